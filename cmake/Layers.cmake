@@ -1,0 +1,29 @@
+add_library(szl_settings INTERFACE)
+target_include_directories(szl_settings INTERFACE ${PROJECT_SOURCE_DIR}/include
+                                                  ${PROJECT_SOURCE_DIR}/src)
+# A fused multiply-add rounds differently, and results must not depend on the processor.
+target_compile_options(szl_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+                                              -ffp-contract=off)
+
+# szl_layer(NAME [USES layer...] [LIBRARIES target...] [TEST_LIBRARIES target...])
+#
+# Makes the library szl_NAME of the current folder's sources, less any *_main.cc, and the test
+# NAME_test of those in tests/unit/NAME.
+function(szl_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;TEST_LIBRARIES")
+  list(TRANSFORM arg_USES PREPEND szl_)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "_main\\.cc$")
+  add_library(szl_${name} STATIC ${sources})
+  target_link_libraries(szl_${name} PUBLIC szl_settings ${arg_USES} ${arg_LIBRARIES})
+
+  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/${name}/*.cc)
+  if(SZL_BUILD_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE szl_${name} GTest::gtest_main ${arg_TEST_LIBRARIES})
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                  ${PROJECT_BINARY_DIR}/tests)
+    add_test(NAME unit.${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endfunction()

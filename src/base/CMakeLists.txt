@@ -1,0 +1,1 @@
+szl_layer(base LIBRARIES fmt::fmt Threads::Threads)

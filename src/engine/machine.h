@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "engine/program.h"
+#include "runtime/context.h"
+#include "runtime/sink.h"
+#include "syntax/source.h"
+
+namespace szl {
+
+// Something that went wrong while running. Sources::Render shows it.
+struct Fault {
+  Span span;
+  std::string message;
+};
+
+// Gives one Machine its tables, in the order of Program::tables(). The sinks must outlive it.
+using SinkFactory = std::function<Result<Sink*>(size_t index, const TableDeclaration& table)>;
+
+// Runs a Program on one thread, a record at a time.
+class Machine {
+ public:
+  Machine(const Program& program, SinkFactory open_table);
+  ~Machine();
+
+  // For the driver to set the heap's limit, `seed`, `source`, `position` and additional inputs.
+  Context& context();
+
+  // With ignore_undefs, is told of each statement that an undefined value made the program skip.
+  void set_undefined_observer(std::function<void(const Fault&)> observer);
+
+  // Opens the tables. The first Machine of a Program also initialises the statics, and receives
+  // what that emits; any others wait for it. After false, see fault().
+  [[nodiscard]] bool Initialize();
+
+  // Runs the program on a record of at most kMaxValueSize bytes. After false, see fault(); the
+  // Machine can go on to other records.
+  [[nodiscard]] bool Run(std::string_view record, std::string_view key = {});
+
+  const Fault& fault() const;
+
+  // With EngineOptions::profile, the instructions executed so far for each piece of the source.
+  struct ProfileEntry {
+    Span span;
+    uint64_t count = 0;
+  };
+  std::vector<ProfileEntry> Profile() const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace szl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "types/constant.h"
+#include "types/type.h"
+
+namespace szl {
+
+// The choices of a whole job that change what intrinsics do.
+struct LibraryOptions {
+  std::string time_zone = "PST8PDT";
+  bool restricted = false;  // No files, commands or environment.
+  bool seeded = false;      // rand() and nrand() follow Context::seed and Context::position.
+};
+
+// The word before an argument of saw(), sawn() or sawzall().
+enum class Marker : uint8_t { kNone, kSkip, kSubmatch, kRest };
+
+struct Argument {
+  const Type* type = nullptr;
+  std::optional<Constant> constant;  // If it is known. It is passed at run time all the same.
+  Marker marker = Marker::kNone;
+};
+
+// How a program uses an array when all it does is take its length and index it with constants.
+struct ElementUse {
+  std::vector<size_t> indices;  // Ascending. Other elements may be left empty.
+  bool length = false;          // If false, the array may end after the last of `indices`.
+};
+
+// What is known about one call of an intrinsic, or one conversion. The types outlive any Routine;
+// the CallSite does not.
+struct CallSite {
+  std::vector<Argument> arguments;
+  const Type* result = nullptr;
+  LibraryOptions options;
+
+  // Chances to do less work, which a routine may ignore.
+  std::optional<ElementUse> element_use;
+  // Whether the program can observe a field, or its inproto() bit. One that it cannot may hold
+  // Value{}. Whether the result is defined must not depend on this.
+  std::function<bool(const Type& tuple, size_t field)> reads_field = [](const Type&, size_t) {
+    return true;
+  };
+};
+
+}  // namespace szl

@@ -1,0 +1,1 @@
+szl_layer(runtime USES types)

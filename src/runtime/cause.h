@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace szl {
+
+// Why a value is undefined. Programs test dirty data with def() all the time and few causes are
+// ever shown, so setting one only copies its details; Message() does the formatting.
+class Cause {
+ public:
+  // `pattern` must be a literal. In it, {text} stands for the offending text, which is quoted,
+  // escaped and cut short; {note} for our own words; {0} and {1} for the numbers.
+  void Set(const char* pattern, int64_t first = 0, int64_t second = 0) {
+    pattern_ = pattern;
+    numbers_ = {first, second};
+  }
+  void Set(const char* pattern, std::string_view text, int64_t first = 0, int64_t second = 0);
+  void Set(const char* pattern, std::string_view text, std::string_view note, int64_t first = 0);
+
+  std::string Message() const;
+
+ private:
+  const char* pattern_ = "";
+  std::array<int64_t, 2> numbers_ = {};
+  std::string text_;
+  std::string note_;
+};
+
+}  // namespace szl

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "runtime/cause.h"
+#include "runtime/heap.h"
+#include "runtime/strings.h"
+
+namespace szl {
+
+// The input that the current record came from.
+struct InputSource {
+  uint64_t id = 0;          // Differs between the sources of a job, so that it can key a cache.
+  std::string name;         // The program's `input_file`.
+  bool has_header = false;  // With --csv.
+  std::string csv_header;
+  char csv_delimiter = ',';
+};
+
+// What running code may touch besides its arguments. One per thread.
+struct Context {
+  Heap heap;
+  StringCursor cursor;
+
+  // Why the latest operation was undefined.
+  Cause cause;
+
+  // Records the cause and returns false: `return context.Undefined("{text} is not an int", text)`.
+  // See Cause for the pattern.
+  template <class... Details>
+  bool Undefined(const char* pattern, const Details&... details) {
+    cause.Set(pattern, details...);
+    return false;
+  }
+
+  // The current record. Only the driver changes these.
+  Value input;
+  Value input_key;
+  const InputSource* source = nullptr;  // Null while statics are initialised, or with no input.
+  uint64_t position = 0;  // Identifies the record in its job, whichever thread runs it.
+  uint64_t seed = 0;      // With `position`, the seed of all sampling.
+  uint64_t run = 0;       // Counts this thread's records, so that per-record state can expire.
+
+  // For the additional-input intrinsics. The engine empties them after each record.
+  std::map<std::string, std::string, std::less<>> additional_inputs;
+  bool additional_inputs_locked = false;
+};
+
+}  // namespace szl

@@ -1,0 +1,93 @@
+// Every value is three words, whose meaning comes from its static type:
+//
+//   type      word            extent                    owner
+//   scalar    the bits        -                         null
+//   bytes     first byte      size                      see below
+//   string    first byte      size, characters << 32
+//   array     first element   size
+//   tuple     first field     -
+//   map       a MapBody       -
+//   function  its index       its enclosing frame       null
+//   table     its index       -                         null
+//
+// Strings, bytes and arrays are views, so a slice copies nothing. The owner is the heap object that
+// keeps the data alive. Input, literals and statics have none: using them counts no references, and
+// all threads may share them. A value changes in place only if it holds its owner's one reference.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace szl {
+
+// The most bytes in a string or bytes value, and the most elements in an array or map.
+inline constexpr size_t kMaxValueSize = (size_t{1} << 31) - 1;
+
+// The header of a heap allocation. Its contents follow.
+struct Object {
+  enum class Contents : uint8_t { kPlain, kValues, kMap };
+
+  uint64_t references;
+  uint64_t used : 48;  // Bytes of the contents that are initialised.
+  Contents contents : 8;
+  uint8_t size_class : 8;
+
+  char* data() { return reinterpret_cast<char*>(this + 1); }
+};
+
+struct Value {
+  uint64_t word = 0;
+  uint64_t extent = 0;
+  Object* owner = nullptr;
+
+  // A default Value is also zero, false, and the empty string, bytes, array and map.
+  static Value Bool(bool value) { return {value}; }
+  static Value Int(int64_t value) { return {static_cast<uint64_t>(value)}; }
+  static Value Uint(uint64_t value) { return {value}; }  // Also time and fingerprint.
+  static Value Float(double value) { return {std::bit_cast<uint64_t>(value)}; }
+
+  // These make views, and leave the count of references to the caller.
+  static Value View(const void* data, size_t size, Object* owner = nullptr) {
+    return {reinterpret_cast<uintptr_t>(data), size, owner};
+  }
+  static Value Bytes(std::string_view data, Object* owner = nullptr) {
+    return View(data.data(), data.size(), owner);
+  }
+  // `text` must be valid UTF-8 without U+0000.
+  static Value String(std::string_view text, size_t characters, Object* owner = nullptr) {
+    return View(text.data(), text.size() | characters << 32, owner);
+  }
+
+  bool as_bool() const { return word != 0; }
+  int64_t as_int() const { return static_cast<int64_t>(word); }
+  uint64_t as_uint() const { return word; }
+  double as_float() const { return std::bit_cast<double>(word); }
+
+  template <class T>
+  T* pointer() const {
+    return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  // Bytes of a string or bytes value; elements of an array.
+  size_t size() const { return static_cast<uint32_t>(extent); }
+  size_t characters() const { return extent >> 32; }
+  bool is_ascii() const { return size() == characters(); }
+
+  // Nothing is known about the memory after it: it is neither terminated nor padded.
+  std::string_view text() const { return {pointer<char>(), size()}; }
+  // An array holds scalars as single words, and anything else as Values.
+  std::span<uint64_t> scalars() const { return {pointer<uint64_t>(), size()}; }
+  std::span<Value> elements() const { return {pointer<Value>(), size()}; }
+  Value* fields() const { return pointer<Value>(); }
+};
+
+// Takes one more reference. Heap::Release gives it back.
+inline Value Retain(const Value& value) {
+  if (value.owner != nullptr) ++value.owner->references;
+  return value;
+}
+
+}  // namespace szl

@@ -1,0 +1,1 @@
+szl_layer(types USES base)
