@@ -1,0 +1,27 @@
+// Each file of intrinsics returns its entries from one function. To add a file, declare its
+// function here and list it in registry.cc.
+//
+// Every run of szl calls them all, so they only make entries: other work belongs in `bind`.
+#pragma once
+
+#include <vector>
+
+#include "intrinsics/intrinsic.h"
+
+namespace szl {
+
+std::vector<Intrinsic> CollectionIntrinsics();
+std::vector<Intrinsic> CsvIntrinsics();
+std::vector<Intrinsic> EnvironmentIntrinsics();
+std::vector<Intrinsic> FingerprintIntrinsics();
+std::vector<Intrinsic> FormIntrinsics();
+std::vector<Intrinsic> FormatIntrinsics();
+std::vector<Intrinsic> JsonIntrinsics();
+std::vector<Intrinsic> MatchIntrinsics();
+std::vector<Intrinsic> MathIntrinsics();
+std::vector<Intrinsic> ProtoIntrinsics();
+std::vector<Intrinsic> SawIntrinsics();
+std::vector<Intrinsic> TextIntrinsics();
+std::vector<Intrinsic> TimeIntrinsics();
+
+}  // namespace szl
