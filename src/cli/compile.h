@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "cli/flags.h"
+#include "engine/program.h"
+
+namespace szl {
+
+struct CompiledProgram {
+  std::unique_ptr<Program> program;
+  std::string path;                 // Where it was found. Empty for -e.
+  std::vector<std::string> inputs;  // The operands that are left.
+};
+
+// Compiles the program that -e, --program or the first operand gives. Prints its warnings and
+// errors, and what the --print_... flags ask for.
+Result<CompiledProgram> CompileProgram(const CommandLine& line);
+
+}  // namespace szl
