@@ -1,0 +1,38 @@
+// The Gregorian calendar, with no zones. A Sawzall time is microseconds since 1970 began in UTC.
+#pragma once
+
+#include <cstdint>
+
+namespace szl {
+
+inline constexpr int64_t kMicrosPerSecond = 1'000'000;
+inline constexpr int64_t kSecondsPerMinute = 60;
+inline constexpr int64_t kSecondsPerHour = 3600;
+inline constexpr int64_t kSecondsPerDay = 86'400;
+
+// The last second of the year 9999. Later times are numbers only, and have no date.
+inline constexpr int64_t kLastSecond = 253'402'300'799;
+
+constexpr bool HasDate(uint64_t time) { return time / kMicrosPerSecond <= kLastSecond; }
+
+// Clocks west of Greenwich still showed 1969 at time 0, so these round down.
+constexpr int64_t FloorDivide(int64_t a, int64_t b) { return (a < 0 ? a - b + 1 : a) / b; }
+constexpr int64_t FloorModulo(int64_t a, int64_t b) { return a - FloorDivide(a, b) * b; }
+
+struct Date {
+  int64_t year = 1970;
+  int64_t month = 1;
+  int64_t day = 1;
+};
+
+// Days since 1970 began. A month or day out of range carries into the next larger unit.
+int64_t DaysFromDate(const Date& date);
+Date DateFromDays(int64_t days);
+
+bool Exists(const Date& date);
+
+// From 1, which is a Monday or the first of January.
+constexpr int64_t DayOfWeek(int64_t days) { return FloorModulo(days + 3, 7) + 1; }
+int64_t DayOfYear(int64_t days);
+
+}  // namespace szl

@@ -1,0 +1,20 @@
+// Text to times. Each function gives nothing for text that it cannot read, a date that does not
+// exist, or a time before 1970. `zone` is for text that names none.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "codec/time_zone.h"
+
+namespace szl {
+
+// RFC 3339, and ISO 8601's other ways to write a calendar date with or without a time of day.
+std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone);
+
+// The language's time(string) and T"...": RFC 3339, Apache's "05/Nov/2023:01:30:00 -0400", and the
+// forms of date(1) and of mail headers.
+std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone);
+
+}  // namespace szl

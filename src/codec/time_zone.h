@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace szl {
+
+inline constexpr std::string_view kDefaultTimeZone = "PST8PDT";
+
+// A zone's rules, and the stretch of time last asked about: a log's times cluster, so nearly every
+// question is answered by two comparisons. It is cheap to copy, and each thread needs its own.
+//
+// `seconds` count from the start of 1970 in UTC. `local` counts the same way on the zone's clocks.
+class TimeZone {
+ public:
+  // A stretch of time in which the clocks do not change.
+  struct Period {
+    int64_t begin = 0;
+    int64_t end = 0;
+    int32_t offset = 0;  // Seconds east of Greenwich.
+    bool is_summer = false;
+    const char* abbreviation = "";
+  };
+
+  // Takes a name of the tz database, an RFC 822 name such as "EST" or "Z", or an offset such as
+  // "+0530" or "GMT-08:00". Any thread may call it.
+  static std::optional<TimeZone> Find(std::string_view name);
+  static TimeZone Utc();
+
+  const Period& At(int64_t seconds) {
+    if (seconds < period_.begin || seconds >= period_.end) [[unlikely]]
+      LookUp(seconds);
+    return period_;
+  }
+
+  int64_t ToLocal(int64_t seconds) { return seconds + At(seconds).offset; }
+
+  // A reading that the clocks skipped is taken as if they had not changed yet. One that they showed
+  // twice is the later, unless `earlier`.
+  int64_t FromLocal(int64_t local, bool earlier = false) {
+    const int64_t seconds = local - period_.offset;
+    const bool far_from_change =
+        seconds >= period_.begin + kLargestChange && seconds < period_.end - kLargestChange;
+    return far_from_change ? seconds : Resolve(local, earlier);
+  }
+
+  // The same for a written time, where a name such as "PST" means its own offset all year.
+  int64_t FromWritten(int64_t local);
+
+  struct Rules;
+
+ private:
+  static constexpr int64_t kLargestChange = 86'400;
+
+  explicit TimeZone(const Rules& rules) : rules_(&rules) {}
+  void LookUp(int64_t seconds);
+  int64_t Resolve(int64_t local, bool earlier);
+
+  const Rules* rules_;  // Never freed.
+  Period period_;
+};
+
+}  // namespace szl

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "base/status.h"
+#include "input/buffer.h"
+#include "runtime/context.h"
+
+namespace szl {
+
+// A block's place in input order. Each file has at least one block, numbered from 0 without gaps.
+struct BlockId {
+  size_t file = 0;  // An index into the reader's paths.
+  uint64_t sequence = 0;
+
+  auto operator<=>(const BlockId&) const = default;
+};
+
+// Where a record lies in its block's text.
+struct RecordSpan {
+  uint32_t begin;
+  uint32_t size;
+};
+
+// Whole records that are consecutive in one file; there may be none. A worker keeps one Block and
+// has the Reader fill it again and again. Where blocks end may differ between runs.
+struct Block {
+  size_t size() const { return records.size(); }
+  std::string_view record(size_t index) const {
+    return {text.data() + records[index].begin, records[index].size};
+  }
+
+  // The line on which a record starts, from 1; for recordio, its number from 1. For messages:
+  // it counts the line ends before the record.
+  uint64_t LineOf(size_t index) const;
+
+  // The block that follows this one.
+  BlockId successor() const {
+    return is_last ? BlockId{id.file + 1, 0} : BlockId{id.file, id.sequence + 1};
+  }
+
+  BlockId id;
+  bool is_last = false;  // Of its file.
+  std::shared_ptr<const InputSource> source;
+
+  uint64_t first_record = 0;  // The number of record(0) in its file, from 0: its `input_key`.
+  uint64_t stored_bytes = 0;  // This block's share of the file as stored: for progress.
+
+  // A failure that comes after this block's records, and ends its file. It names the file.
+  Status error;
+
+  Buffer<char> text;
+  Buffer<RecordSpan> records;
+  // Line `first_line` starts at text[origin]. It is 0 for input that has no lines.
+  uint64_t first_line = 0;
+  size_t origin = 0;
+};
+
+}  // namespace szl

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace szl {
+
+// A vector of plain data that leaves new elements uninitialised, since a read is about to fill
+// them.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+
+  T* data() const { return data_.get(); }
+  T* begin() const { return data(); }
+  T* end() const { return data() + size_; }
+  T& operator[](size_t index) const { return data_[index]; }
+  size_t size() const { return size_; }
+  size_t capacity() const { return capacity_; }
+
+  // Room for `count` more elements. Resize then keeps as many as were written.
+  std::span<T> Spare(size_t count) {
+    if (size_ + count > capacity_) Grow(size_ + count);
+    return {end(), count};
+  }
+  // Within the capacity.
+  void Resize(size_t size) { size_ = size; }
+
+  void Push(const T& element) {
+    Spare(1)[0] = element;
+    ++size_;
+  }
+  void Append(std::span<const T> elements) {
+    std::ranges::copy(elements, Spare(elements.size()).data());
+    size_ += elements.size();
+  }
+  void DropFront(size_t count) {
+    if (count != 0) std::memmove(data(), data() + count, (size_ - count) * sizeof(T));
+    size_ -= count;
+  }
+
+ private:
+  void Grow(size_t needed) {
+    capacity_ = std::max(needed, 2 * capacity_);
+    auto grown = std::make_unique_for_overwrite<T[]>(capacity_);
+    std::copy_n(data(), size_, grown.get());
+    data_ = std::move(grown);
+  }
+
+  std::unique_ptr<T[]> data_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace szl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "types/type.h"
+
+namespace szl {
+
+inline constexpr size_t kMaxRecordSize = size_t{256} << 20;
+
+// How a file divides into records.
+enum class Framing : uint8_t { kLines, kCsv, kRecordio };
+
+struct InputOptions {
+  Framing framing = Framing::kLines;
+  std::string encoding;  // An iconv name. If empty, bytes pass unchanged.
+
+  // For kCsv: the tuples that a file's header must fit, and the separator if the user gave one.
+  std::vector<const Type*> csv_row_types;
+  std::optional<char> csv_delimiter;
+
+  // Of each file, only the records numbered from `begin_record` up to `end_record` are given out.
+  uint64_t begin_record = 0;
+  uint64_t end_record = UINT64_MAX;
+
+  // Tests make these small, to put boundaries everywhere. A block should fit the L2 cache.
+  size_t block_size = size_t{256} << 10;
+  size_t max_record_size = kMaxRecordSize;
+};
+
+}  // namespace szl

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "codec/time_zone.h"
+#include "intrinsics/call_site.h"
+#include "intrinsics/intrinsic.h"
+#include "runtime/routine.h"
+
+namespace szl {
+
+// now, addday..., hourof..., trunctoday..., formattime and parsetime.
+std::vector<Intrinsic> TimeIntrinsics();
+
+// time(s [, zone]) and string(t [, zone]), where the zone is a string.
+Routine BindStringToTime(const CallSite& site);
+Routine BindTimeToString(const CallSite& site);
+
+// The zone of a call that names none, and of `%t`. TimeZone::Find must know options.time_zone.
+TimeZone DefaultZone(const LibraryOptions& options);
+
+}  // namespace szl
