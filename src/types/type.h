@@ -32,11 +32,19 @@ enum class Kind : uint8_t {
 
 struct Type;
 
-// What a field of a proto tuple declares after its type: `= default @ tag: encoding`.
+// What a field of a proto tuple declares after its type: `= default @ tag: encoding traits`.
 struct ProtoField {
   int32_t tag = 0;
   std::string encoding;  // As written, such as "sint32"; empty for the type's usual one.
   std::optional<Constant> default_value;
+
+  // The traits, each written as its name.
+  bool packed = false;    // An array of scalars that is encoded as one run.
+  bool implicit = false;  // A basic value that is not encoded when it is zero or empty.
+  std::string oneof;      // `oneof NAME`: decoding this field clears the others with that name.
+  // A tuple that may contain the one it is in, with no array between. Its default contains itself,
+  // so whatever walks a value must pass over this field unless it is present.
+  bool recursive = false;
 };
 
 // A component of a type, with its optional name.

@@ -1,0 +1,23 @@
+// T(text, "json"), string(value, "json") and jsonget().
+#pragma once
+
+#include <vector>
+
+#include "base/status.h"
+#include "intrinsics/call_site.h"
+#include "intrinsics/intrinsic.h"
+#include "runtime/routine.h"
+
+namespace szl {
+
+// Whether the conversion's first parameter is the constant "json", and either its value is bytes
+// or a string or its result is a string. Ask before any other rule.
+bool IsJsonConversion(const CallSite& site);
+
+// For a site that satisfies IsJsonConversion.
+Status CheckJsonConversion(const CallSite& site);
+Routine BindJsonConversion(const CallSite& site);
+
+std::vector<Intrinsic> JsonIntrinsics();
+
+}  // namespace szl
