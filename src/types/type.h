@@ -38,6 +38,8 @@ struct ProtoField {
   std::string encoding;  // As written, such as "sint32"; empty for the type's usual one.
   std::optional<Constant> default_value;
 
+  bool operator==(const ProtoField&) const = default;
+
   // The traits, each written as its name.
   bool packed = false;    // An array of scalars that is encoded as one run.
   bool implicit = false;  // A basic value that is not encoded when it is zero or empty.
@@ -67,11 +69,15 @@ struct Type {
 
   bool is_proto = false;    // A tuple whose fields have tags and remember whether they were set.
   bool is_message = false;  // A proto tuple declared `parsedmessage`: a message, not a group.
+  bool has_implied_tags = false;  // A proto tuple written `proto {...}`.
 
   std::string table_kind;  // "sum", "top", ...
   Field weight;            // Its type is null if the table has none.
   Destination destination = Destination::kAggregator;
-  bool has_format = false;  // The table receives strings made by its format() clause.
+  bool has_format = false;      // The table receives strings made by its format() clause.
+  std::string table_parameter;  // The 10 of `top(10)`: its value if constant, else as written.
+  std::string table_clauses;    // As written, each after a space.
+  std::vector<const Type*> clause_arguments;  // Of file() or proc(), and then of format().
 
   // Held in one word, and owning nothing.
   bool is_scalar() const { return kind >= Kind::kBool && kind <= Kind::kFingerprint; }
