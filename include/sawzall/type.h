@@ -1,0 +1,67 @@
+// The types of tables and of the values in them. They stand alone, with no program behind them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sawzall/status.h"
+
+namespace sawzall {
+
+struct SzlField;
+
+struct SZL_EXPORT SzlType {
+  // The numbers are stored in saved results.
+  enum class Kind : uint8_t {
+    kBool = 0,
+    kInt = 1,
+    kUint = 2,
+    kFloat = 3,
+    kTime = 4,
+    kFingerprint = 5,
+    kString = 6,
+    kBytes = 7,
+    kArray = 8,
+    kMap = 9,
+    kTuple = 10,
+  };
+
+  Kind kind = Kind::kInt;
+  // A tuple's fields, an array's one element, or a map's key and value.
+  std::vector<SzlField> fields;
+
+  // As a program would write it.
+  std::string ToString() const;
+  // Names count.
+  bool operator==(const SzlType& other) const;
+};
+
+struct SzlField {
+  std::string name;  // Empty if none was declared.
+  SzlType type;
+
+  bool operator==(const SzlField& other) const = default;
+};
+
+// `table kind(parameter)[indices] of element weight weight`
+struct SZL_EXPORT SzlTableType {
+  std::string kind;
+  std::optional<int64_t> parameter;
+  std::vector<SzlField> indices;
+  SzlField element;  // A string if the table has a format() clause.
+  std::optional<SzlField> weight;
+
+  // Bytes that Parse reads back, in this and every later release.
+  std::string Serialize() const;
+  static Result<SzlTableType> Parse(std::string_view bytes);
+
+  // As a program would write it.
+  std::string ToString() const;
+  // Names count.
+  bool operator==(const SzlTableType& other) const = default;
+};
+
+}  // namespace sawzall
