@@ -19,8 +19,15 @@ struct LibraryOptions {
   bool seeded = false;      // rand() and nrand() follow Context::seed and Context::position.
 };
 
-// The word before an argument of saw(), sawn() or sawzall().
-enum class Marker : uint8_t { kNone, kSkip, kSubmatch, kRest };
+enum class Marker : uint8_t {
+  kNone,
+  // The word before an argument of saw(), sawn() or sawzall().
+  kSkip,
+  kSubmatch,
+  kRest,
+  // An argument of a file() or proc() clause that mentions no index and not the element.
+  kStatic,
+};
 
 struct Argument {
   const Type* type = nullptr;

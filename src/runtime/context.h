@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -43,6 +44,13 @@ struct Context {
   uint64_t position = 0;  // Identifies the record in its job, whichever thread runs it.
   uint64_t seed = 0;      // With `position`, the seed of all sampling.
   uint64_t run = 0;       // Counts this thread's records, so that per-record state can expire.
+
+  // What string() gives for each function, by its index: its name, or else its source.
+  std::span<const std::string> function_texts;
+
+  // For rand() and nrand(): the generator, and the `run` in which it was seeded.
+  uint64_t random_state = 0;
+  uint64_t random_run = UINT64_MAX;
 
   // For the additional-input intrinsics. The engine empties them after each record.
   std::map<std::string, std::string, std::less<>> additional_inputs;
