@@ -1,0 +1,33 @@
+// Prints results in the formats of docs/output.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "codec/time_zone.h"
+#include "results/results.h"
+
+namespace szl {
+
+enum class OutputFormat : uint8_t { kSzl, kTable, kJson, kCsv, kTsv, kHtml };
+
+// An error lists the names.
+Result<OutputFormat> ParseOutputFormat(std::string_view name);
+
+struct OutputOptions {
+  OutputFormat format = OutputFormat::kSzl;
+  // If given, it is created and gets a file for each table, or one page. Otherwise all goes to
+  // standard output, unbuffered: flush anything earlier first.
+  std::string output_dir;
+  TimeZone zone;  // For the times in `table` and `html`.
+};
+
+// Fails if PrintResults is sure to, so that a job can find out before it runs.
+Status CheckOutputOptions(const OutputOptions& options, size_t table_count);
+
+Status PrintResults(const Results& results, const OutputOptions& options);
+
+}  // namespace szl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "base/status.h"
+#include "results/file.h"
+
+namespace szl {
+
+// New contents for a path, which keeps its old contents until Commit() succeeds. If the process
+// dies or the object is dropped first, nothing is left behind.
+class AtomicFile {
+ public:
+  // Follows symbolic links and keeps permissions. A device, a pipe or "-" (standard output) cannot
+  // be replaced, and is written as it is.
+  static Result<AtomicFile> Create(const std::string& path);
+
+  AtomicFile(AtomicFile&& other) noexcept
+      : file_(std::move(other.file_)),
+        target_(std::move(other.target_)),
+        draft_(std::exchange(other.draft_, {})) {}
+  ~AtomicFile();
+
+  File& file() { return file_; }
+
+  // Makes the contents durable and puts them in place.
+  Status Commit();
+
+ private:
+  AtomicFile(File file, std::string target, std::string draft)
+      : file_(std::move(file)), target_(std::move(target)), draft_(std::move(draft)) {}
+
+  Status PutInPlace();
+
+  File file_;
+  std::string target_;  // Empty if `file_` is the target itself.
+  std::string draft_;   // The name that `file_` has for now; empty while it has none.
+};
+
+}  // namespace szl

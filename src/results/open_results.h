@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/status.h"
+#include "results/options.h"
+#include "results/results.h"
+
+namespace szl {
+
+// The merged results of `paths`. Each is a file of saved results or of state lines in any order,
+// "-" for standard input, or the output folder of a finished cluster job. All are read and checked
+// before this returns, in bounded memory and with a bounded number of open files.
+Result<Results> OpenResults(std::span<const std::string> paths, const ResultOptions& options);
+
+}  // namespace szl

@@ -1,0 +1,24 @@
+// The file that --save writes. docs/saved-results.md has its layout.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "results/atomic_file.h"
+#include "results/file.h"
+#include "results/results.h"
+
+namespace szl {
+
+// Writes and commits `target`. Create it before the job runs, so that a bad path fails at once.
+Status SaveResults(const Results& results, AtomicFile target);
+
+// Whether a file that starts with `start` is, or was cut from, saved results.
+bool IsSavedFile(std::string_view start);
+
+// Checks all of a regular file. The tables' runs read it again.
+Result<std::vector<ResultTable>> ReadSavedFile(const std::shared_ptr<const File>& file);
+
+}  // namespace szl
