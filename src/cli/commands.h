@@ -3,10 +3,12 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/status.h"
 #include "cli/flags.h"
+#include "job/standard_streams.h"
 
 namespace szl {
 
@@ -21,8 +23,8 @@ struct Command {
 
 std::span<const Command> AllCommands();
 
-// The failure of a command that has already said why on standard error.
-inline Status AlreadyReported() { return Status::Error(""); }
+// "szl run"
+std::string FullName(const Command& command);
 
 // Runs szl, and returns its exit status. `arguments` does not include the executable's name.
 int Main(std::span<const std::string_view> arguments);

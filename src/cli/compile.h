@@ -11,13 +11,13 @@
 namespace szl {
 
 struct CompiledProgram {
-  std::unique_ptr<Program> program;
+  std::shared_ptr<const Program> program;
   std::string path;                 // Where it was found. Empty for -e.
   std::vector<std::string> inputs;  // The operands that are left.
 };
 
 // Compiles the program that -e, --program or the first operand gives. Prints its warnings and
 // errors, and what the --print_... flags ask for.
-Result<CompiledProgram> CompileProgram(const CommandLine& line);
+Result<CompiledProgram> CompileProgram(const CommandLine& line, bool show_warnings = true);
 
 }  // namespace szl

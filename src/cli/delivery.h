@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "base/status.h"
+#include "cli/flags.h"
+#include "output/print.h"
+#include "results/atomic_file.h"
+#include "results/results.h"
+
+namespace szl {
+
+// Where results go: to --save, or to be printed. Made before the work, so that a mistake costs
+// none.
+class Delivery {
+ public:
+  static Result<Delivery> Prepare(const Flags& flags, bool adapt_to_terminal);
+
+  // Fails if Deliver is sure to.
+  Status Check(size_t table_count) const;
+
+  Status Deliver(const Results& results) &&;
+
+ private:
+  Delivery(OutputOptions output, std::optional<AtomicFile> saved)
+      : output_(std::move(output)), saved_(std::move(saved)) {}
+
+  OutputOptions output_;
+  std::optional<AtomicFile> saved_;
+};
+
+}  // namespace szl

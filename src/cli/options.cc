@@ -1,0 +1,124 @@
+#include "cli/options.h"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "codec/time_zone.h"
+#include "job/options.h"
+#include "job/threads.h"
+
+namespace szl {
+namespace {
+
+constexpr int64_t kMaxThreads = 1024;
+constexpr int64_t kMaxMegabytes = int64_t{1} << 40;
+constexpr int64_t kNoLimit = -1;  // As the original writes it.
+
+Status CheckRange(std::string_view name, Flags::OptionalInt value, int64_t least,
+                  int64_t most = INT64_MAX) {
+  if (!value || (*value >= least && *value <= most)) return {};
+  if (*value < least) return Error("--{} must be at least {}, not {}", name, least, *value);
+  return Error("--{} must be at most {}, not {}", name, most, *value);
+}
+
+Status CheckRanges(const Flags& flags) {
+  SZL_RETURN_IF_ERROR(CheckRange("begin_record", flags.begin_record, 0));
+  SZL_RETURN_IF_ERROR(CheckRange("end_record", flags.end_record, kNoLimit));
+  SZL_RETURN_IF_ERROR(CheckRange("num_records", flags.num_records, kNoLimit));
+  SZL_RETURN_IF_ERROR(CheckRange("block_size", flags.block_size, 1, kMaxRecordSize));
+  SZL_RETURN_IF_ERROR(CheckRange("max_undefs", flags.max_undefs, 0));
+  SZL_RETURN_IF_ERROR(CheckRange("threads", flags.threads, 0, kMaxThreads));
+  SZL_RETURN_IF_ERROR(CheckRange("memory_limit", flags.memory_limit, kNoLimit, kMaxMegabytes));
+  SZL_RETURN_IF_ERROR(CheckRange("task_index", flags.task_index, 0, kMaxInputFiles - 1));
+  return CheckRange("task_offset", flags.task_offset, 0, (int64_t{1} << kRecordNumberBits) - 1);
+}
+
+bool IsLimit(Flags::OptionalInt value) { return value.value_or(kNoLimit) != kNoLimit; }
+
+Status CheckConflicts(const Flags& flags) {
+  const struct {
+    bool found;
+    std::string_view first, second;
+  } conflicts[] = {
+      {flags.e && !flags.program.empty(), "-e", "--program"},
+      {IsLimit(flags.end_record) && IsLimit(flags.num_records), "--end_record", "--num_records"},
+      {flags.use_recordio && flags.csv, "--use_recordio", "--csv"},
+      {flags.use_recordio && !flags.encoding.empty(), "--use_recordio", "--encoding"},
+      {!flags.save.empty() && !flags.output_format.empty(), "--save", "--output_format"},
+      {!flags.save.empty() && !flags.output_dir.empty(), "--save", "--output_dir"},
+      {flags.restrict && !flags.plugin.empty(), "--restrict", "--plugin"},
+  };
+  for (const auto& [found, first, second] : conflicts) {
+    if (found) return Error("{} and {} cannot be used together", first, second);
+  }
+  return {};
+}
+
+std::optional<char> ParseDelimiter(std::string_view text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) return std::nullopt;
+  return text[0];
+}
+
+}  // namespace
+
+Status CheckFlagValues(const Flags& flags) {
+  SZL_RETURN_IF_ERROR(CheckRanges(flags));
+  SZL_RETURN_IF_ERROR(CheckConflicts(flags));
+  if (!flags.delimiter.empty() && !ParseDelimiter(flags.delimiter)) {
+    return Error("--delimiter takes `tab` or one ASCII character other than a quote, not '{}'",
+                 flags.delimiter);
+  }
+  if (!flags.timezone.empty() && !TimeZone::Find(flags.timezone)) {
+    return Error("--timezone: unknown zone '{}'; use a name such as UTC or Europe/Paris",
+                 flags.timezone);
+  }
+  return flags.output_format.empty() ? Status() : ParseOutputFormat(flags.output_format).status();
+}
+
+InputOptions InputOptionsOf(const Flags& flags) {
+  InputOptions options;
+  if (flags.csv) options.framing = Framing::kCsv;
+  if (flags.use_recordio) options.framing = Framing::kRecordio;
+  options.encoding = flags.encoding;
+  options.csv_delimiter = ParseDelimiter(flags.delimiter);
+  options.block_size = flags.block_size.value_or(options.block_size);
+  options.begin_record = flags.begin_record.value_or(0);
+  if (IsLimit(flags.end_record)) options.end_record = *flags.end_record;
+  if (IsLimit(flags.num_records)) options.end_record = options.begin_record + *flags.num_records;
+  if (flags.skip_files) options.end_record = 0;
+  return options;
+}
+
+ResultOptions ResultOptionsOf(const Flags& flags) {
+  const int64_t threads = flags.threads.value_or(0);
+  const int64_t megabytes = flags.memory_limit.value_or(0);
+  return WithDefaults({
+      .threads = threads == 0 ? AvailableCores() : static_cast<int>(threads),
+      .memory_limit = static_cast<size_t>(megabytes == kNoLimit ? kMaxMegabytes : megabytes) << 20,
+      .temp_dir = flags.temp_dir,
+  });
+}
+
+OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal) {
+  OutputFormat format = OutputFormat::kSzl;
+  if (!flags.output_format.empty()) {
+    format = *ParseOutputFormat(flags.output_format);
+  } else if (adapt_to_terminal && flags.output_dir.empty() && isatty(STDOUT_FILENO) != 0) {
+    format = OutputFormat::kTable;
+  }
+  // Reading a zone's rules takes time, and only formats for people need them.
+  const bool shows_zone = format == OutputFormat::kTable || format == OutputFormat::kHtml;
+  const std::string_view name = flags.timezone.empty() ? kDefaultTimeZone : flags.timezone;
+  const std::optional<TimeZone> zone = shows_zone ? TimeZone::Find(name) : std::nullopt;
+  return {format, flags.output_dir, zone.value_or(TimeZone::Utc())};
+}
+
+std::vector<std::string> ChosenTableNames(const Flags& flags) {
+  return SplitAtCommas({&flags.table_output, 1});
+}
+
+}  // namespace szl

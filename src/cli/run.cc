@@ -1,0 +1,152 @@
+#include "cli/run.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "check/front_end.h"
+#include "cli/compile.h"
+#include "cli/delivery.h"
+#include "cli/hadoop_reporter.h"
+#include "cli/options.h"
+#include "cli/table_choice.h"
+#include "job/job.h"
+#include "job/profile.h"
+#include "job/standard_streams.h"
+#include "results/state_line_writer.h"
+
+namespace szl {
+namespace {
+
+// Whether a command has the original's defaults, or those of `szl run`.
+enum class Manner : uint8_t { kOriginal, kEveryday };
+
+// A tiny --memory_limit makes tables spill, but should not stop a program that reads a long line.
+constexpr size_t kSmallestHeapLimit = size_t{64} << 20;
+
+Result<std::vector<TableUse>> TableUses(const Flags& flags, const Program& program, Manner manner) {
+  const bool is_as_original = manner == Manner::kOriginal && flags.save.empty() &&
+                              flags.output_dir.empty() &&
+                              (flags.output_format.empty() || flags.output_format == "szl");
+  std::vector<std::string> names = ChosenTableNames(flags);
+  const bool echoes = is_as_original && flags.output_format.empty();
+  if (names.empty() && !echoes) names = {"*"};
+  return ChooseTables(program.tables(), names, is_as_original);
+}
+
+void ShowProgress(const Progress& progress) {
+  constexpr double kQuietSeconds = 1;
+  if (progress.seconds >= kQuietSeconds) ShowStatus("szl: " + DescribeProgress(progress));
+}
+
+bool WantsProgress(const std::vector<std::string>& paths) {
+  const bool is_typed = std::ranges::count(paths, "-") != 0 && isatty(STDIN_FILENO) != 0;
+  return !paths.empty() && !is_typed && isatty(STDERR_FILENO) != 0;
+}
+
+Result<JobOptions> JobOptionsOf(const Flags& flags, const CompiledProgram& compiled,
+                                Manner manner) {
+  JobOptions options = {.paths = compiled.inputs,
+                        .input = InputOptionsOf(flags),
+                        .resources = ResultOptionsOf(flags),
+                        .seed = static_cast<uint64_t>(flags.seed.value_or(0)),
+                        .max_undefined_records = flags.max_undefs,
+                        .trace_files = flags.trace_files,
+                        .trace_input = flags.trace_input};
+  options.heap_limit = std::max(options.resources.memory_limit, kSmallestHeapLimit);
+  SZL_ASSIGN_OR_RETURN(options.table_uses, TableUses(flags, *compiled.program, manner));
+  if (options.paths.empty() && manner == Manner::kEveryday && compiled.program->uses_input()) {
+    options.paths = {"-"};
+  }
+  if (WantsProgress(options.paths)) options.on_progress = ShowProgress;
+  return options;
+}
+
+std::string DescribeStats(const Program& program, const JobReport& report) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return fmt::format("szl: {}\nszl: {}, {}, peak memory {}\n", DescribeTotals(report.totals),
+                     CountOf(report.workers, "thread"),
+                     program.is_native() ? "native code" : "interpreted",
+                     DescribeBytes(1024.0 * usage.ru_maxrss));
+}
+
+// They follow the results, where they will be seen.
+void PrintRemarks(const Flags& flags, const Program& program, const JobReport& report) {
+  const Sources& sources = program.checked().sources;
+  PrintErr(report.undefined.Summary(sources, report.totals.records));
+  if (flags.profile) PrintErr(DescribeProfile(sources, report.profile));
+  if (flags.stats) PrintErr(DescribeStats(program, report));
+}
+
+Status RunAndDeliver(const CommandLine& line, Manner manner) {
+  const Flags& flags = line.flags;
+  SZL_ASSIGN_OR_RETURN(const CompiledProgram compiled, CompileProgram(line));
+  SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, manner));
+  if (!flags.execute) return {};
+  SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, manner == Manner::kEveryday));
+  SZL_RETURN_IF_ERROR(delivery.Check(std::ranges::count(options.table_uses, TableUse::kAggregate)));
+
+  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(compiled.program, std::move(options)));
+  SZL_RETURN_IF_ERROR(std::move(delivery).Deliver(report.results));
+  PrintRemarks(flags, *compiled.program, report);
+  return {};
+}
+
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+Task TaskOf(const Flags& flags) {
+  Task task = {.file = flags.task_file,
+               .file_index = static_cast<uint64_t>(flags.task_index.value_or(0)),
+               .offset = static_cast<uint64_t>(flags.task_offset.value_or(0))};
+  if (task.file.empty()) task.file = Environment("mapreduce_map_input_file");
+  if (!flags.task_offset) {
+    task.offset = std::strtoull(Environment("mapreduce_map_input_start").c_str(), nullptr, 10);
+  }
+  return task;
+}
+
+// Files have an order only if they were given numbers. Otherwise their names must serve, both to
+// sort their output and to keep them from drawing the same samples.
+std::string PlaceAmongTasks(const Flags& flags, JobOptions& options) {
+  if (flags.task_index) return fmt::format("{:07}", *flags.task_index);
+  for (const unsigned char byte : options.task.file) options.seed = options.seed * 257 + byte;
+  return options.task.file;
+}
+
+}  // namespace
+
+Status PlainCommand(const CommandLine& line) { return RunAndDeliver(line, Manner::kOriginal); }
+
+Status RunCommand(const CommandLine& line) { return RunAndDeliver(line, Manner::kEveryday); }
+
+Status MapCommand(const CommandLine& line) {
+  const Flags& flags = line.flags;
+  if (!flags.save.empty()) return Error("szl map writes state lines; szl merge can --save them");
+  SZL_RETURN_IF_ERROR(StartHeartbeat());
+  const Task task = TaskOf(flags);
+  // Whoever submitted a cluster job has seen the warnings.
+  SZL_ASSIGN_OR_RETURN(CompiledProgram compiled, CompileProgram(line, task.file.empty()));
+  if (compiled.inputs.empty()) compiled.inputs = {"-"};
+  SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, Manner::kEveryday));
+  options.task = task;
+  options.input.starts_mid_file = task.offset != 0;
+  SZL_ASSIGN_OR_RETURN(File out, File::StandardOutput());
+  const auto lines = std::make_shared<StateLineWriter>(
+      std::move(out), PlaceAmongTasks(flags, options), options.task.offset);
+  options.state_lines = lines;
+
+  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(compiled.program, std::move(options)));
+  SZL_RETURN_IF_ERROR(lines->Write(report.results));
+  ReportCounters(report);
+  PrintRemarks(flags, *compiled.program, report);
+  return {};
+}
+
+}  // namespace szl

@@ -1,0 +1,46 @@
+// The shell commands of proc() tables. Each distinct command runs once, and reads what is emitted.
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace szl {
+
+inline constexpr size_t kMaxCommands = 500;
+
+class CommandOutputs {
+ public:
+  // Starts the command if it is new, and keeps `text` for the next Flush.
+  Status Write(std::string_view command, std::string_view text);
+
+  // Waits for commands that are slow to read. As in a pipeline, one that stops reading has not
+  // failed unless its exit status says so.
+  Status Flush();
+
+  // Ends each command's input and waits for it, one at a time and oldest first, so that what they
+  // print at the end does not mingle. Returns the first failure.
+  Status Close();
+
+ private:
+  struct Child {
+    std::string command;
+    pid_t id = 0;
+    int input = -1;  // Until it has been waited for.
+    std::string pending;
+  };
+
+  static Status Start(Child& child);
+  static Status Feed(Child& child);
+  static Status Wait(Child& child);
+
+  std::deque<Child> children_;
+  std::map<std::string_view, Child*> by_command_;
+};
+
+}  // namespace szl

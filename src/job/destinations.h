@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "job/command_outputs.h"
+#include "job/file_outputs.h"
+#include "types/type.h"
+
+namespace szl {
+
+// The file() names of the predeclared tables. They mean our own descriptors, whatever those are.
+inline constexpr std::string_view kStandardOutput = "/dev/stdout";
+inline constexpr std::string_view kStandardError = "/dev/stderr";
+
+// Everywhere that a program's direct output can go. For one thread at a time.
+class Destinations {
+ public:
+  // `name` is a path for kFile and a shell command for kProcess. The text may be held until Flush.
+  Status Write(Destination kind, std::string_view name, std::string_view text);
+
+  Status Flush();
+
+  // Writes all that is held, and waits for the commands. Call it after a failure too.
+  Status Close();
+
+ private:
+  Status WriteStandardOutput(std::string_view text);
+  Status FlushStandardOutput();
+
+  std::string standard_output_;
+  size_t unflushed_bytes_ = 0;
+  FileOutputs files_;
+  CommandOutputs commands_;
+};
+
+}  // namespace szl

@@ -1,0 +1,83 @@
+#include "job/job_tables.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/assert.h"
+#include "job/sinks.h"
+#include "tables/describe.h"
+
+namespace szl {
+
+JobTables::JobTables(const JobOptions& options)
+    : options_(options),
+      aggregation_(options.resources.threads, options.resources, options.state_lines.get()),
+      routes_(options.table_uses.size()),
+      workers_(options.resources.threads) {}
+
+Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& table,
+                              Recorder& recorder) {
+  if (worker == 0) {
+    Result<Route> planned = Plan(table, options_.table_uses[index]);
+    if (!planned.ok()) return Error("table `{}`: {}", table.name, planned.status().message());
+    routes_[index] = *std::move(planned);
+  }
+  const Route& route = routes_[index];
+  WorkerSinks& own = workers_[worker];
+  const auto keep = [&](std::unique_ptr<Sink> sink) {
+    return own.sinks.emplace_back(std::move(sink)).get();
+  };
+  switch (route.to) {
+    case Route::To::kDestination:
+      return keep(NewDirectSink(*table.type, recorder, IsWatched(table)));
+    case Route::To::kEcho:
+      return keep(NewEchoSink(table.name, route.type, recorder));
+    case Route::To::kText:
+      return keep(NewTextSink(recorder));
+    case Route::To::kNowhere:
+      return keep(NewDiscardSink());
+    case Route::To::kResults: {
+      Sink& sink = aggregation_.sink(worker, route.result);
+      if (options_.state_lines == nullptr || route.type.kind != "mrcounter") return &sink;
+      return keep(NewCountingSink(own.counters.emplace_back(table.name, 0).second, sink));
+    }
+  }
+  SZL_UNREACHABLE();
+}
+
+std::vector<Counter> JobTables::Counters() const {
+  std::vector<Counter> counters;
+  for (size_t i = 0; i < workers_[0].counters.size(); ++i) {
+    uint64_t total = 0;
+    for (const WorkerSinks& worker : workers_) total += worker.counters[i].second;
+    counters.push_back({workers_[0].counters[i].first, static_cast<int64_t>(total)});
+  }
+  return counters;
+}
+
+Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse use) {
+  using To = Route::To;
+  if (table.type->destination != Destination::kAggregator) return Route{To::kDestination};
+  SZL_ASSIGN_OR_RETURN(SzlTableType type, DescribeTable(*table.type, table.parameter));
+  if (use == TableUse::kEcho) return Route{To::kEcho, type};
+
+  SZL_ASSIGN_OR_RETURN(std::shared_ptr<const SzlTabWriter> writer,
+                       SzlTabWriter::CreateSzlTabWriter(type));
+  if (use == TableUse::kDiscard) {
+    // As in the original, a text table that is not chosen is plain output.
+    const bool is_text = type.kind == "text" && type.element.type.kind == SzlType::Kind::kString;
+    return Route{is_text ? To::kText : To::kNowhere};
+  }
+  if (!writer->WritesToMill()) return Route{To::kEcho, type};
+  depend_on_order_ |= writer->DependsOnOrder();
+  return Route{To::kResults, type, aggregation_.AddTable({table.name, std::move(writer)})};
+}
+
+// A program with no input has no blocks to end, and may run for long between two messages.
+bool JobTables::IsWatched(const TableDeclaration& table) const {
+  return options_.paths.empty() && table.is_predeclared &&
+         (table.name == "stderr" || isatty(STDOUT_FILENO) != 0);
+}
+
+}  // namespace szl

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "engine/program.h"
+#include "job/job.h"
+#include "job/options.h"
+#include "job/recorder.h"
+#include "results/aggregation.h"
+#include "runtime/sink.h"
+
+namespace szl {
+
+// Decides where the emits to each table go, and holds every worker's sinks.
+class JobTables {
+ public:
+  explicit JobTables(const JobOptions& options);
+
+  // Called on the worker's thread. Worker 0 must open every table before another opens any.
+  Result<Sink*> Open(int worker, size_t index, const TableDeclaration& table, Recorder& recorder);
+
+  // Whether the results could show which worker had which records.
+  bool depend_on_order() const { return depend_on_order_; }
+
+  Status EndBlock(int worker) { return aggregation_.EndBlock(worker); }
+
+  // For when all workers have stopped.
+  std::vector<Counter> Counters() const;
+  Result<Results> Finish() { return aggregation_.Finish(); }
+
+ private:
+  struct Route {
+    enum class To : uint8_t { kDestination, kEcho, kText, kNowhere, kResults } to = To::kNowhere;
+    SzlTableType type;
+    size_t result = 0;  // The table's index in the Aggregation.
+  };
+
+  struct WorkerSinks {
+    std::vector<std::unique_ptr<Sink>> sinks;
+    std::deque<std::pair<std::string, uint64_t>> counters;
+  };
+
+  Result<Route> Plan(const TableDeclaration& table, TableUse use);
+  bool IsWatched(const TableDeclaration& table) const;
+
+  const JobOptions& options_;
+  Aggregation aggregation_;
+  std::vector<Route> routes_;
+  std::vector<WorkerSinks> workers_;
+  bool depend_on_order_ = false;
+};
+
+}  // namespace szl

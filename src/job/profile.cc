@@ -1,0 +1,62 @@
+#include "job/profile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "job/progress.h"
+#include "output/safe_text.h"
+
+namespace szl {
+namespace {
+
+struct Line {
+  std::string place;
+  Span span;
+  uint64_t count = 0;
+};
+
+std::vector<Line> HottestFirst(const Sources& sources,
+                               std::span<const Machine::ProfileEntry> entries) {
+  std::map<std::pair<std::string_view, uint32_t>, Line> by_place;
+  for (const Machine::ProfileEntry& entry : entries) {
+    if (entry.count == 0) continue;
+    const Location at = sources.Locate(entry.span);
+    Line& line = by_place[{at.file, at.line}];
+    line = {fmt::format("{}:{}", at.file, at.line), entry.span, line.count + entry.count};
+  }
+  std::vector<Line> lines;
+  for (auto& [place, line] : by_place) lines.push_back(std::move(line));
+  std::ranges::stable_sort(lines, std::greater(), &Line::count);
+  return lines;
+}
+
+}  // namespace
+
+std::string DescribeProfile(const Sources& sources,
+                            std::span<const Machine::ProfileEntry> entries) {
+  constexpr size_t kMostLines = 20;
+  constexpr size_t kSourceWidth = 70;
+  std::vector<Line> lines = HottestFirst(sources, entries);
+  uint64_t total = 0;
+  for (const Line& line : lines) total += line.count;
+  lines.resize(std::min(lines.size(), kMostLines));
+  size_t place_width = 0;
+  for (const Line& line : lines) place_width = std::max(place_width, line.place.size());
+
+  std::string text = fmt::format("szl: profile of {}\n", CountOf(total, "instruction"));
+  for (const Line& line : lines) {
+    std::string_view source = sources.Line(line.span);
+    source.remove_prefix(std::min(source.size(), source.find_first_not_of(" \t")));
+    text +=
+        fmt::format("{:5.1f}% {:>15}  {:{}}  {}\n", 100.0 * line.count / total, CountOf(line.count),
+                    line.place, place_width, Shortened(Printable(source), kSourceWidth));
+  }
+  return text;
+}
+
+}  // namespace szl

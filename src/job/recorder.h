@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "input/block.h"
+#include "job/sequencer.h"
+#include "job/transcript.h"
+
+namespace szl {
+
+// One worker's transcript of its current block. What precedes the input counts as the first
+// block's.
+class Recorder {
+ public:
+  // A transcript larger than `capacity` is played before its block ends.
+  Recorder(Sequencer& sequencer, size_t capacity) : sequencer_(sequencer), capacity_(capacity) {}
+
+  void BeginBlock(BlockId block) { block_ = block; }
+
+  // `append` is given a string to append the event's text to.
+  template <class Append>
+  void Compose(Transcript::Event event, std::string_view name, Append append) {
+    append(transcript_.Add(event, name));
+    if (transcript_.footprint() > capacity_) [[unlikely]]
+      Flush();
+  }
+
+  void Add(Transcript::Event event, std::string_view name, std::string_view text) {
+    Compose(event, name, [&](std::string& out) { out += text; });
+  }
+
+  // These return false if the job has stopped. The first waits for the block's turn.
+  bool Flush() { return sequencer_.PlayPart(block_, transcript_); }
+  bool EndBlock(BlockId successor) {
+    return sequencer_.FinishBlock(block_, successor, transcript_);
+  }
+
+ private:
+  Sequencer& sequencer_;
+  const size_t capacity_;
+  BlockId block_;
+  Transcript transcript_;
+};
+
+}  // namespace szl

@@ -1,0 +1,59 @@
+// Workers finish blocks in any order, but a job must behave as if one thread had read its input
+// from start to end. So a worker only notes a block's output and failures in a Transcript, and
+// transcripts are played in input order, up to the first failure.
+//
+// One block has the turn. Its worker plays its transcript, and then those that were waiting for it.
+// Any other leaves its transcript here and goes on, unless too much is held already; then it waits.
+// A worker whose transcript grows large in the middle of a block waits for the turn too, so memory
+// is bounded however much one record emits.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "input/block.h"
+#include "job/transcript.h"
+
+namespace szl {
+
+class Sequencer {
+ public:
+  // Makes a transcript take effect, and returns false if the job must stop. Calls never overlap.
+  using Player = std::function<bool(const Transcript&)>;
+
+  Sequencer(Player play, size_t max_held_bytes)
+      : play_(std::move(play)), max_held_bytes_(max_held_bytes) {}
+
+  // These take what is in `transcript`, and return false if the job has stopped.
+  bool PlayPart(BlockId block, Transcript& transcript);
+  bool FinishBlock(BlockId block, BlockId successor, Transcript& transcript);
+
+  // Whether so much is held that it would be unwise to start on a later file.
+  bool is_crowded() const { return held_bytes_.load() > max_held_bytes_ / 2; }
+
+ private:
+  struct Held {
+    Transcript transcript;
+    BlockId successor;
+  };
+
+  static size_t Cost(const Transcript& transcript);
+  bool Hold(BlockId block, BlockId successor, Transcript& transcript);
+  bool PlayInTurn(std::unique_lock<std::mutex>& lock, BlockId block, Transcript& transcript);
+
+  const Player play_;
+  const size_t max_held_bytes_;
+
+  std::mutex mutex_;
+  std::condition_variable turn_changed_;
+  BlockId turn_;
+  bool stopped_ = false;
+  std::map<BlockId, Held> held_;
+  std::atomic<size_t> held_bytes_ = 0;
+};
+
+}  // namespace szl

@@ -1,0 +1,29 @@
+// The sinks of tables that are not aggregated. Each is for one worker.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "job/recorder.h"
+#include "runtime/sink.h"
+#include "tables/public_names.h"
+#include "types/type.h"
+
+namespace szl {
+
+// For a table with a file() or proc() clause. If `eager`, each emit is written at once.
+std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager);
+
+// Prints `emit name[...] <- ...;`.
+std::unique_ptr<Sink> NewEchoSink(std::string name, const SzlTableType& type, Recorder& recorder);
+
+// Prints the strings of a table that has no indices, as they are.
+std::unique_ptr<Sink> NewTextSink(Recorder& recorder);
+
+std::unique_ptr<Sink> NewDiscardSink();
+
+// Adds each int of a table that has no indices to `total`, and passes it on.
+std::unique_ptr<Sink> NewCountingSink(uint64_t& total, Sink& next);
+
+}  // namespace szl

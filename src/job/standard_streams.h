@@ -1,0 +1,27 @@
+// Standard output and standard error, unbuffered, and a status line that gets out of their way.
+// Any thread may call these.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace szl {
+
+Status PrintOut(std::string_view text);
+
+// There is nowhere to report a failure of this.
+void PrintErr(std::string_view text);
+
+// The failure of a step that has already said why on standard error.
+inline Status AlreadyReported() { return Status::Error(""); }
+
+// "szl: error: ...\n", or nothing for AlreadyReported().
+std::string RenderError(const Status& failure);
+
+// Shows `text` on the last line of the terminal that is standard error, until the next call or
+// until something is printed there. Empty text clears it.
+void ShowStatus(std::string_view text);
+
+}  // namespace szl

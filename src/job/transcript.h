@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace szl {
+
+// What running a block did that must take effect in input order.
+class Transcript {
+ public:
+  enum class Event : uint8_t {
+    kFileOutput,
+    kCommandOutput,
+    kUndefinedRecord,  // Counts towards --max_undefs. The text is the report if it is too many.
+    kFailure,          // The text is the report.
+  };
+
+  struct Entry {
+    Event event;
+    std::string_view name;  // Of the file or command.
+    std::string_view text;
+  };
+
+  // Returns the string to append the event's text to. Output to one place runs together.
+  std::string& Add(Event event, std::string_view name = {}) {
+    const bool continues = !starts_.empty() && starts_.back().event == event &&
+                           event <= Event::kCommandOutput && NameAt(starts_.back()) == name;
+    if (!continues) {
+      starts_.push_back({bytes_.size(), static_cast<uint32_t>(name.size()), event});
+      bytes_ += name;
+    }
+    return bytes_;
+  }
+
+  bool empty() const { return starts_.empty(); }
+  size_t size() const { return starts_.size(); }
+  size_t footprint() const { return bytes_.size() + starts_.size() * sizeof(Start); }
+
+  Entry operator[](size_t index) const {
+    const Start& start = starts_[index];
+    const size_t end = index + 1 < size() ? starts_[index + 1].offset : bytes_.size();
+    return {start.event, NameAt(start),
+            std::string_view(bytes_.data(), end).substr(start.offset + start.name_size)};
+  }
+
+  void Clear() {
+    bytes_.clear();
+    starts_.clear();
+  }
+
+ private:
+  struct Start {
+    size_t offset;
+    uint32_t name_size;
+    Event event;
+  };
+
+  std::string_view NameAt(const Start& start) const {
+    return {bytes_.data() + start.offset, start.name_size};
+  }
+
+  std::string bytes_;  // Each entry's name, then its text.
+  std::vector<Start> starts_;
+};
+
+}  // namespace szl

@@ -1,0 +1,55 @@
+#include "job/undefined_tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "job/progress.h"
+
+namespace szl {
+
+bool UndefinedTally::Add(const Fault& fault, uint64_t position,
+                         const std::function<std::string()>& describe_record) {
+  Place& place = places_[{fault.span.file, fault.span.begin, fault.span.end}];
+  place.count.Add(position);
+  if (position < place.first.position) place.first = {position, fault, describe_record()};
+  return affected_.Add(position);
+}
+
+void UndefinedTally::Merge(const UndefinedTally& other) {
+  affected_.records += other.affected_.records;
+  for (const auto& [span, theirs] : other.places_) {
+    Place& ours = places_[span];
+    ours.count.records += theirs.count.records;
+    if (theirs.first.position < ours.first.position) ours.first = theirs.first;
+  }
+}
+
+std::string UndefinedTally::Summary(const Sources& sources, uint64_t all_records) const {
+  constexpr size_t kMostPlaces = 10;
+  if (places_.empty()) return "";
+  std::vector<const Place*> ranked;
+  for (const auto& [span, place] : places_) ranked.push_back(&place);
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [](const Place* place) { return place->count.records; });
+
+  std::string text = fmt::format("szl: warning: undefined values were ignored in {} of {}\n",
+                                 CountOf(affected_.records), CountOf(all_records, "record"));
+  std::string_view record_shown;
+  for (size_t i = 0; i < std::min(ranked.size(), kMostPlaces); ++i) {
+    const auto& [count, first] = *ranked[i];
+    text += sources.Render(first.fault.span, "note",
+                           fmt::format("in {}{}: {}", CountOf(count.records, "record"),
+                                       count.records > 1 ? ", first" : "", first.fault.message));
+    if (first.record != record_shown) text += first.record;
+    record_shown = first.record;
+  }
+  if (ranked.size() > kMostPlaces) {
+    text +=
+        fmt::format("szl: note: and at {}\n", CountOf(ranked.size() - kMostPlaces, "more place"));
+  }
+  return text;
+}
+
+}  // namespace szl

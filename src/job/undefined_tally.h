@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "engine/machine.h"
+#include "syntax/source.h"
+
+namespace szl {
+
+// What --ignore_undefs let pass: how many records, where in the program, and why.
+class UndefinedTally {
+ public:
+  // Returns true if this is the record's first fault. `describe_record` gives a note that shows the
+  // record, and is called only if it may be needed.
+  bool Add(const Fault& fault, uint64_t position,
+           const std::function<std::string()>& describe_record);
+
+  void Merge(const UndefinedTally& other);
+
+  uint64_t records() const { return affected_.records; }
+
+  // For standard error; empty if nothing was undefined. It does not depend on how records were
+  // shared among tallies.
+  std::string Summary(const Sources& sources, uint64_t all_records) const;
+
+ private:
+  struct RecordCount {
+    // A record's faults come together, and count once.
+    bool Add(uint64_t position) {
+      if (latest == position) return false;
+      latest = position;
+      ++records;
+      return true;
+    }
+
+    uint64_t records = 0;
+    std::optional<uint64_t> latest;
+  };
+
+  struct Example {
+    uint64_t position = UINT64_MAX;
+    Fault fault;
+    std::string record;
+  };
+
+  struct Place {
+    RecordCount count;
+    Example first;
+  };
+
+  RecordCount affected_;
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Place> places_;  // By span.
+};
+
+}  // namespace szl
