@@ -25,6 +25,7 @@ foreach(layer base types runtime codec tables results intrinsics schema syntax c
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+add_subdirectory(cluster)
 
 if(SZL_BUILD_TESTS)
   add_subdirectory(tests)

@@ -1,0 +1,63 @@
+# shellcheck shell=bash disable=SC2154  # The lists are those of submit.sh.
+#
+# The bundle is all that a task needs, down to the C library, so a node needs only bash and the
+# same kind of processor:
+#
+#   map, reduce      scripts that run szl with the job's flags
+#   bin/             szl and the dynamic loader
+#   lib/             their libraries, and lib/szl/ as beside the installed binary
+#   zoneinfo/ gconv/ time zones, and the character sets of --encoding
+#   root/            the program's files, each under its absolute path on this machine
+
+# Tasks run in the bundle's copy of this folder, so relative names mean what they do here.
+working_folder=root$(pwd -P)
+
+copy_to() {
+  mkdir -p "$(dirname "$2")"
+  cp --recursive --dereference --no-preserve=mode --no-target-directory -- "$1" "$2"
+}
+
+add_program() {
+  local bundle=$1 path
+  mkdir -p "$bundle/$working_folder"
+  for path in "${sources[@]}" "${plugins[@]}" "${files[@]}"; do
+    [[ -e $path ]] || fail "cannot ship $path: no such file or folder"
+    copy_to "$path" "$bundle/root$(cd -P . && realpath --no-symlinks -- "$path")"
+  done
+  for path in "${files[@]}"; do
+    local by_name=$bundle/$working_folder/${path##*/}
+    [[ -e $by_name ]] || copy_to "$path" "$by_name"
+  done
+}
+
+# These are links, which the archive replaces with what they name.
+add_szl() {
+  local bundle=$1 name path
+  mkdir -p "$bundle"/{bin,lib/szl,zoneinfo}
+  ln -s "$szl" "$bundle/bin/szl"
+  ((${#jit[@]} == 0)) || ln -s "$jit" "$bundle/lib/szl"
+  while read -r name path; do
+    ln -sf "$(realpath "$path")" "$bundle/$name"
+    [[ $name != lib/libc.so.* ]] || ln -sfn "${path%/*}/gconv" "$bundle/gconv"
+  done < <(ldd "$szl" "${jit[@]}" "${plugins[@]}" |
+    sed -En 's|^\t(\S+) => (.*) \(0x.*|lib/\1 \2|p; s|^\t(/.*) \(0x.*|bin/loader \1|p')
+  find "${TZDIR:-/usr/share/zoneinfo}" -mindepth 1 -maxdepth 1 -name '[[:upper:]]*' \
+    -exec ln -s -t "$bundle/zoneinfo" {} +
+}
+
+# task_script ARGUMENT... prints a script that runs the bundle's szl with these, then its own.
+task_script() {
+  cat <<SCRIPT
+bundle=\$(cd "\$(dirname "\$0")" && pwd) && cd "\$bundle"/${working_folder@Q} || exit
+[[ -x \$bundle/bin/loader ]] || chmod +x "\$bundle/bin/loader"  # Spark unpacks without modes.
+export TZDIR=\$bundle/zoneinfo GCONV_PATH=\$bundle/gconv
+exec "\$bundle/bin/loader" --library-path "\$bundle/lib" "\$bundle/bin/szl" ${*@Q} "\$@"
+SCRIPT
+}
+
+make_bundle() {
+  add_program "$1"
+  add_szl "$1"
+  task_script "${map[@]}" > "$1/map"
+  task_script "${reduce[@]}" > "$1/reduce"
+}

@@ -1,0 +1,171 @@
+package szl;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * A running `szl map` or `szl reduce`, seen as the state lines that it writes.
+ *
+ * <p>One thread feeds the process and another drains its standard error, so no pipe can fill and
+ * stall the rest. The lines end normally only if the process succeeded and all of its input was
+ * delivered: to szl, an input cut off by a failed read looks like a shorter file.
+ */
+final class Stage implements Iterator<StateLine>, AutoCloseable {
+  /** The name under which the engines unpack the bundle. */
+  static final String BUNDLE = "szl-bundle";
+
+  private static final String REPORT = "reporter:";
+  private static final String COUNTER_REPORT = REPORT + "counter:";
+  private static final int KEPT_MESSAGE_LINES = 40;
+
+  interface Feeder {
+    void feed(OutputStream stdin) throws IOException, InterruptedException;
+  }
+
+  private final String subject;
+  private final Process process;
+  private final Iterator<String> lines;
+  private final Future<?> feeding;
+  private final Future<?> draining;
+  private final Deque<String> messages = new ArrayDeque<>();
+  private final Map<String, Long> counters = new HashMap<>();
+  private boolean succeeded;
+
+  static Stage map(File bundle, Split split, Configuration conf, Runnable onProgress)
+      throws IOException {
+    Split.Contents contents = split.open(conf);
+    Feeder feeder = stdin -> contents.copyTo(stdin, onProgress);
+    String flags = "--task_file=" + quoted(split.name) + " --task_index=" + split.fileIndex;
+    flags += " --task_offset=" + contents.offset;
+    return new Stage("the map task for " + split.name, new File(bundle, "map"), flags, feeder);
+  }
+
+  /** `feeder` writes state lines, sorted by key. */
+  static Stage reduce(File bundle, Feeder feeder) throws IOException {
+    return new Stage("a reduce task", new File(bundle, "reduce"), "", feeder);
+  }
+
+  private Stage(String subject, File script, String flags, Feeder feeder) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder("bash", "-c", "exec bash \"$0\" " + flags, script.getAbsolutePath());
+    builder.environment().put("TMPDIR", System.getProperty("java.io.tmpdir"));
+    this.subject = subject;
+    process = builder.start();
+    lines = linesOf(process.getInputStream(), StandardCharsets.ISO_8859_1);
+    draining = start(() -> drain(linesOf(process.getErrorStream(), StandardCharsets.UTF_8)));
+    feeding = start(() -> {
+      try (OutputStream stdin = process.getOutputStream()) {
+        feeder.feed(stdin);
+      }
+    });
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (lines.hasNext()) return true;
+    try {
+      checkSuccess();
+    } catch (InterruptedException interruption) {
+      Thread.currentThread().interrupt();
+      throw JobFailure.of(subject + " was interrupted");
+    }
+    succeeded = true;
+    return false;
+  }
+
+  @Override
+  public StateLine next() {
+    return StateLine.parse(lines.next());
+  }
+
+  boolean succeeded() {
+    return succeeded;
+  }
+
+  /** What the process counted, by GROUP,NAME. Only for a stage that has succeeded. */
+  Map<String, Long> counters() {
+    return counters;
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+  }
+
+  private void checkSuccess() throws InterruptedException {
+    int status = process.waitFor();
+    Throwable broken = failureOf(feeding);
+    Throwable unheard = failureOf(draining);
+    if (status != 0) {
+      messages.add("szl: error: " + subject + " ended with status " + status);
+      throw new JobFailure(String.join("\n", messages));
+    }
+    if (broken != null || unheard != null) {
+      throw new IllegalStateException(subject + " failed", broken != null ? broken : unheard);
+    }
+  }
+
+  private void drain(Iterator<String> stderr) {
+    stderr.forEachRemaining(line -> {
+      if (line.startsWith(COUNTER_REPORT)) {
+        int comma = line.lastIndexOf(',');
+        counters.merge(line.substring(COUNTER_REPORT.length(), comma),
+            Long.parseLong(line.substring(comma + 1)), Long::sum);
+      } else if (!line.startsWith(REPORT)) {
+        System.err.println(line);
+        messages.add(line);
+        if (messages.size() > KEPT_MESSAGE_LINES) messages.remove();
+      }
+    });
+  }
+
+  /** A bash word in ASCII, since Java spoils other arguments on a node whose locale is C. */
+  private static String quoted(String text) {
+    StringBuilder word = new StringBuilder("$'");
+    for (byte b : text.getBytes(StandardCharsets.UTF_8)) word.append(String.format("\\x%02x", b));
+    return word.append("'").toString();
+  }
+
+  private static Iterator<String> linesOf(InputStream in, Charset charset) {
+    return new BufferedReader(new InputStreamReader(in, charset), 1 << 16).lines().iterator();
+  }
+
+  private interface Work {
+    void run() throws Exception;
+  }
+
+  private static Future<?> start(Work work) {
+    FutureTask<Void> task = new FutureTask<>(() -> {
+      work.run();
+      return null;
+    });
+    Thread thread = new Thread(task, "szl-pipe");
+    thread.setDaemon(true);
+    thread.start();
+    return task;
+  }
+
+  private static Throwable failureOf(Future<?> work) throws InterruptedException {
+    try {
+      work.get();
+      return null;
+    } catch (ExecutionException failure) {
+      return failure.getCause();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+"""The cluster tests' data: the same visits as text and as protobuf, and some awkward files."""
+
+import gzip
+import random
+from pathlib import Path
+
+RECORDS = 150_000  # Enough for three splits of a megabyte.
+IN_FIRST_FILE = 130_000
+
+Visit = tuple[str, int, int]  # user, page, size
+
+
+def visits() -> list[Visit]:
+    """Lower pages are far busier, and each size below RECORDS occurs once."""
+    chance = random.Random(1)
+    sizes = chance.sample(range(RECORDS), RECORDS)
+    return [(f"usér{chance.randrange(3000)}", int(chance.expovariate(0.5)), size) for size in sizes]
+
+
+def as_text(some: list[Visit]) -> bytes:
+    return "".join(f"{user},{page},{size}\r\n" for user, page, size in some).encode()
+
+
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def sized(data: bytes) -> bytes:
+    return varint(len(data)) + data
+
+
+def as_recordio(some: list[Visit]) -> bytes:
+    return b"".join(
+        sized(b"\x0a" + sized(user.encode()) + b"\x10" + varint(page) + b"\x18" + varint(size))
+        for user, page, size in some
+    )
+
+
+def write_all(folder: Path) -> None:
+    everything = visits()
+    first, second = everything[:IN_FIRST_FILE], everything[IN_FIRST_FILE:]
+    rows = "".join(f'Zürich;{size};"two\nlines"\n' for _, _, size in everything)
+    files = {
+        "large.log": as_text(first),
+        "small.log.gz": gzip.compress(as_text(second)),
+        "a.rio": as_recordio(first),
+        "b.rio": as_recordio(second),
+        "places.csv": f"Place;Size;Note\n{rows}".encode("cp1252"),
+        "corrupt.txt": b"ann,1,2\nbob,1,not a number\n",
+        "empty": b"",
+    }
+    (folder / "no-files").mkdir(parents=True)
+    for name, contents in files.items():
+        (folder / name).write_bytes(contents)

@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Run jobs on real Spark and Hadoop and compare them with local runs. Use ./dev test-cluster."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import ClassVar
+
+import engines
+import inputs
+
+HERE = Path(__file__).resolve().parent
+SZL = os.environ["SZL"]
+APPROXIMATE = ("busiest", "sizes", "sampled", "weighted", "resampled")
+TEXT_JOB = ["text.szl", "data/large.log", "data/small.log.gz"]
+PROTO_JOB = ["proto.szl", "--use_recordio", "data/a.rio", "data/b.rio"]
+SEVERAL_TASKS = ["--split_size=1", "--reducers=2", "--files=regions.txt"]
+
+
+def setUpModule() -> None:
+    """Moves to a scratch folder that holds the jobs and their data, and starts the engines."""
+    scratch = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory(prefix="szl-cluster-")))
+    os.chdir(shutil.copytree(HERE / "jobs", scratch / "jobs"))
+    inputs.write_all(Path("data"))
+    unittest.enterModuleContext(engines.running(scratch, Path("data").resolve()))
+
+
+def take_files() -> dict[str, str]:
+    """Reads and removes what the program's file() table wrote."""
+    files = {path.name: path.read_text() for path in Path().glob("*.out")}
+    for name in files:
+        os.remove(name)
+    return files
+
+
+def exact_rows(output: str) -> list[str]:
+    return [row for row in output.splitlines() if not row.startswith(APPROXIMATE)]
+
+
+def first_numbers(table: str, output: str) -> list[int]:
+    return [int(number) for number in re.findall(rf"^{table}\[\] = (\d+)", output, re.MULTILINE)]
+
+
+class JobTest(unittest.TestCase):
+    def run_szl(self, *arguments: str, succeeds: bool = True) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run([SZL, *arguments], capture_output=True, text=True, timeout=600)
+        self.assertEqual(done.returncode == 0, succeeds, done.stderr)
+        return done
+
+    def assert_like_local(self, output: str, job: list[str]) -> None:
+        files = take_files()
+        local = self.run_szl("run", *job).stdout
+        self.assertEqual(exact_rows(output), exact_rows(local))
+        self.assertEqual(files, take_files())
+        self.assertEqual(len(files), 4)
+
+        self.assertEqual(first_numbers("busiest", output), [0, 1, 2])
+        # Each size below RECORDS occurs once, so a size is its own rank.
+        deciles = first_numbers("sizes", output)
+        self.assertEqual(len(deciles), 11)
+        for decile, size in enumerate(deciles):
+            self.assertAlmostEqual(size / inputs.RECORDS, decile / 10, delta=0.001)
+        for table in ("sampled", "weighted"):
+            self.assertEqual(len(set(first_numbers(table, output))), 20)
+        totals = first_numbers("resampled", output)
+        self.assertEqual(len(totals), 5)
+        for total in totals:
+            self.assertAlmostEqual(total / inputs.RECORDS, 1, delta=0.02)
+
+
+class Cases:
+    """Hides the shared tests from the loader, so that they run only for each engine."""
+
+    class Engine(JobTest):
+        distributed: ClassVar[list[str]]  # The command, with tasks in processes of their own.
+        quick: ClassVar[list[str]]  # The same engine in one process, on local files.
+        empty_input: ClassVar[str]
+
+        def test_text_and_gzip_from_hdfs(self) -> None:
+            on_hdfs = [TEXT_JOB[0], f"{engines.hdfs_uri()}/data/*.log*", "--stats"]
+            done = self.run_szl(*self.distributed, *SEVERAL_TASKS, *on_hdfs)
+            self.assertIn("4 map and 2 reduce tasks", done.stderr)
+            self.assertIn(f"{inputs.RECORDS} records", done.stderr)
+            self.assert_like_local(done.stdout, TEXT_JOB)
+
+        def test_protobuf_left_on_the_cluster(self) -> None:
+            folder = f"result-{self.quick[0]}"
+            job = [*SEVERAL_TASKS, *PROTO_JOB, f"--output={folder}"]
+            self.assertEqual(self.run_szl(*self.quick, *job).stdout, "")
+            self.assertEqual(len(list(Path(folder).glob("part-*"))), 2)
+            self.assert_like_local(self.run_szl("dump", folder).stdout, PROTO_JOB)
+
+        def test_corrupt_input_fails_with_its_place(self) -> None:
+            job = [*SEVERAL_TASKS, "text.szl", f"{engines.hdfs_uri()}/data/corrupt.txt"]
+            done = self.run_szl(*self.distributed, *job, succeeds=False)
+            self.assertEqual(done.stdout, "")
+            for words in ("text.szl:4:", "data/corrupt.txt", "not a number"):
+                self.assertIn(words, done.stderr)
+
+        def test_empty_input(self) -> None:
+            done = self.run_szl(*self.quick, *SEVERAL_TASKS, "text.szl", self.empty_input)
+            self.assertEqual(done.stdout, self.run_szl("run", "text.szl", "data/empty").stdout)
+
+
+class Spark(Cases.Engine):
+    distributed: ClassVar = ["spark", "--master", "local-cluster[2,1,1024]"]
+    quick: ClassVar = ["spark", "--master", "local[2]"]
+    empty_input = "data/empty"
+
+    def test_lost_executor_changes_nothing(self) -> None:
+        command = [SZL, *self.distributed, *SEVERAL_TASKS, *TEXT_JOB]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as job:
+            # By the time the last file is read, that executor has finished other maps too.
+            while not (executor := engines.parent_of_task(job.pid, "--task_index=1")):
+                self.assertIsNone(job.poll(), "the job ended before an executor could be killed")
+                time.sleep(0.002)
+            os.kill(executor, signal.SIGKILL)
+            output = job.communicate()[0]
+        self.assertEqual(job.returncode, 0)
+        self.assert_like_local(output, TEXT_JOB)
+
+    def test_csv_in_another_encoding_is_saved(self) -> None:
+        job = ["csv.szl", "--csv", "--encoding=windows-1252", "data/places.csv"]
+        self.run_szl(*self.quick, "--split_size=1", "--save=places.szr", *job)
+        saved = self.run_szl("dump", "places.szr").stdout
+        self.assertIn("[data/places.csv][Zürich]", saved)
+        self.assertEqual(saved, self.run_szl("run", *job).stdout)
+
+
+class Hadoop(Cases.Engine):
+    distributed: ClassVar = ["hadoop", "--conf=mapreduce.map.maxattempts=1"]
+    quick: ClassVar = [
+        "hadoop",
+        "--conf=mapreduce.framework.name=local",
+        "--conf=fs.defaultFS=file:///",
+    ]
+    empty_input = "data/no-files"
+
+    def test_max_undefs_counts_the_whole_job(self) -> None:
+        job = [*SEVERAL_TASKS, "--max_undefs=1", "text.szl", "data/corrupt.txt", "data/corrupt.txt"]
+        done = self.run_szl(*self.quick, *job, succeeds=False)
+        self.assertIn("2 records met an undefined value", done.stderr)
+
+    def test_stages_under_hadoop_streaming(self) -> None:
+        settings = [f"-D{flag.removeprefix('--conf=')}" for flag in self.quick[1:]]
+        command = [engines.HADOOP, "org.apache.hadoop.streaming.HadoopStreaming", *settings]
+        command += ["-input", TEXT_JOB[1], "-input", TEXT_JOB[2], "-output", "streamed"]
+        command += ["-mapper", f"{SZL} map text.szl", "-numReduceTasks", "2"]
+        command += ["-combiner", f"{SZL} reduce", "-reducer", f"{SZL} reduce"]
+        log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        self.assertIn(f"seen={inputs.RECORDS}", log)
+        self.assertRegex(log, r"Combine input records=[1-9]")
+        self.assert_like_local(self.run_szl("dump", "streamed").stdout, TEXT_JOB)
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
