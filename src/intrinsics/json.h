@@ -1,11 +1,8 @@
 // T(text, "json"), string(value, "json") and jsonget().
 #pragma once
 
-#include <vector>
-
 #include "base/status.h"
 #include "intrinsics/call_site.h"
-#include "intrinsics/intrinsic.h"
 #include "runtime/routine.h"
 
 namespace szl {
@@ -17,7 +14,5 @@ bool IsJsonConversion(const CallSite& site);
 // For a site that satisfies IsJsonConversion.
 Status CheckJsonConversion(const CallSite& site);
 Routine BindJsonConversion(const CallSite& site);
-
-std::vector<Intrinsic> JsonIntrinsics();
 
 }  // namespace szl

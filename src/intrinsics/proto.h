@@ -1,11 +1,8 @@
 // Conversions between bytes and proto tuples, which take no parameters, and inprotocount().
 #pragma once
 
-#include <vector>
-
 #include "base/status.h"
 #include "intrinsics/call_site.h"
-#include "intrinsics/intrinsic.h"
 #include "runtime/routine.h"
 
 namespace szl {
@@ -16,7 +13,5 @@ bool IsProtoConversion(const Type& from, const Type& to);
 // For a site whose argument and result satisfy IsProtoConversion.
 Status CheckProtoConversion(const CallSite& site);
 Routine BindProtoConversion(const CallSite& site);
-
-std::vector<Intrinsic> ProtoIntrinsics();
 
 }  // namespace szl

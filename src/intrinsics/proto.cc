@@ -1,0 +1,108 @@
+#include "intrinsics/proto.h"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "codec/proto_decoder.h"
+#include "codec/proto_encoder.h"
+#include "intrinsics/groups.h"
+#include "runtime/strings.h"
+#include "runtime/tuples.h"
+#include "types/find_part.h"
+#include "types/spelling.h"
+
+namespace szl {
+namespace {
+
+bool IsProtoTuple(const Type& type) { return type.kind == Kind::kTuple && type.is_proto; }
+
+Routine BindDecode(const CallSite& site) {
+  auto plans = std::make_shared<ProtoPlans>();
+  const MessagePlan* plan = &plans->Of(*site.result, site.reads_field);
+  return MakeRoutine([plans, plan](Context& context, const Value* args, Value& result) {
+    return DecodeProto(*plan, context, args[0], result);
+  });
+}
+
+Routine BindEncode(const CallSite& site) {
+  auto layouts = std::make_shared<ProtoLayouts>();
+  const MessageLayout* layout = &layouts->Of(*site.arguments[0].type);
+  return MakeRoutine([layouts, layout, buffer = std::string()](Context& context, const Value* args,
+                                                               Value& result) mutable {
+    buffer.clear();
+    if (!EncodeProto(*layout, context, args[0], buffer)) return false;
+    result = CopyBytes(context.heap, buffer);
+    return true;
+  });
+}
+
+int64_t CountPresent(const Type& root_type, const Value& root) {
+  int64_t count = 0;
+  std::vector<std::pair<const Type*, Value>> pending = {{&root_type, root}};
+  while (!pending.empty()) {
+    const auto [type, value] = pending.back();
+    pending.pop_back();
+    if (type->kind == Kind::kArray && !type->element.type->is_basic()) {
+      for (const Value& element : value.elements())
+        pending.emplace_back(type->element.type, element);
+    }
+    for (size_t i = 0; IsProtoTuple(*type) && i < type->fields.size(); ++i) {
+      if (!PresenceBit(type->fields.size(), i).IsSet(value)) continue;
+      ++count;
+      pending.emplace_back(type->fields[i].type, value.fields()[i]);
+    }
+  }
+  return count;
+}
+
+Status ValidateCount(const CallSite& site) {
+  const Type& type = *site.arguments[0].type;
+  if (type.kind == Kind::kTuple) return {};
+  return Error("`inprotocount` takes a proto tuple, not {}", Spell(type));
+}
+
+Routine BindCount(const CallSite& site) {
+  const Type* type = site.arguments[0].type;
+  return MakeRoutine([type](Context& context, const Value* args, Value& result) {
+    if (!type->is_proto) return context.Undefined("inprotocount() needs a tuple with tags");
+    result = Value::Int(CountPresent(*type, args[0]));
+    return true;
+  });
+}
+
+}  // namespace
+
+bool IsProtoConversion(const Type& from, const Type& to) {
+  return (from.kind == Kind::kBytes && IsProtoTuple(to)) ||
+         (IsProtoTuple(from) && to.kind == Kind::kBytes);
+}
+
+Status CheckProtoConversion(const CallSite& site) {
+  const Type& tuple = IsProtoTuple(*site.result) ? *site.result : *site.arguments[0].type;
+  if (site.arguments.size() > 1) {
+    return Error("converting between bytes and {} takes no parameter, or \"json\"", Spell(tuple));
+  }
+  const Type* misfit = FindPart(tuple, [](const Type& part) {
+    return !part.is_basic() && part.kind != Kind::kArray && !IsProtoTuple(part);
+  });
+  if (misfit == nullptr) return {};
+  return Error("{} has no protobuf encoding, because it holds {}", Spell(tuple), Spell(*misfit));
+}
+
+Routine BindProtoConversion(const CallSite& site) {
+  return IsProtoTuple(*site.result) ? BindDecode(site) : BindEncode(site);
+}
+
+std::vector<Intrinsic> ProtoIntrinsics() {
+  return {{
+      .name = "inprotocount",
+      .signatures = "(message: T): int",
+      .doc = "How many fields of a proto tuple are present, with those of the tuples and arrays "
+             "of tuples inside it. Undefined for a tuple without tags.",
+      .bind = BindCount,
+      .validate = ValidateCount,
+  }};
+}
+
+}  // namespace szl
