@@ -25,7 +25,7 @@ struct OutputOptions {
   TimeZone zone;  // For the times in `table` and `html`.
 };
 
-// Fails if PrintResults is sure to, so that a job can find out before it runs.
+// Creates the folder, and fails if PrintResults is sure to, so that a job can know before it runs.
 Status CheckOutputOptions(const OutputOptions& options, size_t table_count);
 
 Status PrintResults(const Results& results, const OutputOptions& options);

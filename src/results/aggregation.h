@@ -18,15 +18,16 @@ class StateLineWriter;
 // share nothing, so what is spilled does not depend on timing.
 class Aggregation {
  public:
-  // `tables` have no runs yet. With `overflow`, which must outlive this, stores are flushed to it
-  // and not spilled.
-  Aggregation(std::vector<ResultTable> tables, int workers, const ResultOptions& options,
-              StateLineWriter* overflow = nullptr);
+  // With `overflow`, which must outlive this, stores are flushed to it and not spilled.
+  Aggregation(int workers, const ResultOptions& options, StateLineWriter* overflow = nullptr);
   Aggregation(const Aggregation&) = delete;
   Aggregation& operator=(const Aggregation&) = delete;
   ~Aggregation();
 
-  // Takes the worker's emits to `tables[table]`, and keeps the memory limit even within a record.
+  // Returns the table's number. `table` has no runs yet. No other thread may be using this object.
+  size_t AddTable(const ResultTable& table);
+
+  // Takes the worker's emits to the table, and keeps the memory limit even within a record.
   // A failed spill is a FatalError.
   Sink& sink(int worker, size_t table);
 

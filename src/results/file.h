@@ -27,11 +27,12 @@ class File {
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
 
-  // Fills `buffer`, unless the file ends first. Returns the number of bytes read.
-  Result<size_t> Read(char* buffer, size_t size);
+  // The next `size` bytes, or fewer if the file ends first.
+  Result<std::string> Read(uint64_t size);
   // The same at `offset` of a regular file. Any threads may call it at once.
-  Result<size_t> ReadAt(uint64_t offset, char* buffer, size_t size) const;
+  Result<std::string> ReadAt(uint64_t offset, uint64_t size) const;
   Status Write(std::string_view bytes);
 
   // Whether ReadAt can read all that Read would, which it cannot of a pipe.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/status.h"
@@ -32,8 +33,10 @@ struct Results {
 // Drops all tables but the hidden and those named. An unknown name is an error.
 Status SelectTables(Results& results, std::span<const std::string> names);
 
-// Fails if two tables have one name, as they may in different scopes of a program. Stored tables
-// are known by name alone.
-Status CheckDistinctNames(std::span<const ResultTable> tables);
+// A table that stored results describe, with no runs. Neither argument need be valid.
+Result<ResultTable> StoredTable(std::string_view name, std::string_view serialized_type);
+
+// Tables of one name merge only if their types are the same, with the names in them.
+Status CheckSameType(const ResultTable& earlier, const ResultTable& later);
 
 }  // namespace szl

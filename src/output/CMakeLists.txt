@@ -1,0 +1,1 @@
+szl_layer(output USES results LIBRARIES PkgConfig::utf8proc)

@@ -1,0 +1,94 @@
+#include "output/print.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <span>
+
+#include "output/formats.h"
+#include "output/html/page.h"
+#include "results/atomic_file.h"
+
+namespace szl {
+namespace {
+
+struct Format {
+  std::string_view name;
+  std::string_view extension;
+  Status (*print_table)(const ResultTable&, const Printer&);  // Null if it prints all at once.
+};
+
+// In the order of OutputFormat.
+constexpr std::array<Format, 6> kFormats = {{
+    {"szl", "txt", PrintSzl},
+    {"table", "txt", PrintAligned},
+    {"json", "jsonl", PrintJson},
+    {"csv", "csv", PrintCsv},
+    {"tsv", "tsv", PrintTsv},
+    {"html", "html", nullptr},
+}};
+
+const Format& FormatOf(const OutputOptions& options) {
+  return kFormats[static_cast<size_t>(options.format)];
+}
+
+Status PrintFile(const std::string& path, std::span<const ResultTable> tables, int threads,
+                 const OutputOptions& options) {
+  SZL_ASSIGN_OR_RETURN(AtomicFile target, AtomicFile::Create(path));
+  const Printer printer{[&](std::string_view bytes) { return target.file().Write(bytes); }, threads,
+                        options.zone};
+  if (options.format == OutputFormat::kHtml) {
+    SZL_RETURN_IF_ERROR(PrintPage(tables, printer));
+    return target.Commit();
+  }
+  for (const ResultTable& table : tables) {
+    if (options.format == OutputFormat::kTable && &table != tables.data()) {
+      SZL_RETURN_IF_ERROR(printer.write("\n"));
+    }
+    SZL_RETURN_IF_ERROR(FormatOf(options).print_table(table, printer));
+  }
+  return target.Commit();
+}
+
+}  // namespace
+
+Result<OutputFormat> ParseOutputFormat(std::string_view name) {
+  std::string names;
+  for (size_t i = 0; i < kFormats.size(); ++i) {
+    if (kFormats[i].name == name) return static_cast<OutputFormat>(i);
+    names += fmt::format("{}{}", i == 0 ? "" : ", ", kFormats[i].name);
+  }
+  return Error("unknown output format `{}`; the formats are {}", name, names);
+}
+
+Status CheckOutputOptions(const OutputOptions& options, size_t table_count) {
+  if (!options.output_dir.empty()) {
+    std::error_code error;
+    std::filesystem::create_directories(options.output_dir, error);
+    return error ? Error("cannot create {}: {}", options.output_dir, error.message()) : Status();
+  }
+  const bool has_header =
+      options.format == OutputFormat::kCsv || options.format == OutputFormat::kTsv;
+  if (!has_header || table_count <= 1) return {};
+  return Error(
+      "one {} file cannot hold {} tables: give --output_dir=DIR for a file each, "
+      "or choose one with --table_output=NAME",
+      FormatOf(options).name, table_count);
+}
+
+Status PrintResults(const Results& results, const OutputOptions& options) {
+  std::vector<ResultTable> tables = results.tables;
+  std::erase_if(tables, [](const ResultTable& table) { return table.is_hidden(); });
+  SZL_RETURN_IF_ERROR(CheckOutputOptions(options, tables.size()));
+  if (options.output_dir.empty()) return PrintFile("-", tables, results.threads, options);
+
+  const auto print = [&](std::string_view name, std::span<const ResultTable> contents) {
+    return PrintFile(fmt::format("{}/{}.{}", options.output_dir, name, FormatOf(options).extension),
+                     contents, results.threads, options);
+  };
+  if (options.format == OutputFormat::kHtml) return print("index", tables);
+  for (const ResultTable& table : tables) SZL_RETURN_IF_ERROR(print(table.name, {&table, 1}));
+  return {};
+}
+
+}  // namespace szl

@@ -1,0 +1,1 @@
+szl_layer(results USES codec tables LIBRARIES absl::strings PkgConfig::xxhash)
