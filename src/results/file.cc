@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/read_file.h"
+#include "base/write_all.h"
 
 namespace szl {
 namespace {
@@ -76,12 +77,7 @@ Result<std::string> File::ReadAt(uint64_t offset, uint64_t size) const {
 }
 
 Status File::Write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
-    if (count >= 0) bytes.remove_prefix(count);
-    if (count < 0 && errno != EINTR) return SystemError("write", name_);
-  }
-  return {};
+  return WriteAll(descriptor_, bytes) ? Status() : SystemError("write", name_);
 }
 
 bool File::IsAtStartOfRegularFile() const {

@@ -69,7 +69,8 @@ class Loader {
     }
     std::vector<Table*> ranked;
     for (auto& [name, table] : tables_) ranked.push_back(&table);
-    std::ranges::stable_sort(ranked, {}, &Table::rank);
+    std::ranges::sort(ranked, {},
+                      [](Table* each) { return std::tie(each->rank, each->settled.name); });
 
     Results results{.threads = options_.threads};
     for (Table* table : ranked) {

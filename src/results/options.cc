@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cstdint>
 #include <cstdlib>
-#include <string_view>
 
+#include "base/control_group.h"
 #include "base/read_file.h"
 
 namespace szl {
@@ -24,27 +24,13 @@ size_t LimitIn(const std::string& path) {
   return limit;
 }
 
-// A group is bound by the limits of all groups above it. `label` precedes the group's path in
-// `membership`, the text of /proc/self/cgroup.
-size_t ControlGroupLimit(std::string_view membership, std::string_view label, std::string_view root,
-                         std::string_view file) {
-  const size_t start = membership.find(label);
-  if (start == std::string_view::npos) return kUnlimited;
-  std::string_view group = membership.substr(start + label.size() - 1);
-  group = group.substr(0, group.find('\n'));
-  size_t limit = kUnlimited;
-  for (;; group = group.substr(0, group.rfind('/'))) {
-    limit = std::min(limit, LimitIn(fmt::format("{}{}/{}", root, group, file)));
-    if (group.empty()) return limit;
-  }
-}
-
 size_t ControlGroupLimit() {
-  const Result<std::string> groups = ReadFile("/proc/self/cgroup", 1 << 16);
-  if (!groups.ok()) return kUnlimited;
-  return std::min(
-      ControlGroupLimit(*groups, "0::/", "/sys/fs/cgroup", "memory.max"),
-      ControlGroupLimit(*groups, ":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
+  size_t limit = kUnlimited;
+  for (const std::string& folder : ControlGroupFolders("memory")) {
+    limit = std::min(
+        {limit, LimitIn(folder + "/memory.max"), LimitIn(folder + "/memory.limit_in_bytes")});
+  }
+  return limit;
 }
 
 // These limits count addresses, of which threads and libraries reserve far more than they use.

@@ -53,9 +53,9 @@ void PackedItems::Add(const PackedItem& item) {
 void PackedItems::Sort() {
   const auto less = [&](size_t a, size_t b) {
     const int by_key = KeyAt(a).compare(KeyAt(b));
-    return by_key != 0 ? by_key < 0 : ItemAt(a).order < ItemAt(b).order;
+    return by_key != 0 ? by_key < 0 : std::pair(ItemAt(a).order, a) < std::pair(ItemAt(b).order, b);
   };
-  std::ranges::stable_sort(starts_, less);
+  if (!std::ranges::is_sorted(starts_, less)) std::ranges::sort(starts_, less);
 }
 
 std::string_view PackedItems::KeyAt(size_t start) const {

@@ -49,29 +49,31 @@ class Bars final : public Figure {
     const Cell& cell = row[measure_];
     if (!cell.number) return;
     ++count_;
-    bars_.push_back({Joined(row, labels_), *cell.number, cell.text});
-    if (bars_.size() >= 8 * kMostBars) KeepLargest();
+    const Bar bar{Joined(row, labels_), *cell.number, cell.text};
+    largest_.emplace(std::abs(bar.value), bar);
+    if (count_ <= kMostBars) {
+      first_.push_back(bar);
+    } else {
+      largest_.erase(std::prev(largest_.end()));
+    }
   }
 
   std::string Draw() override {
     if (count_ < 2) return "";
-    if (!keep_order_ || count_ > kMostBars) KeepLargest();
-    if (count_ <= kMostBars) return BarChart(bars_);
-    return BarChart(bars_) +
+    if (keep_order_ && count_ <= kMostBars) return BarChart(first_);
+    std::vector<Bar> bars;
+    for (const auto& [magnitude, bar] : largest_) bars.push_back(bar);
+    if (count_ <= kMostBars) return BarChart(bars);
+    return BarChart(bars) +
            Note(fmt::format("The chart shows the largest {} of {} rows.", kMostBars, count_));
   }
 
  private:
-  void KeepLargest() {
-    std::ranges::stable_sort(bars_, std::greater(),
-                             [](const Bar& bar) { return std::abs(bar.value); });
-    bars_.resize(std::min(bars_.size(), kMostBars));
-  }
-
   std::vector<size_t> labels_;
   size_t measure_;
   bool keep_order_;
-  std::vector<Bar> bars_;
+  std::vector<Bar> first_;
+  std::multimap<double, Bar, std::greater<>> largest_;
   size_t count_ = 0;
 };
 
@@ -106,11 +108,10 @@ class Lines final : public Figure {
   std::string Draw() override {
     if (count_ < 2) return "";
     std::vector<std::pair<std::string, Line>> lines(lines_.begin(), lines_.end());
-    std::ranges::stable_sort(lines, std::greater(),
-                             [](const auto& each) { return each.second.size; });
+    std::ranges::sort(lines, std::greater(), [](const auto& each) { return each.second.size; });
     std::vector<Series> series;
     for (auto& [name, line] : std::span(lines).first(std::min(lines.size(), kSeriesColours))) {
-      std::ranges::stable_sort(line.points, {}, &Point::x);
+      std::ranges::sort(line.points, {}, &Point::x);
       series.push_back({name, Thinned(std::move(line.points))});
     }
     std::string html = LineChart(series, AxisOf(grid_, x_), AxisOf(grid_, y_));
