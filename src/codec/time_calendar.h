@@ -1,7 +1,10 @@
 // The Gregorian calendar, with no zones. A Sawzall time is microseconds since 1970 began in UTC.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 namespace szl {
 
@@ -15,9 +18,20 @@ inline constexpr int64_t kLastSecond = 253'402'300'799;
 
 constexpr bool HasDate(uint64_t time) { return time / kMicrosPerSecond <= kLastSecond; }
 
+constexpr std::optional<uint64_t> TimeFromSeconds(int64_t seconds, int64_t micros = 0) {
+  if (seconds < 0 || seconds > kLastSecond) return std::nullopt;
+  return seconds * kMicrosPerSecond + micros;
+}
+
 // Clocks west of Greenwich still showed 1969 at time 0, so these round down.
 constexpr int64_t FloorDivide(int64_t a, int64_t b) { return (a < 0 ? a - b + 1 : a) / b; }
 constexpr int64_t FloorModulo(int64_t a, int64_t b) { return a - FloorDivide(a, b) * b; }
+
+inline constexpr std::array<std::string_view, 12> kMonthNames = {
+    "January", "February", "March",     "April",   "May",      "June",
+    "July",    "August",   "September", "October", "November", "December"};
+inline constexpr std::array<std::string_view, 7> kWeekdayNames = {
+    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
 struct Date {
   int64_t year = 1970;

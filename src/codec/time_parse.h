@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/status.h"
 #include "codec/time_zone.h"
 
 namespace szl {
@@ -16,5 +17,12 @@ std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone);
 // The language's time(string) and T"...": RFC 3339, Apache's "05/Nov/2023:01:30:00 -0400", and the
 // forms of date(1) and of mail headers.
 std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone);
+
+// The language's parsetime(). The format is strptime's, and must match all of the text.
+std::optional<uint64_t> ParseFormattedTime(std::string_view format, std::string_view text,
+                                           TimeZone& zone);
+
+// Names a directive that ParseFormattedTime does not know.
+Status CheckTimeFormat(std::string_view format);
 
 }  // namespace szl

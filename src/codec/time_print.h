@@ -15,7 +15,7 @@ namespace szl {
 // "2003-04-18T17:59:44.250-07:00", with a fraction of 0, 3 or 6 digits and Z for no offset.
 [[nodiscard]] bool AppendRfc3339(uint64_t time, TimeZone& zone, std::string& out);
 
-// As strftime in the C locale.
+// As strftime in the C locale, with %f for microseconds.
 [[nodiscard]] bool AppendFormattedTime(std::string_view format, uint64_t time, TimeZone& zone,
                                        std::string& out);
 

@@ -18,15 +18,17 @@ class TimeZone {
   struct Period {
     int64_t begin = 0;
     int64_t end = 0;
-    int32_t offset = 0;  // Seconds east of Greenwich.
-    bool is_summer = false;
-    const char* abbreviation = "";
+    int32_t offset = 0;             // Seconds east of Greenwich.
+    const char* abbreviation = "";  // "CEST"
+    const char* label = "";  // "GMT+2", as string(time) has it: unlike the above, never ambiguous.
   };
 
   // Takes a name of the tz database, an RFC 822 name such as "EST" or "Z", or an offset such as
   // "+0530" or "GMT-08:00". Any thread may call it.
   static std::optional<TimeZone> Find(std::string_view name);
   static TimeZone Utc();
+  // Find, for names that come from data. The zone is this thread's, until it next calls this.
+  static TimeZone* FindCached(std::string_view name);
 
   const Period& At(int64_t seconds) {
     if (seconds < period_.begin || seconds >= period_.end) [[unlikely]]
@@ -43,6 +45,11 @@ class TimeZone {
     const bool far_from_change =
         seconds >= period_.begin + kLargestChange && seconds < period_.end - kLargestChange;
     return far_from_change ? seconds : Resolve(local, earlier);
+  }
+
+  // The same, keeping to `offset` if the clocks showed that reading with it.
+  int64_t FromLocalPreferring(int64_t local, int32_t offset) {
+    return At(local - offset).offset == offset ? local - offset : FromLocal(local);
   }
 
   // The same for a written time, where a name such as "PST" means its own offset all year.

@@ -20,22 +20,14 @@ struct BlockId {
   auto operator<=>(const BlockId&) const = default;
 };
 
-// Where a record lies in its block's text.
-struct RecordSpan {
-  uint32_t begin;
-  uint32_t size;
-};
-
 // Whole records that are consecutive in one file; there may be none. A worker keeps one Block and
 // has the Reader fill it again and again. Where blocks end may differ between runs.
 struct Block {
   size_t size() const { return records.size(); }
-  std::string_view record(size_t index) const {
-    return {text.data() + records[index].begin, records[index].size};
-  }
+  std::string_view record(size_t index) const { return records[index]; }
 
   // The line on which a record starts, from 1; for recordio, its number from 1. For messages:
-  // it counts the line ends before the record.
+  // with CSV it counts the line ends before the record.
   uint64_t LineOf(size_t index) const;
 
   // The block that follows this one.
@@ -53,11 +45,12 @@ struct Block {
   // A failure that comes after this block's records, and ends its file. It names the file.
   Status error;
 
-  Buffer<char> text;
-  Buffer<RecordSpan> records;
-  // Line `first_line` starts at text[origin]. It is 0 for input that has no lines.
-  uint64_t first_line = 0;
-  size_t origin = 0;
+  // The rest is the reader's.
+  Buffer<std::string_view> records;
+  Buffer<char> text;       // A chunk of the file, cut without regard to records.
+  Buffer<char> straddler;  // The first record, which may have begun in earlier chunks.
+  uint64_t text_line = 0;  // For CSV, the lines on which those two start.
+  uint64_t straddler_line = 0;
 };
 
 }  // namespace szl

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <utility>
 
 namespace szl {
@@ -29,6 +30,7 @@ class Buffer {
   T& operator[](size_t index) const { return data_[index]; }
   size_t size() const { return size_; }
   size_t capacity() const { return capacity_; }
+  bool empty() const { return size_ == 0; }
 
   // Room for `count` more elements. Resize then keeps as many as were written.
   std::span<T> Spare(size_t count) {
@@ -63,5 +65,7 @@ class Buffer {
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
+
+inline std::string_view View(const Buffer<char>& buffer) { return {buffer.data(), buffer.size()}; }
 
 }  // namespace szl

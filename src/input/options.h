@@ -27,6 +27,11 @@ struct InputOptions {
   uint64_t begin_record = 0;
   uint64_t end_record = UINT64_MAX;
 
+  // If not 0, exactly this many workers call Next until it returns false, and each is given the
+  // same blocks in every run, in increasing order. The price: they wait for each other, and for a
+  // pipe to fill a block.
+  size_t repeatable_workers = 0;
+
   // Tests make these small, to put boundaries everywhere. A block should fit the L2 cache.
   size_t block_size = size_t{256} << 10;
   size_t max_record_size = kMaxRecordSize;

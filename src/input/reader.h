@@ -21,7 +21,7 @@
 
 namespace szl {
 
-// Finds the mistakes that need no reading: an unknown encoding, a row type that CSV cannot fill.
+// Finds the mistakes that need no reading: an unknown encoding, an impossible delimiter.
 Status CheckInputOptions(const InputOptions& options);
 
 // The sum of all blocks' stored_bytes to come, or none if a pipe is among the inputs. Fails for the
@@ -40,7 +40,8 @@ class Reader {
 
   // Fills `block`, waiting if need be, or returns false when none is left. A file's blocks are
   // given out in order, and after any error the other files still are. Any thread may call it.
-  bool Next(Block& block, Lookahead lookahead = Lookahead::kLaterFiles);
+  // `worker`, from 0, matters only with InputOptions::repeatable_workers.
+  bool Next(Block& block, Lookahead lookahead = Lookahead::kLaterFiles, size_t worker = 0);
 
   // Gives out no more blocks that come after `id`, and wakes any thread that waits on a pipe for
   // one. Blocks already being read may still arrive.

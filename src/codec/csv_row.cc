@@ -1,0 +1,162 @@
+#include "codec/csv_row.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "codec/csv_columns.h"
+#include "codec/csv_scalars.h"
+#include "runtime/fatal.h"
+#include "runtime/tuples.h"
+#include "types/spelling.h"
+
+namespace szl {
+namespace {
+
+std::string NameOf(const Type& tuple, size_t field) {
+  const std::string& name = tuple.fields[field].name;
+  return name.empty() ? fmt::format("field {}", field + 1) : fmt::format("`{}`", name);
+}
+
+const char* Complaint(Kind kind, std::string_view text) {
+  if (kind == Kind::kTime) {
+    return "{text} in {note} is not a time such as 2024-03-31 14:05; for other forms, declare a "
+           "string and use parsetime()";
+  }
+  if (kind == Kind::kBool) return "{text} in {note} is neither true nor false";
+  if (text.find(',') != std::string_view::npos) {
+    return "{text} in {note} is not a number: write it with a decimal point and no separator of "
+           "thousands, or declare a string";
+  }
+  return kind == Kind::kFloat ? "{text} in {note} is not a number"
+                              : "{text} in {note} is not a whole number that its type can hold";
+}
+
+bool Malformed(Context& context, const CsvCell& cell) {
+  return context.Undefined("the quoted cell {text} is not closed at its end", cell.raw);
+}
+
+Value CellString(Heap& heap, const Value& row, const CsvCell& cell) {
+  const Value bytes = CsvCellBytes(heap, row, cell);
+  const Value string = DecodeUtf8(heap, bytes);
+  heap.Release(bytes);
+  return string;
+}
+
+}  // namespace
+
+Status CheckCsvRowType(const Type& type) {
+  if (type.kind != Kind::kTuple)
+    return Error("a CSV row converts to a tuple, not to {}", Spell(type));
+  for (size_t i = 0; i < type.fields.size(); ++i) {
+    if (const Type& field = *type.fields[i].type; !field.is_basic()) {
+      return Error("a CSV cell cannot fill {}, whose type is {}", NameOf(type, i), Spell(field));
+    }
+  }
+  return {};
+}
+
+CsvRowDecoder::CsvRowDecoder(const Type& tuple, TimeZone zone,
+                             const std::function<bool(const Type&, size_t)>& reads_field)
+    : tuple_(&tuple), zone_(zone) {
+  for (size_t i = 0; i < tuple.fields.size(); ++i) {
+    by_position_.steps.push_back({i, i, tuple.fields[i].type->kind, reads_field(tuple, i)});
+  }
+}
+
+bool CsvRowDecoder::Decode(Context& context, const Value& row, Value& result) {
+  const Layout& layout = LayoutFor(context, row);
+  const size_t slots = TupleSlots(*tuple_);
+  const Value tuple = NewTuple(context.heap, slots);
+  std::uninitialized_fill_n(tuple.fields(), slots, Value{});
+  if (!Fill(context, layout, row, tuple)) {
+    context.heap.Release(tuple);
+    return false;
+  }
+  result = tuple;
+  return true;
+}
+
+const CsvRowDecoder::Layout& CsvRowDecoder::LayoutFor(const Context& context, const Value& row) {
+  if (context.source == nullptr) return by_position_;
+  if (source_id_ != context.source->id) Plan(*context.source);
+  if (header_mismatch_.ok()) return for_source_;
+  // Other text, such as a line of a side file, has nothing to do with the header.
+  if (row.text() != context.input.text()) return by_position_;
+  throw FatalError{header_mismatch_.message()};
+}
+
+void CsvRowDecoder::Plan(const InputSource& source) {
+  source_id_ = source.id;
+  for_source_ = {.steps = by_position_.steps, .delimiter = source.csv_delimiter};
+  header_mismatch_ = {};
+  if (!source.has_header) return;
+  const std::vector<std::string> names = CsvColumnNames(source.csv_header, source.csv_delimiter);
+  const CsvMatch match = MatchCsvColumns(*tuple_, names);
+  header_mismatch_ = match.status;
+  for (Step& step : for_source_.steps) step.column = match.columns[step.field];
+  std::ranges::stable_sort(for_source_.steps, {}, &Step::column);
+  for_source_.columns = names.size();
+}
+
+bool CsvRowDecoder::Fill(Context& context, const Layout& layout, const Value& row,
+                         const Value& tuple) {
+  CsvCursor cursor(row.text(), layout.delimiter);
+  const std::span<const Step> steps = layout.steps;
+  const size_t columns = layout.columns.value_or(steps.size());
+  auto step = steps.begin();
+  for (size_t column = 0; column < columns && !cursor.at_end(); ++column) {
+    const CsvCell cell = cursor.Next();
+    if (cell.is_malformed) return Malformed(context, cell);
+    for (; step != steps.end() && step->column == column; ++step) {
+      if (!Store(context, *step, row, cell, tuple)) return false;
+    }
+  }
+  // A cell too many means a separator that should have been quoted, so the others may be misplaced.
+  while (layout.columns && !cursor.at_end()) {
+    if (const std::string_view extra = cursor.Next().Text(); !extra.empty()) {
+      return context.Undefined("{text} lies beyond the header's {0} columns", extra, columns);
+    }
+  }
+  return std::all_of(step, steps.end(),
+                     [&](const Step& absent) { return StoreMissing(context, absent, tuple); });
+}
+
+[[gnu::always_inline]] inline bool CsvRowDecoder::Store(Context& context, const Step& step,
+                                                        const Value& row, const CsvCell& cell,
+                                                        const Value& tuple) {
+  const bool is_text = step.kind == Kind::kString || step.kind == Kind::kBytes;
+  const std::string_view text = is_text ? cell.Text() : TrimCsvSpace(cell.raw);
+  if (text.empty()) return StoreMissing(context, step, tuple);
+  Value& field = tuple.fields()[step.field];
+  if (!is_text) {
+    const std::optional<uint64_t> word = ParseCsvScalar(step.kind, text, zone_);
+    if (!word) return Reject(context, step, text);
+    field.word = *word;
+  } else if (step.is_read) {
+    field = step.kind == Kind::kString ? CellString(context.heap, row, cell)
+                                       : CsvCellBytes(context.heap, row, cell);
+  }
+  if (tuple_->is_proto) PresenceBit(tuple_->fields.size(), step.field).Set(tuple);
+  return true;
+}
+
+bool CsvRowDecoder::StoreMissing(Context& context, const Step& step, const Value& tuple) const {
+  if (!tuple_->is_proto) {
+    return context.Undefined("the row has nothing for {note}", "", NameOf(*tuple_, step.field));
+  }
+  const std::optional<Constant>& preset = tuple_->fields[step.field].proto.default_value;
+  if (!preset) return true;
+  Value& field = tuple.fields()[step.field];
+  if (step.kind == Kind::kString) {
+    field = Value::String(preset->text, CountCharacters(preset->text));
+  } else {
+    field = step.kind == Kind::kBytes ? Value::Bytes(preset->text) : Value::Uint(preset->bits);
+  }
+  return true;
+}
+
+bool CsvRowDecoder::Reject(Context& context, const Step& step, std::string_view text) const {
+  return context.Undefined(Complaint(step.kind, text), text, NameOf(*tuple_, step.field));
+}
+
+}  // namespace szl

@@ -1,0 +1,73 @@
+// Rows of CSV to tuples.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/status.h"
+#include "codec/csv_cells.h"
+#include "codec/time_zone.h"
+#include "runtime/context.h"
+#include "runtime/strings.h"
+#include "types/type.h"
+
+namespace szl {
+
+// The text of a cell of `row`, owned. It is a view, unless it has doubled quotes.
+inline Value CsvCellBytes(Heap& heap, const Value& row, const CsvCell& cell) {
+  if (cell.doubled_quotes == 0) [[likely]]
+    return SubBytes(row, cell.Text());
+  const Value bytes = NewBytes(heap, cell.raw.size() - cell.doubled_quotes);
+  cell.Unescape(bytes.pointer<char>());
+  return bytes;
+}
+
+// Why a row cannot fill this type.
+Status CheckCsvRowType(const Type& type);
+
+// Columns go by name if the record's source has a header, and otherwise by position. One thread.
+class CsvRowDecoder {
+ public:
+  // Fields that are not read are checked but not built. `zone` is for times that name none.
+  CsvRowDecoder(const Type& tuple, TimeZone zone,
+                const std::function<bool(const Type&, size_t)>& reads_field);
+
+  // As a Routine. Throws FatalError if the row is the record, and its header lacks a column.
+  bool Decode(Context& context, const Value& row, Value& result);
+
+ private:
+  struct Step {
+    size_t column;
+    size_t field;
+    Kind kind;
+    bool is_read;
+  };
+
+  struct Layout {
+    std::vector<Step> steps;  // By column.
+    char delimiter = ',';
+    std::optional<size_t> columns;  // Of the header.
+  };
+
+  const Layout& LayoutFor(const Context& context, const Value& row);
+  void Plan(const InputSource& source);
+  bool Fill(Context& context, const Layout& layout, const Value& row, const Value& tuple);
+  bool Store(Context& context, const Step& step, const Value& row, const CsvCell& cell,
+             const Value& tuple);
+  bool StoreMissing(Context& context, const Step& step, const Value& tuple) const;
+  bool Reject(Context& context, const Step& step, std::string_view text) const;
+
+  const Type* tuple_;
+  TimeZone zone_;
+  Layout by_position_;
+
+  // For the latest source.
+  std::optional<uint64_t> source_id_;
+  Layout for_source_;
+  Status header_mismatch_;
+};
+
+}  // namespace szl

@@ -1,0 +1,112 @@
+// What the parsers of times share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "codec/time_calendar.h"
+#include "codec/time_zone.h"
+
+namespace szl {
+
+// A time as text gives it, before any check.
+struct WrittenTime {
+  // Nothing if there is no such time. `zone` is for text that gave neither an offset nor a name.
+  std::optional<uint64_t> Resolve(TimeZone& zone) const;
+
+  Date date;
+  int64_t hour = 0;
+  int64_t minute = 0;
+  int64_t second = 0;
+  int64_t micros = 0;
+  std::optional<int64_t> offset;
+  std::string_view zone_name;
+};
+
+// Each function takes what it names from the front of the text. After false, the scanner is spent
+// unless the function says otherwise.
+class TimeScanner {
+ public:
+  explicit TimeScanner(std::string_view text) : next_(text.data()), end_(next_ + text.size()) {}
+
+  bool at_end() const { return next_ == end_; }
+  char Peek() const { return at_end() ? '\0' : *next_; }
+  bool AtDigit() const { return DigitValue(Peek()) < 10; }
+  bool AtSign() const { return Peek() == '+' || Peek() == '-'; }
+
+  // These two take nothing when they return false.
+  bool Take(char c) {
+    if (at_end() || *next_ != c) return false;
+    ++next_;
+    return true;
+  }
+  bool TakeSpace() {
+    const char* const start = next_;
+    while (Peek() == ' ' || (Peek() >= '\t' && Peek() <= '\r')) ++next_;
+    return next_ != start;
+  }
+
+  template <int kCount>
+  bool Digits(int64_t& number) {
+    if (end_ - next_ < kCount) return false;
+    bool valid = true;
+    int64_t value = 0;
+    for (int i = 0; i < kCount; ++i) {
+      valid &= DigitValue(next_[i]) < 10;
+      value = value * 10 + DigitValue(next_[i]);
+    }
+    next_ += kCount;
+    number = value;
+    return valid;
+  }
+
+  // From one digit to `most`. Returns how many.
+  int UpToDigits(int most, int64_t& number) {
+    int count = 0;
+    int64_t value = 0;
+    for (; count < most && AtDigit(); ++count) value = value * 10 + DigitValue(*next_++);
+    number = value;
+    return count;
+  }
+  bool Number(int most, int64_t& number) { return UpToDigits(most, number) != 0; }
+
+  // The digits after a decimal point. Those past the sixth are dropped, or with `round`, rounded.
+  bool Fraction(int64_t& micros, bool round = false) {
+    const int count = UpToDigits(6, micros);
+    for (int i = count; i < 6; ++i) micros *= 10;
+    if (round && AtDigit() && Peek() >= '5') ++micros;
+    while (AtDigit()) ++next_;
+    return count != 0;
+  }
+
+  // Z, +hh, +hhmm or +hh:mm.
+  bool Offset(std::optional<int64_t>& offset) {
+    offset = 0;
+    if (Take('Z') || Take('z')) return true;
+    const bool is_west = Take('-');
+    int64_t hours = 0;
+    int64_t minutes = 0;
+    if (!(is_west || Take('+')) || !Digits<2>(hours)) return false;
+    if ((Take(':') || AtDigit()) && !Digits<2>(minutes)) return false;
+    offset = (is_west ? -1 : 1) * (hours * kSecondsPerHour + minutes * kSecondsPerMinute);
+    return hours < 24 && minutes < 60;
+  }
+
+  // Anything that could be a zone's name, which may be nothing.
+  std::string_view ZoneName();
+
+  // One of `names` or its first three letters, in any case, numbered from 1. Takes nothing if
+  // false.
+  bool Name(std::span<const std::string_view> names, int64_t& number);
+
+ private:
+  static unsigned DigitValue(char c) { return static_cast<uint8_t>(c - '0'); }
+
+  const char* next_;
+  const char* end_;
+};
+
+}  // namespace szl

@@ -1,0 +1,1 @@
+szl_layer(input USES codec LIBRARIES PkgConfig::isal PkgConfig::zstd Threads::Threads)

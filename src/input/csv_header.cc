@@ -1,0 +1,168 @@
+// Exports put titles, dates and blank rows above the header, and separate cells with whatever the
+// locale likes. We need not guess at either: the program says which columns it wants, so the header
+// is the first row that has them under some separator.
+#include "input/csv_header.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/csv_columns.h"
+#include "input/csv_quotes.h"
+#include "input/lines.h"
+
+namespace szl {
+namespace {
+
+constexpr std::string_view kDelimiters = ",;\t|";
+constexpr size_t kMaxRowsAboveHeader = 100;
+constexpr size_t kMaxHeaderEnd = size_t{4} << 20;
+
+// A row of the file, as it would be with one separator.
+struct Candidate {
+  std::string text;
+  char delimiter = ',';
+  size_t end = 0;           // In the stream's peeked bytes.
+  size_t names = 0;         // Cells that are not empty.
+  size_t fields_found = 0;  // Of all the row types.
+  size_t types_fitted = 0;
+
+  auto Merit() const { return std::tuple(types_fitted, fields_found, names); }
+};
+
+class HeaderSearch {
+ public:
+  HeaderSearch(PeekableStream& stream, const InputOptions& options)
+      : stream_(stream),
+        types_(options.csv_row_types),
+        delimiters_(options.csv_delimiter ? std::string(1, *options.csv_delimiter)
+                                          : std::string(kDelimiters)),
+        may_choose_delimiter_(!options.csv_delimiter) {}
+
+  Result<std::optional<Candidate>> Run() {
+    std::optional<Candidate> nearest;
+    size_t begin = 0;
+    for (size_t rows = 0; rows <= kMaxRowsAboveHeader;) {
+      SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, BestRowAt(begin));
+      if (!row) break;
+      begin = row->end;
+      if (row->names == 0 || (rows == 0 && TakeSeparatorLine(row->text))) continue;
+      SZL_ASSIGN_OR_RETURN(const bool is_header, IsHeader(*row, rows));
+      if (is_header) return row;
+      if (!nearest || IsNearer(*row, *nearest)) nearest = std::move(row);
+      ++rows;
+    }
+    if (!nearest || types_.empty()) return nearest;
+    return Mismatch(*nearest);
+  }
+
+ private:
+  // A type that does not fit may be meant for other text, such as a side file. If it is not, the
+  // conversion says so. With no types to go by, a title is a lone cell above rows of several.
+  Result<bool> IsHeader(const Candidate& row, size_t rows_above) {
+    if (!types_.empty()) return row.types_fitted != 0;
+    if (row.names < 2 || rows_above == 0) return row.names >= 2;
+    SZL_ASSIGN_OR_RETURN(const std::optional<Candidate> next, BestRowAt(row.end));
+    return !next || (next->delimiter == row.delimiter && next->names >= 2);
+  }
+
+  // The header that the user had in mind, for the message: not a title, and not a row of data.
+  bool IsNearer(const Candidate& row, const Candidate& nearest) const {
+    return !types_.empty() && (row.fields_found > nearest.fields_found ||
+                               (nearest.fields_found == 0 && nearest.names == 1 && row.names > 1));
+  }
+
+  Status Mismatch(const Candidate& row) const {
+    const std::vector<std::string> names = CsvColumnNames(row.text, row.delimiter);
+    const Type* nearest = *std::ranges::max_element(
+        types_, {}, [&](const Type* type) { return MatchCsvColumns(*type, names).found; });
+    return MatchCsvColumns(*nearest, names).status;
+  }
+
+  // Excel's "sep=;".
+  bool TakeSeparatorLine(std::string_view text) {
+    if (text.size() == 7 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, 5);
+    if (text.size() != 5 || !(text.starts_with("sep=") || text.starts_with("SEP="))) return false;
+    if (may_choose_delimiter_) delimiters_ = text.back();
+    return true;
+  }
+
+  // Nothing at the end of the file.
+  Result<std::optional<Candidate>> BestRowAt(size_t begin) {
+    SZL_ASSIGN_OR_RETURN(const std::string_view peeked, stream_.Peek(begin + 1));
+    if (peeked.size() <= begin) return std::optional<Candidate>();
+    std::optional<Candidate> best;
+    for (const char delimiter : delimiters_) {
+      SZL_ASSIGN_OR_RETURN(Candidate row, RowAt(begin, delimiter));
+      if (IsBlankCsvRow(row.text, delimiter)) return std::optional(std::move(row));
+      Rate(row);
+      if (!best || row.Merit() > best->Merit()) best = std::move(row);
+    }
+    if (HasBareCarriageReturn(*best)) return Error("{}", kOnlyCarriageReturns);
+    if (best->end > kMaxHeaderEnd) {
+      return Error("no header ends within the first {} MiB", kMaxHeaderEnd >> 20);
+    }
+    return best;
+  }
+
+  // A quote that is never closed is taken for part of a title, which ends with its line.
+  Result<Candidate> RowAt(size_t begin, char delimiter) {
+    CsvQuotes quotes(delimiter);
+    std::optional<size_t> size;
+    while (!(size = quotes.FindEnd(stream_.peeked().substr(begin)))) {
+      const size_t seen = stream_.peeked().size();
+      if (seen > kMaxHeaderEnd) break;
+      SZL_ASSIGN_OR_RETURN(const std::string_view peeked, stream_.Peek(seen + 1));
+      if (peeked.size() == seen) break;
+    }
+    const std::string_view rest = stream_.peeked().substr(begin);
+    if (!size && quotes.is_open()) size = FirstLineSize(rest);
+    const std::string_view row = rest.substr(0, size.value_or(rest.size()));
+    return Candidate{.text = std::string(WithoutLineEnd(row)),
+                     .delimiter = delimiter,
+                     .end = begin + row.size()};
+  }
+
+  void Rate(Candidate& row) const {
+    const std::vector<std::string> names = CsvColumnNames(row.text, row.delimiter);
+    row.names = names.size() - std::ranges::count(names, "");
+    for (const Type* type : types_) {
+      const CsvMatch match = MatchCsvColumns(*type, names);
+      row.fields_found += match.found;
+      row.types_fitted += match.status.ok() ? 1 : 0;
+    }
+  }
+
+  // Outside quotes, and not the CR CR LF that a CSV library leaves in a file opened as text.
+  static bool HasBareCarriageReturn(const Candidate& row) {
+    CsvQuotes quotes(row.delimiter);
+    for (size_t i = 0; i + 1 < row.text.size(); ++i) {
+      if (row.text[i] == '"') quotes.Pass(row.text.data(), i);
+      if (row.text[i] == '\r' && !quotes.is_open()) return true;
+    }
+    return false;
+  }
+
+  PeekableStream& stream_;
+  const std::vector<const Type*>& types_;
+  std::string delimiters_;
+  const bool may_choose_delimiter_;
+};
+
+}  // namespace
+
+Result<uint64_t> ReadCsvHeader(PeekableStream& stream, const InputOptions& options,
+                               InputSource& source) {
+  SZL_ASSIGN_OR_RETURN(std::optional<Candidate> header, HeaderSearch(stream, options).Run());
+  const std::string_view taken = stream.peeked().substr(0, header ? header->end : SIZE_MAX);
+  stream.Skip(taken.size());
+  if (header) {
+    source.has_header = true;
+    source.csv_header = std::move(header->text);
+    source.csv_delimiter = header->delimiter;
+  }
+  return static_cast<uint64_t>(std::ranges::count(taken, '\n'));
+}
+
+}  // namespace szl

@@ -1,0 +1,249 @@
+// Decides which chunk each worker gets. The lock is held only to decide: opening, reading,
+// decompressing and finding records all happen outside it.
+//
+// A worker takes from the earliest file that has something for it. A plain file always has, since
+// its chunks are read in parallel. A pipe or a compressed file occupies one worker at a time, and
+// the others move on to later files. If there are none they wait, and the one that is reading then
+// stays at it and queues its chunks for them, so that a decompressor never stands idle.
+#include "input/reader.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "input/decoders.h"
+#include "input/file_reader.h"
+
+namespace szl {
+namespace {
+
+constexpr size_t kFilesAheadPerWorker = 2;
+
+// For repeatable reading: the workers that take a file's chunks in rotation.
+struct Team {
+  bool Has(size_t worker) const { return worker % stride == first; }
+  size_t Member(uint64_t sequence) const {
+    const size_t size = (workers - first + stride - 1) / stride;
+    return first + sequence % size * stride;
+  }
+
+  size_t first;
+  size_t stride;
+  size_t workers;
+};
+
+}  // namespace
+
+class Reader::Scheduler {
+ public:
+  Scheduler(std::vector<std::string> paths, InputOptions options)
+      : paths_(std::move(paths)), options_(std::move(options)) {}
+
+  bool Next(Block& block, Lookahead lookahead, size_t worker) {
+    while (true) {
+      Chunk chunk{.text = std::move(block.text)};
+      const std::shared_ptr<OpenFile> file = Claim(chunk, lookahead, worker);
+      if (file == nullptr) return false;
+      if (file->reader.parallel_chunks()) file->reader.Read(chunk);
+      if (!file->reader.Assemble(chunk, block)) continue;
+      if (block.is_last) Abandon(*file);
+      return true;
+    }
+  }
+
+  void StopAfter(BlockId id) {
+    const std::scoped_lock lock(mutex_);
+    last_wanted_ = std::min(last_wanted_, id);
+    while (!open_.empty() && !IsWanted(*open_.back())) Close(*open_.back());
+    changed_.notify_all();
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct OpenFile {
+    OpenFile(size_t index, std::string path, const InputOptions& options)
+        : index(index), reader(index, std::move(path), options) {}
+
+    const size_t index;
+    FileReader reader;
+    bool is_opened = false;
+    bool is_busy = false;    // A worker is opening it, or reading its next chunk.
+    bool is_closed = false;  // No more of it is wanted.
+    uint64_t read = 0;       // Chunks that have been read in order.
+    uint64_t claimed = 0;
+    std::deque<Chunk> queue;  // Read, but not claimed.
+  };
+
+  // What a worker can do now: take from `file`, or else open another, or else wait.
+  struct Prospect {
+    std::shared_ptr<OpenFile> file;
+    bool may_open = false;
+    bool may_wait = false;
+  };
+
+  // Gives the chunk, or for a parallel file only its sequence. Null when all have been claimed.
+  std::shared_ptr<OpenFile> Claim(Chunk& chunk, Lookahead lookahead, size_t worker) {
+    Lock lock(mutex_);
+    while (true) {
+      const auto [file, may_open, may_wait] = Survey(lookahead, worker);
+      if (file != nullptr) {
+        if (file->queue.empty() && !file->reader.parallel_chunks()) ReadInOrder(*file, chunk, lock);
+        if (Take(*file, chunk)) return file;
+      } else if (may_open) {
+        OpenAnother(lock);
+      } else if (may_wait) {
+        ++idle_;
+        changed_.wait(lock);
+        --idle_;
+      } else {
+        return nullptr;
+      }
+    }
+  }
+
+  Prospect Survey(Lookahead lookahead, size_t worker) const {
+    const size_t workers = options_.repeatable_workers;
+    bool may_wait = false;
+    for (const std::shared_ptr<OpenFile>& file : open_) {
+      if (workers == 0) {
+        if (!file->queue.empty() || !file->is_busy) return {.file = file};
+        may_wait = true;
+      } else if (!file->is_opened || TeamOf(*file).Has(worker)) {
+        const bool is_turn = !file->is_busy && TeamOf(*file).Member(file->claimed) == worker;
+        return {.file = is_turn ? file : nullptr, .may_wait = true};
+      }
+      if (lookahead == Lookahead::kNone) return {.may_wait = true};
+    }
+    if (opened_ == paths_.size() || opened_ > last_wanted_.file) return {.may_wait = may_wait};
+    // Standard input waits its turn, in case it is named twice.
+    const bool must_wait = (!open_.empty() && paths_[opened_] == kStandardInputPath) ||
+                           (workers != 0 && open_.size() > kFilesAheadPerWorker * workers);
+    return {.may_open = !must_wait, .may_wait = true};
+  }
+
+  // All workers share a plain file. Other files are dealt out, so that they are read side by side.
+  Team TeamOf(const OpenFile& file) const {
+    const size_t workers = options_.repeatable_workers;
+    const size_t teams = file.reader.parallel_chunks() ? 1 : std::min(workers, paths_.size());
+    return {.first = file.index % teams, .stride = teams, .workers = workers};
+  }
+
+  void OpenAnother(Lock& lock) {
+    const auto file = std::make_shared<OpenFile>(opened_, paths_[opened_], options_);
+    ++opened_;
+    open_.push_back(file);
+    Occupy(*file, lock, [&] { file->reader.Open(); });
+    file->is_opened = true;
+    changed_.notify_all();
+  }
+
+  // Queues at least one chunk, and more for as long as other workers are waiting for them.
+  void ReadInOrder(OpenFile& file, Chunk& own, Lock& lock) {
+    if (own.text.capacity() != 0) spare_buffers_.push_back(std::move(own.text));
+    bool more = true;
+    while (more) {
+      Chunk chunk{.sequence = file.read++, .text = TakeSpareBuffer()};
+      Occupy(file, lock, [&] { file.reader.Read(chunk); });
+      more = !chunk.is_end && !file.is_closed && file.queue.size() < idle_ &&
+             options_.repeatable_workers == 0;
+      file.queue.push_back(std::move(chunk));
+      changed_.notify_all();
+    }
+  }
+
+  // Runs `work` outside the lock, while no other worker may read the file in order.
+  template <class Work>
+  static void Occupy(OpenFile& file, Lock& lock, Work work) {
+    file.is_busy = true;
+    lock.unlock();
+    work();
+    lock.lock();
+    file.is_busy = false;
+  }
+
+  bool Take(OpenFile& file, Chunk& chunk) {
+    if (file.is_closed) return false;
+    if (file.queue.empty()) {
+      chunk.sequence = file.claimed;
+    } else {
+      if (chunk.text.capacity() != 0) spare_buffers_.push_back(std::move(chunk.text));
+      chunk = std::move(file.queue.front());
+      file.queue.pop_front();
+    }
+    ++file.claimed;
+    if (chunk.is_end || file.claimed == file.reader.parallel_chunks() || !IsWanted(file))
+      Close(file);
+    return true;
+  }
+
+  Buffer<char> TakeSpareBuffer() {
+    if (spare_buffers_.empty()) return {};
+    Buffer<char> buffer = std::move(spare_buffers_.back());
+    spare_buffers_.pop_back();
+    return buffer;
+  }
+
+  bool IsWanted(const OpenFile& file) const {
+    return BlockId{file.index, file.claimed} <= last_wanted_;
+  }
+
+  // For a file that an error or --end_record may have ended early.
+  void Abandon(OpenFile& file) {
+    const std::scoped_lock lock(mutex_);
+    Close(file);
+  }
+
+  void Close(OpenFile& file) {
+    if (std::exchange(file.is_closed, true)) return;
+    if (file.is_busy) file.reader.Stop();
+    std::erase_if(open_, [target = &file](const auto& other) { return other.get() == target; });
+    changed_.notify_all();
+  }
+
+  const std::vector<std::string> paths_;
+  const InputOptions options_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::shared_ptr<OpenFile>> open_;  // In order. Each has chunks yet to be claimed.
+  size_t opened_ = 0;
+  size_t idle_ = 0;
+  BlockId last_wanted_ = {SIZE_MAX, UINT64_MAX};
+  std::vector<Buffer<char>> spare_buffers_;
+};
+
+Reader::Reader(std::vector<std::string> paths, InputOptions options)
+    : scheduler_(std::make_unique<Scheduler>(std::move(paths), std::move(options))) {}
+
+Reader::~Reader() = default;
+
+bool Reader::Next(Block& block, Lookahead lookahead, size_t worker) {
+  return scheduler_->Next(block, lookahead, worker);
+}
+
+void Reader::StopAfter(BlockId id) { scheduler_->StopAfter(id); }
+
+Status CheckInputOptions(const InputOptions& options) {
+  if (const std::optional<char> delimiter = options.csv_delimiter;
+      delimiter && std::string_view("\"\r\n").find(*delimiter) != std::string_view::npos) {
+    return Error("the delimiter cannot be a quote or a line end");
+  }
+  if (options.encoding.empty()) return {};
+  if (options.framing == Framing::kRecordio)
+    return Error("recordio is not text, and has no encoding");
+  return DecodeCharset(nullptr, options.encoding).status();
+}
+
+Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths) {
+  std::optional<uint64_t> total = 0;
+  for (const std::string& path : paths) {
+    SZL_ASSIGN_OR_RETURN(const std::optional<uint64_t> size, MeasureFile(path));
+    total = total && size ? std::optional(*total + *size) : std::nullopt;
+  }
+  return total;
+}
+
+}  // namespace szl
