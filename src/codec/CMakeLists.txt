@@ -1,2 +1,2 @@
 szl_layer(codec USES runtime LIBRARIES absl::strings absl::time FastFloat::fast_float
-                                       simdjson::simdjson)
+                                       PkgConfig::utf8proc simdjson::simdjson)

@@ -89,7 +89,7 @@ Status Assembler::Finish(Block& block) {
     return {};
   }
   const size_t size = partial_.size();
-  const Status status = framer_->CompleteLast(partial_, records_ == 0);
+  const Status status = framer_->CompleteLast(partial_, records_ == 0 && !options_.starts_mid_file);
   line_ += CountLineEnds(View(partial_).substr(size));
   return status.ok() ? TakeStraddler(block) : status;
 }

@@ -18,6 +18,8 @@ enum class Framing : uint8_t { kLines, kCsv, kRecordio };
 struct InputOptions {
   Framing framing = Framing::kLines;
   std::string encoding;  // An iconv name. If empty, bytes pass unchanged.
+  // The input is a later part of a file, so its first bytes say nothing of how that was saved.
+  bool starts_mid_file = false;
 
   // For kCsv: the tuples that a file's header must fit, and the separator if the user gave one.
   std::vector<const Type*> csv_row_types;

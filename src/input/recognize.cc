@@ -92,11 +92,10 @@ Content Decoded(std::unique_ptr<Stream> stream) {
   return {.stream = std::make_unique<PeekableStream>(std::move(stream)), .is_decoded = true};
 }
 
-Result<Content> Decompress(std::unique_ptr<Stream> file, Framing framing) {
-  Content content{.stream = std::make_unique<PeekableStream>(std::move(file))};
+Status Decompress(Content& content, Framing framing) {
   for (int depth = 0; depth <= kMaxCompressionDepth; ++depth) {
     SZL_ASSIGN_OR_RETURN(const Decoder decode, FindDecompressor(*content.stream, framing));
-    if (decode == nullptr) return content;
+    if (decode == nullptr) return {};
     content = Decoded(decode(std::move(content.stream)));
   }
   return Error("the file is compressed more than {} times over", kMaxCompressionDepth);
@@ -105,13 +104,15 @@ Result<Content> Decompress(std::unique_ptr<Stream> file, Framing framing) {
 }  // namespace
 
 Result<Content> Recognize(std::unique_ptr<Stream> file, const InputOptions& options) {
-  SZL_ASSIGN_OR_RETURN(Content content, Decompress(std::move(file), options.framing));
+  Content content{.stream = std::make_unique<PeekableStream>(std::move(file))};
+  if (!options.starts_mid_file) SZL_RETURN_IF_ERROR(Decompress(content, options.framing));
   if (options.framing == Framing::kRecordio) return content;
 
   if (!options.encoding.empty()) {
     SZL_ASSIGN_OR_RETURN(auto text, DecodeCharset(std::move(content.stream), options.encoding));
     content = Decoded(std::move(text));
   }
+  if (options.starts_mid_file) return content;
   SZL_RETURN_IF_ERROR(CheckIsText(*content.stream));
   SZL_ASSIGN_OR_RETURN(const bool marked, content.stream->StartsWith(kByteOrderMark));
   if (marked) content.stream->Skip(kByteOrderMark.size());
