@@ -94,7 +94,7 @@ void CsvRowDecoder::Plan(const InputSource& source) {
   const CsvMatch match = MatchCsvColumns(*tuple_, names);
   header_mismatch_ = match.status;
   for (Step& step : for_source_.steps) step.column = match.columns[step.field];
-  std::ranges::stable_sort(for_source_.steps, {}, &Step::column);
+  std::ranges::sort(for_source_.steps, {}, &Step::column);
   for_source_.columns = names.size();
 }
 
