@@ -33,8 +33,8 @@ class TableStore : public Sink {
   // Call between two records if another store may get records that lie between them.
   virtual void EndBlock() {}
 
-  // The bytes it holds or is about to take, with what Sort needs. As quick as reading a few fields.
-  virtual size_t Memory() const = 0;
+  // The bytes it holds or is about to take, with what Sort needs. It may fall as well as rise.
+  size_t Memory() const { return memory_; }
 
   virtual void Sort() = 0;
 
@@ -52,6 +52,12 @@ class TableStore : public Sink {
   // As in SzlTabEntry. To combine items of several stores, Merge their states into an entry.
   virtual void Flush(size_t item, std::string& state) const = 0;
   virtual void Results(size_t item, SzlResults& results) const = 0;
+
+ protected:
+  void set_memory(size_t bytes) { memory_ = bytes; }
+
+ private:
+  size_t memory_ = 0;
 };
 
 }  // namespace szl

@@ -1,0 +1,1 @@
+szl_layer(tables USES runtime LIBRARIES PkgConfig::xxhash)

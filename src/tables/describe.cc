@@ -1,0 +1,101 @@
+#include "tables/describe.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "tables/kinds.h"
+#include "tables/type_rules.h"
+#include "types/spelling.h"
+
+namespace szl {
+namespace {
+
+std::optional<SzlType::Kind> PublicKind(Kind kind) {
+  switch (kind) {
+      // clang-format off
+    case Kind::kBool:        return SzlType::Kind::kBool;
+    case Kind::kInt:         return SzlType::Kind::kInt;
+    case Kind::kUint:        return SzlType::Kind::kUint;
+    case Kind::kFloat:       return SzlType::Kind::kFloat;
+    case Kind::kTime:        return SzlType::Kind::kTime;
+    case Kind::kFingerprint: return SzlType::Kind::kFingerprint;
+    case Kind::kString:      return SzlType::Kind::kString;
+    case Kind::kBytes:       return SzlType::Kind::kBytes;
+    case Kind::kArray:       return SzlType::Kind::kArray;
+    case Kind::kMap:         return SzlType::Kind::kMap;
+    case Kind::kTuple:       return SzlType::Kind::kTuple;
+    default:                 return std::nullopt;
+      // clang-format on
+  }
+}
+
+std::vector<const Field*> Parts(const Type& type) {
+  if (type.kind == Kind::kArray) return {&type.element};
+  if (type.kind == Kind::kMap) return {&type.key, &type.element};
+  std::vector<const Field*> parts;
+  for (const Field& field : type.fields) parts.push_back(&field);
+  return parts;
+}
+
+// Unfolds a graph of types into a tree, which may be endless or exponentially larger.
+class Unfolder {
+ public:
+  Result<SzlType> Unfold(const Type& type) {
+    const std::optional<SzlType::Kind> kind = PublicKind(type.kind);
+    if (!kind) return Error("a table cannot hold a value of type `{}`", Spell(type));
+    if (std::ranges::find(enclosing_, &type) != enclosing_.end()) {
+      return Error("a table cannot hold the recursive type `{}`", Spell(type));
+    }
+    if (enclosing_.size() > kMaxTypeDepth) {
+      return Error("a type in a table can nest at most {} deep", kMaxTypeDepth);
+    }
+    if (++parts_ > kMaxTypeParts) {
+      return Error("a type in a table can have at most {} parts", kMaxTypeParts);
+    }
+
+    SzlType result{*kind};
+    enclosing_.push_back(&type);
+    for (const Field* part : Parts(type)) {
+      SZL_ASSIGN_OR_RETURN(SzlType part_type, Unfold(*part->type));
+      result.fields.push_back({part->name, std::move(part_type)});
+    }
+    enclosing_.pop_back();
+    return result;
+  }
+
+ private:
+  std::vector<const Type*> enclosing_;
+  size_t parts_ = 0;
+};
+
+Result<SzlField> DescribeField(const Field& field) {
+  SZL_ASSIGN_OR_RETURN(SzlType type, DescribeValue(*field.type));
+  return SzlField{field.name, std::move(type)};
+}
+
+}  // namespace
+
+Result<SzlType> DescribeValue(const Type& type) { return Unfolder().Unfold(type); }
+
+Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> parameter) {
+  SzlTableType result{.kind = table.table_kind};
+  const std::optional<SzlTabKind> kind = FindTableKind(table.table_kind);
+  if (parameter && kind && kind->has_parameter) {
+    SZL_RETURN_IF_ERROR(CheckTableParameter(*parameter));
+    result.parameter = parameter;
+  }
+  for (const Field& index : table.fields) {
+    SZL_ASSIGN_OR_RETURN(result.indices.emplace_back(), DescribeField(index));
+  }
+  if (table.has_format) {
+    result.element = {table.element.name, {SzlType::Kind::kString}};
+  } else {
+    SZL_ASSIGN_OR_RETURN(result.element, DescribeField(table.element));
+  }
+  if (table.weight.type != nullptr) {
+    SZL_ASSIGN_OR_RETURN(result.weight, DescribeField(table.weight));
+  }
+  return result;
+}
+
+}  // namespace szl

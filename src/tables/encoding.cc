@@ -1,0 +1,169 @@
+#include "sawzall/encoding.h"
+
+#include <limits>
+
+#include "tables/packing.h"
+
+namespace sawzall {
+namespace {
+
+void Append(const szl::Packed& packed, std::string& out) {
+  char bytes[sizeof packed.bits];
+  out.append(bytes, packed.Store(bytes));
+}
+
+// Removes an unsigned number from `rest`, reading each byte through `flip`. False if it is cut
+// short, or longer than it need be: equal values must have equal bytes.
+bool TakeUint(std::string_view& rest, uint8_t flip, uint64_t& value) {
+  if (rest.empty()) return false;
+  const uint64_t first = static_cast<uint8_t>(rest[0] ^ flip);
+  if (first <= szl::kLengthBase) {
+    value = first - szl::kZeroByte;
+    rest.remove_prefix(1);
+    return first >= szl::kZeroByte;
+  }
+  const size_t size = first - szl::kLengthBase;
+  if (rest.size() <= size || static_cast<uint8_t>(rest[1]) == flip) return false;
+  value = 0;
+  for (size_t i = 1; i <= size; ++i) value = value << 8 | static_cast<uint8_t>(rest[i] ^ flip);
+  rest.remove_prefix(size + 1);
+  return value >= szl::kSmallIntegers;
+}
+
+// Calls `take` with each byte of a bytes value.
+template <class Take>
+void ReadBytes(SzlDecoder& in, Take take) {
+  const std::string_view escaped = in.GetString();
+  for (size_t i = 0; i < escaped.size(); ++i) {
+    if (escaped[i] != szl::kEscape) {
+      take(escaped[i]);
+    } else if (++i < escaped.size() && (escaped[i] == 1 || escaped[i] == 2)) {
+      take(static_cast<char>(escaped[i] - 1));
+    } else {
+      return in.Fail();
+    }
+  }
+}
+
+void SkipMap(SzlDecoder& in, const SzlType& type) {
+  std::string_view previous;
+  for (bool first = true; in.GetNext(); first = false) {
+    const std::string_view key = in.GetEncoded(type.fields[0].type);
+    if (!first && key <= previous) in.Fail();
+    previous = key;
+    in.GetEncoded(type.fields[1].type);
+  }
+}
+
+void Skip(SzlDecoder& in, const SzlType& type) {
+  using enum SzlType::Kind;
+  switch (type.kind) {
+    case kBool:
+      in.GetBool();
+      return;
+    case kInt:
+      in.GetInt();
+      return;
+    case kUint:
+    case kTime:
+    case kFingerprint:
+      in.GetUint();
+      return;
+    case kFloat:
+      in.GetFloat();
+      return;
+    case kString:
+      in.GetString();
+      return;
+    case kBytes:
+      return ReadBytes(in, [](char) {});
+    case kArray:
+      while (in.GetNext()) Skip(in, type.fields[0].type);
+      return;
+    case kMap:
+      return SkipMap(in, type);
+    case kTuple:
+      for (const SzlField& field : type.fields) Skip(in, field.type);
+      return;
+  }
+}
+
+}  // namespace
+
+void SzlEncoder::PutInt(int64_t value) { Append(szl::PackInt(value), out_); }
+
+void SzlEncoder::PutUint(uint64_t value) { Append(szl::PackUint(value), out_); }
+
+void SzlEncoder::PutFloat(double value) { Append(szl::PackFloat(value), out_); }
+
+void SzlEncoder::PutString(std::string_view text) { out_.append(text).push_back('\0'); }
+
+void SzlEncoder::PutBytes(std::string_view bytes) {
+  const size_t start = out_.size();
+  out_.resize(start + 2 * bytes.size() + 1);
+  out_.resize(szl::WriteBytes(bytes.data(), bytes.size(), &out_[start]) - out_.data());
+}
+
+bool SzlDecoder::GetBool() {
+  if (rest_.empty() || static_cast<uint8_t>(rest_[0]) > 1) {
+    Fail();
+    return false;
+  }
+  const bool value = rest_[0] != 0;
+  rest_.remove_prefix(1);
+  return value;
+}
+
+int64_t SzlDecoder::GetInt() {
+  const bool negative = !rest_.empty() && static_cast<uint8_t>(rest_[0]) < szl::kZeroByte;
+  uint64_t value = 0;
+  if (!TakeUint(rest_, negative ? 0xff : 0, value) || value > std::numeric_limits<int64_t>::max()) {
+    Fail();
+    return 0;
+  }
+  return static_cast<int64_t>(negative ? ~value : value);
+}
+
+uint64_t SzlDecoder::GetUint() {
+  uint64_t value = 0;
+  if (TakeUint(rest_, 0, value)) return value;
+  Fail();
+  return 0;
+}
+
+double SzlDecoder::GetFloat() {
+  if (rest_.size() >= sizeof(double)) {
+    const uint64_t ordered = __builtin_bswap64(szl::LoadWord<uint64_t>(rest_.data()));
+    const double value = szl::OrderedToFloat(ordered);
+    rest_.remove_prefix(sizeof(double));
+    if (szl::FloatToOrdered(value) == ordered) return value;
+  }
+  Fail();
+  return 0;
+}
+
+std::string_view SzlDecoder::GetString() {
+  const size_t size = rest_.find('\0');
+  if (size == std::string_view::npos) {
+    Fail();
+    return {};
+  }
+  const std::string_view text = rest_.substr(0, size);
+  rest_.remove_prefix(size + 1);
+  return text;
+}
+
+std::string SzlDecoder::GetBytes() {
+  std::string bytes;
+  ReadBytes(*this, [&](char byte) { bytes.push_back(byte); });
+  if (!ok_) bytes.clear();
+  return bytes;
+}
+
+std::string_view SzlDecoder::GetEncoded(const SzlType& type) {
+  const std::string_view start = rest_;
+  Skip(*this, type);
+  return ok_ ? start.substr(0, start.size() - rest_.size()) : std::string_view();
+}
+
+}  // namespace sawzall

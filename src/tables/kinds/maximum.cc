@@ -1,0 +1,11 @@
+// maximum(N): the N emits with the highest weights.
+#include "tables/kinds/built_in.h"
+#include "tables/ranking.h"
+
+namespace szl {
+
+WriterOrError CreateMaximum(const SzlTableType& type) {
+  return CreateRankedByWeight(type, RankingWriter::Best::kHighest);
+}
+
+}  // namespace szl

@@ -1,0 +1,218 @@
+// top(N): the N elements with the highest total weights, each with a bound on its error.
+//
+// Totals are exact until there are too many elements. Then the lighter half is dropped, and the
+// `floor` rises to the most that any of them could have weighed. An element that arrives later may
+// be one of those, so it starts with the floor as its `slack`. At all times:
+//
+//   |true total - total kept| <= slack     for an element that is kept,
+//   |true total|              <= floor     for any other.
+//
+// This is Space-Saving (Metwally, Agrawal and El Abbadi) with evictions in batches, so that an emit
+// costs one hash lookup and no heap. The floor stays under the sum of the weights over the number
+// of elements that survive a drop. A heavy element usually arrives before the first drop and is
+// never dropped, so its total is exact and its slack says so. Each field of a tuple weight has its
+// own floor and slack.
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "tables/kinds/built_in.h"
+#include "tables/slot_table.h"
+#include "tables/totals.h"
+#include "tables/type_rules.h"
+
+namespace szl {
+namespace {
+
+constexpr size_t kMinElements = 4000;
+constexpr size_t kElementsPerRow = 200;
+
+// Floors and slacks are mostly zero, which then takes one byte.
+void PutBound(double bound, SzlEncoder& out) {
+  out.PutBool(bound != 0);
+  if (bound != 0) out.PutFloat(bound);
+}
+
+double GetBound(SzlDecoder& in) {
+  const double bound = in.GetBool() ? in.GetFloat() : 0;
+  if (std::isnan(bound) || bound < 0) in.Fail();
+  return bound;
+}
+
+// A slot's payload is the total weight, then a slack for each of its fields.
+class TopEntry final : public SzlTabEntry {
+ public:
+  TopEntry(const SzlTableType& type, const Totals& weights)
+      : type_(type),
+        weights_(weights),
+        limit_(std::max<size_t>(kMinElements, kElementsPerRow * *type.parameter)),
+        elements_(weights.words() + fields()),
+        floors_(fields()) {}
+  ~TopEntry() override { ReleaseWeights(); }
+
+  void Add(const SzlEmit& emit) override {
+    SzlDecoder weight(emit.weight);
+    allocated_ += weights_.Add(FindOrAdd(emit.element), weight);
+    if (elements_.size() > limit_) DropLighterHalf();
+  }
+
+  void Flush(std::string& state) override {
+    SzlEncoder out(state);
+    for (const double floor : floors_) PutBound(floor, out);
+    for (const Slot slot : elements_.SlotsByKey()) {
+      out.PutNext();
+      out.PutEncoded(slot.key());
+      weights_.Flush(slot.payload(), out);
+      for (size_t i = 0; i < fields(); ++i) PutBound(Slack(slot.payload(), i), out);
+    }
+    out.PutEnd();
+  }
+
+  // An element that only one side kept may have up to the other side's floor there.
+  Status Merge(std::string_view state) override {
+    SzlDecoder in(state);
+    std::vector<double> other_floors(fields());
+    for (double& floor : other_floors) floor = GetBound(in);
+
+    std::vector<std::string_view> others;
+    while (in.GetNext()) {
+      const std::string_view element = in.GetEncoded(type_.element.type);
+      if (!others.empty() && element <= others.back()) in.Fail();
+      others.push_back(element);
+      uint64_t* payload = FindOrAdd(element);
+      allocated_ += weights_.Merge(payload, in);
+      for (size_t i = 0; i < fields(); ++i) AddSlack(payload, i, GetBound(in));
+    }
+    SZL_RETURN_IF_ERROR(in.Finish());
+
+    if (std::ranges::any_of(other_floors, [](double floor) { return floor != 0; })) {
+      elements_.ForEach([&](Slot slot) {
+        if (std::ranges::binary_search(others, slot.key())) return;
+        for (size_t i = 0; i < fields(); ++i) AddSlack(slot.payload(), i, other_floors[i]);
+      });
+      for (size_t i = 0; i < fields(); ++i) floors_[i] += other_floors[i];
+    }
+    if (elements_.size() > limit_) DropLighterHalf();
+    return {};
+  }
+
+  // Of two equal weights the greater element comes first, as in the original.
+  void Results(SzlResults& results) override {
+    std::vector<std::pair<std::string, Slot>> ranked;
+    elements_.ForEach([&](Slot slot) {
+      SzlEncoder weight(ranked.emplace_back("", slot).first);
+      weights_.PutSum(slot.payload(), weight);
+    });
+    const auto end = ranked.begin() + std::min<ptrdiff_t>(*type_.parameter, std::ssize(ranked));
+    std::partial_sort(ranked.begin(), end, ranked.end(), [](const auto& a, const auto& b) {
+      return a.first != b.first ? a.first > b.first : a.second.key() > b.second.key();
+    });
+    for (const auto& [weight, slot] : std::span(ranked.begin(), end)) {
+      SzlEncoder row = results.AddRow();
+      row.PutEncoded(slot.key());
+      row.PutEncoded(weight);
+      for (size_t i = 0; i < fields(); ++i) row.PutFloat(Slack(slot.payload(), i));
+    }
+  }
+
+  void Clear() override {
+    ReleaseWeights();
+    elements_.Clear();
+    std::ranges::fill(floors_, 0);
+  }
+
+  size_t Memory() const override {
+    return sizeof *this + elements_.Memory() + floors_.size() * sizeof(double) + allocated_;
+  }
+
+ private:
+  size_t fields() const { return weights_.field_count(); }
+
+  double Slack(const uint64_t* payload, size_t field) const {
+    return std::bit_cast<double>(payload[weights_.words() + field]);
+  }
+
+  void AddSlack(uint64_t* payload, size_t field, double more) const {
+    payload[weights_.words() + field] = std::bit_cast<uint64_t>(Slack(payload, field) + more);
+  }
+
+  // The most that the field's true total could be, either side of zero.
+  double Reach(Slot slot, size_t field) const {
+    const double total = weights_.FieldAsFloat(slot.payload(), field);
+    return std::isnan(total) ? INFINITY : std::abs(total) + Slack(slot.payload(), field);
+  }
+
+  uint64_t* FindOrAdd(std::string_view element) {
+    const auto [payload, is_new] = elements_.FindOrAdd(element);
+    if (is_new) {
+      for (size_t i = 0; i < fields(); ++i) AddSlack(payload, i, floors_[i]);
+    }
+    return payload;
+  }
+
+  // Later fields, and then the low bits of the hash, settle ties. Keeping the first slots instead
+  // would crowd the start of the table.
+  bool WinsTie(Slot a, Slot b) const {
+    for (size_t i = 1; i < fields(); ++i) {
+      if (Reach(a, i) != Reach(b, i)) return Reach(a, i) > Reach(b, i);
+    }
+    return std::rotl(a.hash(), 32) > std::rotl(b.hash(), 32);
+  }
+
+  void DropLighterHalf() {
+    std::vector<std::pair<double, Slot>> ranked;
+    ranked.reserve(elements_.size());
+    elements_.ForEach(
+        [&](Slot slot) { ranked.emplace_back(fields() > 0 ? Reach(slot, 0) : 0, slot); });
+    const auto middle = ranked.begin() + static_cast<ptrdiff_t>(limit_ / 2);
+    std::nth_element(ranked.begin(), middle, ranked.end(), [&](const auto& a, const auto& b) {
+      return a.first != b.first ? a.first > b.first : WinsTie(a.second, b.second);
+    });
+
+    for (const auto& [reach, slot] : std::span(middle, ranked.end())) {
+      for (size_t i = 0; i < fields(); ++i) floors_[i] = std::max(floors_[i], Reach(slot, i));
+      if (allocated_ != 0) allocated_ -= weights_.Release(slot.payload());
+    }
+    std::vector<Slot> kept;
+    for (const auto& [reach, slot] : std::span(ranked.begin(), middle)) kept.push_back(slot);
+    elements_.KeepOnly(kept);
+  }
+
+  void ReleaseWeights() {
+    if (allocated_ == 0) return;
+    elements_.ForEach([&](Slot slot) { allocated_ -= weights_.Release(slot.payload()); });
+  }
+
+  const SzlTableType& type_;
+  const Totals& weights_;
+  size_t limit_;
+  SlotTable elements_;
+  std::vector<double> floors_;
+  size_t allocated_ = 0;  // By the weights.
+};
+
+class TopWriter final : public SzlTabWriter {
+ public:
+  explicit TopWriter(const SzlTableType& type)
+      : SzlTabWriter(type, {ElementColumn(type),
+                            WeightColumn(type),
+                            {"error", AsFloats(type.weight->type), SzlColumn::Role::kErrorBound}}),
+        weights_(type.weight->type) {}
+
+  std::unique_ptr<SzlTabEntry> CreateEntry() const override {
+    return std::make_unique<TopEntry>(type(), weights_);
+  }
+
+ private:
+  Totals weights_;
+};
+
+}  // namespace
+
+WriterOrError CreateTop(const SzlTableType& type) {
+  if (!IsNumeric(type.weight->type)) return BadWeight(type, "a number or a tuple of numbers");
+  return std::make_unique<TopWriter>(type);
+}
+
+}  // namespace szl

@@ -1,0 +1,97 @@
+// The encoding of numbers (see docs/tables.md), made in registers. Writing a key byte by byte and
+// then loading it as words would stall the processor for longer than the table lookup takes.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace szl {
+
+static_assert(std::endian::native == std::endian::little);
+
+// Up to 16 bytes, the first in the lowest bits. Those past `size` are zero.
+struct Packed {
+  __uint128_t bits = 0;
+  size_t size = 0;
+
+  // Writes all 16 bytes, and returns how many of them count.
+  size_t Store(char* out) const {
+    std::memcpy(out, &bits, sizeof bits);
+    return size;
+  }
+};
+
+inline constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+// A small integer is one byte, counted from kZeroByte. Others start with kLengthBase + their size.
+inline constexpr uint64_t kSmallIntegers = 120;
+inline constexpr uint64_t kZeroByte = 0x80;
+inline constexpr uint64_t kLengthBase = kZeroByte + kSmallIntegers - 1;
+
+inline Packed PackUint(uint64_t value) {
+  if (value < kSmallIntegers) return {kZeroByte + value, 1};
+  const size_t unused = std::countl_zero(value) / 8;
+  const __uint128_t digits = __builtin_bswap64(value << 8 * unused);
+  return {digits << 8 | (kLengthBase + 8 - unused), 9 - unused};
+}
+
+inline Packed PackInt(int64_t value) {
+  if (value >= 0) [[likely]]
+    return PackUint(value);
+  const Packed mirror = PackUint(~value);
+  return {mirror.bits ^ ((__uint128_t{1} << 8 * mirror.size) - 1), mirror.size};
+}
+
+// A word that sorts as the float does.
+inline uint64_t FloatToOrdered(double value) {
+  constexpr uint64_t kNan = 0x7ff8'0000'0000'0000;
+  const uint64_t bits = value != value ? kNan : std::bit_cast<uint64_t>(value + 0.0);
+  return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+}
+
+inline double OrderedToFloat(uint64_t word) {
+  return std::bit_cast<double>((word & kSignBit) != 0 ? word ^ kSignBit : ~word);
+}
+
+inline Packed PackFloat(double value) { return {__builtin_bswap64(FloatToOrdered(value)), 8}; }
+
+template <class Word>
+Word LoadWord(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// For at most 16 bytes. Overlapping loads cover them without reading past either end, and without
+// a branch on the exact size, which would be mispredicted on real text.
+inline __uint128_t LoadShort(const char* bytes, size_t size) {
+  if (size < 4) {
+    if (size == 0) return 0;
+    const auto at = [&](size_t i) { return uint32_t{static_cast<uint8_t>(bytes[i])} << 8 * i; };
+    return at(0) | at(size / 2) | at(size - 1);
+  }
+  if (size <= 8) {
+    const uint64_t last = LoadWord<uint32_t>(bytes + size - 4);
+    return LoadWord<uint32_t>(bytes) | last << 8 * (size - 4);
+  }
+  const __uint128_t last = LoadWord<uint64_t>(bytes + size - 8) >> 8 * (16 - size);
+  return LoadWord<uint64_t>(bytes) | last << 64;
+}
+
+// In a bytes value, 0 and 1 are written as kEscape and then 1 or 2, since 0 ends the value.
+inline constexpr char kEscape = 1;
+
+// `out` needs room for twice the size, and one more. Returns the end.
+inline char* WriteBytes(const char* bytes, size_t size, char* out) {
+  for (size_t i = 0; i < size; ++i) {
+    const bool escaped = static_cast<uint8_t>(bytes[i]) <= kEscape;
+    if (escaped) *out++ = kEscape;
+    *out++ = static_cast<char>(bytes[i] + escaped);
+  }
+  *out++ = '\0';
+  return out;
+}
+
+}  // namespace szl

@@ -1,0 +1,85 @@
+// The unit of a SlotTable: two words for a key, then the words of its payload.
+//
+//              first word       second word: 7 bytes   its last byte
+//   empty      0                0                      0
+//   short key  its bytes, padded with zeros            its size + 1
+//   long key   its hash         address of its copy    kLongTag
+//
+// So a short key, which most are, is compared as two words and needs no second cache line.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tables/packing.h"
+
+namespace szl {
+
+struct ShortKey {
+  static constexpr size_t kMaxSize = 15;
+  static constexpr int kTagShift = 56;
+
+  ShortKey() = default;
+  ShortKey(uint64_t first, uint64_t second) : first(first), second(second) {}
+  explicit ShortKey(const Packed& bytes)
+      : first(static_cast<uint64_t>(bytes.bits)),
+        second(static_cast<uint64_t>(bytes.bits >> 64) | (bytes.size + 1) << kTagShift) {}
+
+  // The high bits choose the slot.
+  uint64_t Hash() const {
+    const __uint128_t product =
+        __uint128_t{first ^ 0xa076'1d64'78bd'642f} * (second ^ 0xe703'7ed1'a0b4'28db);
+    return static_cast<uint64_t>(product ^ product >> 64) * 0x9e37'79b9'7f4a'7c15;
+  }
+
+  uint64_t first = 0;
+  uint64_t second = 0;
+};
+
+// A view of one slot, valid until its table next changes.
+class Slot {
+ public:
+  static constexpr size_t kKeyWords = 2;
+
+  explicit Slot(uint64_t* words) : words_(words) {}
+
+  bool is_empty() const { return words_[1] == 0; }
+  bool is_long() const { return tag() == kLongTag; }
+
+  std::string_view key() const {
+    if (!is_long()) return {reinterpret_cast<const char*>(words_), tag() - 1};
+    const auto* copy = std::bit_cast<const char*>(words_[1] ^ kLongTag << ShortKey::kTagShift);
+    return {copy + sizeof(size_t), LoadWord<size_t>(copy)};
+  }
+  uint64_t hash() const { return is_long() ? words_[0] : ShortKey(words_[0], words_[1]).Hash(); }
+
+  uint64_t* words() const { return words_; }
+  uint64_t* payload() const { return words_ + kKeyWords; }
+
+  // `copy` is the key's size, as a word, and then its bytes.
+  void SetLongKey(const char* copy, uint64_t hash) const {
+    words_[0] = hash;
+    words_[1] = std::bit_cast<uint64_t>(copy) | kLongTag << ShortKey::kTagShift;
+  }
+
+  // Slots are a few words, for which a loop beats a call to memcpy.
+  void CopyTo(uint64_t* to, size_t stride) const {
+    to[0] = words_[0];
+    to[1] = words_[1];
+    for (size_t i = kKeyWords; i < stride; ++i) {
+      to[i] = words_[i];
+      asm("");  // Keeps the compiler from making it that call, or a vector loop.
+    }
+  }
+
+ private:
+  static constexpr uint64_t kLongTag = 0xff;
+
+  uint64_t tag() const { return words_[1] >> ShortKey::kTagShift; }
+
+  uint64_t* words_;
+};
+
+}  // namespace szl

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace szl {
+
+// Sorts `count` slots of `stride` words by their keys, of which none is a prefix of another. As
+// many slots again must follow them, for scratch. Long keys lose their hashes.
+void SortSlots(uint64_t* slots, size_t count, size_t stride);
+
+}  // namespace szl

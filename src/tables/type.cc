@@ -1,0 +1,104 @@
+#include "sawzall/type.h"
+
+#include "sawzall/encoding.h"
+#include "tables/type_rules.h"
+
+namespace sawzall {
+namespace {
+
+using enum SzlType::Kind;
+
+constexpr const char* kBasicNames[] = {"bool", "int",         "uint",   "float",
+                                       "time", "fingerprint", "string", "bytes"};
+
+std::string Spell(const SzlField& field) {
+  return (field.name.empty() ? "" : field.name + ": ") + field.type.ToString();
+}
+
+void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields);
+
+void PutField(SzlEncoder& out, const SzlField& field) {
+  out.PutString(field.name);
+  out.PutUint(static_cast<uint64_t>(field.type.kind));
+  if (field.type.kind >= kArray) PutFields(out, field.type.fields);
+}
+
+void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields) {
+  for (const SzlField& field : fields) {
+    out.PutNext();
+    PutField(out, field);
+  }
+  out.PutEnd();
+}
+
+std::vector<SzlField> GetFields(SzlDecoder& in, int depth);
+
+SzlField GetField(SzlDecoder& in, int depth) {
+  SzlField field{.name = std::string(in.GetString())};
+  const uint64_t kind = in.GetUint();
+  if (kind > static_cast<uint64_t>(kTuple) || depth > szl::kMaxTypeDepth) in.Fail();
+  if (!in.ok()) return field;
+
+  SzlType& type = field.type;
+  type.kind = static_cast<SzlType::Kind>(kind);
+  if (type.kind >= kArray) type.fields = GetFields(in, depth + 1);
+  if (type.kind == kArray && type.fields.size() != 1) in.Fail();
+  if (type.kind == kMap && type.fields.size() != 2) in.Fail();
+  return field;
+}
+
+std::vector<SzlField> GetFields(SzlDecoder& in, int depth) {
+  std::vector<SzlField> fields;
+  while (in.GetNext()) fields.push_back(GetField(in, depth));
+  return fields;
+}
+
+}  // namespace
+
+std::string SzlType::ToString() const {
+  if (kind == kArray) return "array of " + Spell(fields[0]);
+  if (kind == kMap) return "map[" + Spell(fields[0]) + "] of " + Spell(fields[1]);
+  if (kind != kTuple) return kBasicNames[static_cast<size_t>(kind)];
+  std::string text = "{";
+  for (const SzlField& field : fields) text += (text.size() > 1 ? ", " : "") + Spell(field);
+  return text + "}";
+}
+
+bool SzlType::operator==(const SzlType& other) const {
+  return kind == other.kind && fields == other.fields;
+}
+
+std::string SzlTableType::ToString() const {
+  std::string text = "table " + kind;
+  if (parameter) text += "(" + std::to_string(*parameter) + ")";
+  for (const SzlField& index : indices) text += "[" + Spell(index) + "]";
+  text += " of " + Spell(element);
+  if (weight) text += " weight " + Spell(*weight);
+  return text;
+}
+
+std::string SzlTableType::Serialize() const {
+  std::string bytes;
+  SzlEncoder out(bytes);
+  out.PutString(kind);
+  out.PutBool(parameter.has_value());
+  if (parameter) out.PutInt(*parameter);
+  PutFields(out, indices);
+  PutField(out, element);
+  out.PutBool(weight.has_value());
+  if (weight) PutField(out, *weight);
+  return bytes;
+}
+
+Result<SzlTableType> SzlTableType::Parse(std::string_view bytes) {
+  SzlDecoder in(bytes);
+  SzlTableType type{.kind = std::string(in.GetString())};
+  if (in.GetBool()) type.parameter = in.GetInt();
+  type.indices = GetFields(in, 0);
+  type.element = GetField(in, 0);
+  if (in.GetBool()) type.weight = GetField(in, 0);
+  if (!in.Finish().ok()) return Status::Error("the stored table type is damaged");
+  return type;
+}
+
+}  // namespace sawzall

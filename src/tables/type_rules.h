@@ -1,0 +1,37 @@
+// What the kinds ask of types, and how they name their columns.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tables/public_names.h"
+
+namespace szl {
+
+// How deep the types in a table may nest, and how many parts each may have in all.
+inline constexpr int kMaxTypeDepth = 100;
+inline constexpr size_t kMaxTypeParts = 100'000;
+
+// A basic type, or a tuple of ordered types.
+bool IsOrdered(const SzlType& type);
+
+// An int, uint or float, or a tuple of numeric types.
+bool IsNumeric(const SzlType& type);
+
+// An int, uint, float or time, or a tuple or map of addable types.
+bool IsAddable(const SzlType& type);
+
+// `type` with a float in place of each field that is not a tuple.
+SzlType AsFloats(SzlType type);
+
+// The error for a table whose element or weight is not what its kind `needs`.
+Status BadElement(const SzlTableType& type, std::string_view needs);
+Status BadWeight(const SzlTableType& type, std::string_view needs);
+
+// For the kinds that make as many rows as their parameter says, however little is emitted.
+Status CheckRowCount(const SzlTableType& type);
+
+SzlColumn ElementColumn(const SzlTableType& type);
+SzlColumn WeightColumn(const SzlTableType& type);
+
+}  // namespace szl
