@@ -32,7 +32,7 @@ class SlotTable {
   // The keys must all be of one type, so that none is a prefix of another.
   Found FindOrAdd(std::string_view key) {
     if (key.size() > ShortKey::kMaxSize) return FindOrAddLong(key, HashLong(key));
-    const ShortKey short_key({LoadShort(key.data(), key.size()), key.size()});
+    const ShortKey short_key(Packed{LoadShort(key.data(), key.size()), key.size()});
     return FindOrAdd(short_key, short_key.Hash());
   }
 

@@ -207,9 +207,12 @@ class QuantileEntry final : public SzlTabEntry {
   std::vector<Weighted> AllInOrder() {
     std::vector<Weighted> all;
     const auto add = [&](const Level& level, uint64_t weight) {
-      for (const Item& item : level) all.push_back({&item, weight});
-      std::inplace_merge(all.begin(), all.end() - std::ssize(level), all.end(),
-                         [](const Weighted& a, const Weighted& b) { return *a.item < *b.item; });
+      std::vector<Weighted> more;
+      for (const Item& item : level) more.push_back({&item, weight});
+      std::vector<Weighted> merged(all.size() + more.size());
+      std::merge(all.begin(), all.end(), more.begin(), more.end(), merged.begin(),
+                 [](const Weighted& a, const Weighted& b) { return *a.item < *b.item; });
+      all = std::move(merged);
     };
     Items::Sort(recent_);
     add(recent_, 1);
