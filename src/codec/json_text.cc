@@ -1,46 +1,49 @@
 #include "codec/json_text.h"
 
-#include <absl/strings/escaping.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 
+#include "runtime/utf8.h"
+
 namespace szl {
 namespace {
 
-bool NeedsEscape(char c) { return static_cast<uint8_t>(c) < ' ' || c == '"' || c == '\\'; }
+// How many bytes at the start of `text` form a character that needs no escape.
+size_t PlainLength(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  if (lead < 0x80) return lead < ' ' || lead == '"' || lead == '\\' ? 0 : 1;
+  const bool is_surrogate =
+      lead == 0xED && text.size() > 1 && static_cast<uint8_t>(text[1]) >= 0xA0;
+  return is_surrogate ? 0 : ValidSequenceLength(text);
+}
 
-void AppendEscape(char c, std::string& out) {
-  constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kNames = "\"\\bfnrt";
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
-  if (const size_t index = kNamed.find(c); index != std::string_view::npos) {
-    out += {'\\', kNames[index]};
+void AppendEscape(char byte, std::string& out) {
+  const uint32_t code = static_cast<uint8_t>(byte);
+  if (const size_t index = kJsonEscaped.find(byte); index != std::string_view::npos) {
+    out += {'\\', kJsonEscapeLetters[index]};
   } else {
-    out += {'\\', 'u', '0', '0', kHexDigits[c / 16], kHexDigits[c % 16]};
+    out += fmt::format("\\u{:04x}", code < 0x80 ? code : code + kJsonByteEscapes);
   }
 }
 
 }  // namespace
 
-void AppendJsonString(std::string_view text, std::string& out) {
+void AppendJsonString(std::string_view bytes, std::string& out) {
   out += '"';
   size_t copied = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!NeedsEscape(text[i])) continue;
-    out += text.substr(copied, i - copied);
-    AppendEscape(text[i], out);
-    copied = i + 1;
+  for (size_t i = 0; i < bytes.size();) {
+    const size_t length = PlainLength(bytes.substr(i));
+    i += length;
+    if (length != 0) continue;
+    out += bytes.substr(copied, i - copied);
+    AppendEscape(bytes[i], out);
+    copied = ++i;
   }
-  out += text.substr(copied);
-  out += '"';
-}
-
-void AppendJsonBytes(std::string_view bytes, std::string& out) {
-  out += '"';
-  out += absl::Base64Escape({bytes.data(), bytes.size()});
+  out += bytes.substr(copied);
   out += '"';
 }
 
