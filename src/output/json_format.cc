@@ -168,7 +168,7 @@ void AppendJsonValue(const SzlType& type, SzlDecoder& in, std::string& out) {
     case Kind::kString:
       return AppendJsonString(in.GetString(), out);
     case Kind::kBytes:
-      return AppendJsonBytes(in.GetBytes(), out);
+      return AppendJsonString(in.GetBytes(), out);
     case Kind::kArray:
       return AppendArray(type, in, out);
     case Kind::kMap:
