@@ -1,2 +1,2 @@
-szl_layer(intrinsics USES codec LIBRARIES absl::flat_hash_map absl::strings FastFloat::fast_float
-                                          PkgConfig::pcre2 PkgConfig::utf8proc)
+szl_layer(intrinsics USES codec LIBRARIES absl::strings FastFloat::fast_float
+                                          PkgConfig::pcre2 PkgConfig::utf8proc ZLIB::ZLIB)

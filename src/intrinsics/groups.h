@@ -17,11 +17,24 @@ std::vector<Intrinsic> FingerprintIntrinsics();
 std::vector<Intrinsic> FormIntrinsics();
 std::vector<Intrinsic> FormatIntrinsics();
 std::vector<Intrinsic> JsonIntrinsics();
+std::vector<Intrinsic> LetterCaseIntrinsics();
 std::vector<Intrinsic> MatchIntrinsics();
 std::vector<Intrinsic> MathIntrinsics();
+std::vector<Intrinsic> PackingIntrinsics();
 std::vector<Intrinsic> ProtoIntrinsics();
+std::vector<Intrinsic> RandomIntrinsics();
 std::vector<Intrinsic> SawIntrinsics();
-std::vector<Intrinsic> TextIntrinsics();
+std::vector<Intrinsic> SearchIntrinsics();
+std::vector<Intrinsic> SplitIntrinsics();
 std::vector<Intrinsic> TimeIntrinsics();
+
+// The `bind` of a function that gains nothing from knowing its call site. `kBody` takes and returns
+// what the body of a Routine does.
+template <auto kBody>
+Routine Always(const CallSite& /*site*/) {
+  return MakeRoutine([](Context& context, const Value* args, Value& result) {
+    return kBody(context, args, result);
+  });
+}
 
 }  // namespace szl

@@ -1,0 +1,222 @@
+#include "intrinsics/conversion/composite.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "intrinsics/conversion.h"
+#include "intrinsics/nesting.h"
+#include "runtime/arrays.h"
+#include "runtime/maps.h"
+#include "runtime/tuples.h"
+#include "types/equality.h"
+
+namespace szl {
+namespace {
+
+// One routine inside another. Like any routine, each copy has its own state.
+class ElementConverter {
+ public:
+  explicit ElementConverter(const CallSite& site)
+      : from_(site.arguments[0].type),
+        has_parameter_(site.arguments.size() > 1),
+        routine_(BindConversion(site)) {}
+
+  // Converts an element of the array `args[0]`, with the parameter `args[1]` if there is one.
+  bool Convert(Context& context, const Value* args, size_t index, Value& result) {
+    // Not made until now, so that no two threads' copies share it.
+    if (state_ == nullptr && routine_.make_state) state_ = routine_.make_state();
+    const Value operands[] = {ElementAt(args[0], *from_, index),
+                              has_parameter_ ? args[1] : Value{}};
+    Value converted;
+    if (!routine_.function(state_.get(), context, operands, converted)) return false;
+    result = converted;
+    return true;
+  }
+
+ private:
+  const Type* from_;
+  bool has_parameter_;
+  Routine routine_;
+  std::shared_ptr<void> state_;
+};
+
+std::vector<ElementConverter> BindElements(const CallSite& site) {
+  std::vector<ElementConverter> converters;
+  for (const CallSite& element : ElementConversions(site)) converters.emplace_back(element);
+  return converters;
+}
+
+void Push(Heap& heap, Value& array, const Type& element, const Value& value) {
+  if (element.is_scalar()) {
+    PushScalar(heap, array, value.word);
+  } else {
+    PushValue(heap, array, value);
+  }
+}
+
+// Its fields are zero, and all count as present.
+Value NewBlankTuple(Heap& heap, const Type& type) {
+  const Value tuple = NewTuple(heap, TupleSlots(type));
+  std::fill_n(tuple.fields(), TupleSlots(type), Value{});
+  for (size_t i = 0; type.is_proto && i < type.fields.size(); ++i) {
+    PresenceBit(type.fields.size(), i).Set(tuple);
+  }
+  return tuple;
+}
+
+// Ends the making of `value`: it becomes the result, or is dropped.
+bool Conclude(Context& context, bool defined, const Value& value, Value& result) {
+  if (defined) {
+    result = value;
+  } else {
+    context.heap.Release(value);
+  }
+  return defined;
+}
+
+// A proto tuple has presence bits and a plain one has none, so one must be copied to be the other.
+// Each function leaves in `made` a whole value, which the caller owns even on failure.
+class Retyper {
+ public:
+  explicit Retyper(Context& context) : context_(context) {}
+
+  bool Retype(const Type& from, const Type& to, const Value& value, int depth, Value& made) {
+    if (depth > kMaxValueNesting) return NestedTooDeeply(context_);
+    if (to.kind == Kind::kArray && to.element.type->is_counted()) {
+      return RetypeArray(*from.element.type, *to.element.type, value, depth + 1, made);
+    }
+    if (to.kind == Kind::kMap) return RetypeMap(from, to, value, depth + 1, made);
+    if (to.kind == Kind::kTuple && !(from.is_proto && to.is_proto)) {
+      return RetypeTuple(from, to, value, depth + 1, made);
+    }
+    made = Retain(value);
+    return true;
+  }
+
+ private:
+  bool RetypeArray(const Type& from, const Type& to, const Value& array, int depth, Value& made) {
+    for (const Value& element : array.elements()) {
+      PushValue(context_.heap, made, Value{});
+      if (!Retype(from, to, element, depth, made.elements().back())) return false;
+    }
+    return true;
+  }
+
+  bool RetypeMap(const Type& from, const Type& to, const Value& map, int depth, Value& made) {
+    for (const MapEntry& entry : MapEntries(map)) {
+      Value key;
+      const bool defined = Retype(*from.key.type, *to.key.type, entry.key, depth, key) &&
+                           Retype(*from.element.type, *to.element.type, entry.value, depth,
+                                  FindOrAddInMap(context_.heap, made, *to.key.type, key));
+      context_.heap.Release(key);
+      if (!defined) return false;
+    }
+    return true;
+  }
+
+  bool RetypeTuple(const Type& from, const Type& to, const Value& tuple, int depth, Value& made) {
+    made = NewBlankTuple(context_.heap, to);
+    for (size_t i = 0; i < to.fields.size(); ++i) {
+      if (!Retype(*from.fields[i].type, *to.fields[i].type, tuple.fields()[i], depth,
+                  made.fields()[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Context& context_;
+};
+
+}  // namespace
+
+std::vector<CallSite> ElementConversions(const CallSite& site) {
+  const Type& to = *site.result;
+  std::vector<CallSite> elements;
+  const auto add = [&](const Type* target) {
+    CallSite& element = elements.emplace_back(site);
+    element.arguments[0] = {site.arguments[0].type->element.type};
+    element.result = target;
+    element.element_use.reset();
+  };
+  if (to.kind == Kind::kMap) add(to.key.type);
+  if (to.kind != Kind::kTuple) add(to.element.type);
+  for (const Field& field : to.fields) add(field.type);
+  return elements;
+}
+
+Routine BindArrayToArray(const CallSite& site) {
+  return MakeRoutine([element = site.result->element.type, converter = BindElements(site)[0]](
+                         Context& context, const Value* args, Value& result) mutable {
+    Value array;
+    for (size_t i = 0; i < args[0].size(); ++i) {
+      Value converted;
+      if (!converter.Convert(context, args, i, converted)) {
+        return Conclude(context, false, array, result);
+      }
+      Push(context.heap, array, *element, converted);
+    }
+    return Conclude(context, true, array, result);
+  });
+}
+
+Routine BindArrayToMap(const CallSite& site) {
+  return MakeRoutine([key_type = site.result->key.type, converters = BindElements(site)](
+                         Context& context, const Value* args, Value& result) mutable {
+    const size_t size = args[0].size();
+    if (size % 2 != 0) {
+      return context.Undefined(
+          "a map needs keys and values in pairs, but the array has {0} elements",
+          static_cast<int64_t>(size));
+    }
+    Value map;
+    bool defined = true;
+    for (size_t i = 0; defined && i < size; i += 2) {
+      Value key;
+      Value value;
+      defined = converters[0].Convert(context, args, i, key) &&
+                converters[1].Convert(context, args, i + 1, value);
+      if (defined) {
+        context.heap.Release(
+            std::exchange(FindOrAddInMap(context.heap, map, *key_type, key), value));
+      }
+      context.heap.Release(key);
+    }
+    return Conclude(context, defined, map, result);
+  });
+}
+
+Routine BindArrayToTuple(const CallSite& site) {
+  return MakeRoutine([type = site.result, converters = BindElements(site)](
+                         Context& context, const Value* args, Value& result) mutable {
+    if (args[0].size() != converters.size()) {
+      return context.Undefined("the tuple has {0} fields, but the array has {1} elements",
+                               static_cast<int64_t>(converters.size()),
+                               static_cast<int64_t>(args[0].size()));
+    }
+    const Value tuple = NewBlankTuple(context.heap, *type);
+    bool defined = true;
+    for (size_t i = 0; defined && i < converters.size(); ++i) {
+      defined = converters[i].Convert(context, args, i, tuple.fields()[i]);
+    }
+    return Conclude(context, defined, tuple, result);
+  });
+}
+
+Routine BindRetype(const CallSite& site) {
+  const Type* from = site.arguments[0].type;
+  const Type* to = site.result;
+  if (!to->is_counted() || SameType(*from, *to)) {
+    return MakeRoutine([scalar = to->is_scalar()](Context&, const Value* args, Value& result) {
+      result = scalar ? Value{args[0].word} : Retain(args[0]);
+    });
+  }
+  return MakeRoutine([from, to](Context& context, const Value* args, Value& result) {
+    Value made;
+    const bool defined = Retyper(context).Retype(*from, *to, args[0], 0, made);
+    return Conclude(context, defined, made, result);
+  });
+}
+
+}  // namespace szl

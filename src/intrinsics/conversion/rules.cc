@@ -1,0 +1,161 @@
+// Which conversions the language has, and what parameter each takes.
+#include <optional>
+
+#include "base/assert.h"
+#include "intrinsics/conversion.h"
+#include "intrinsics/conversion/basic.h"
+#include "intrinsics/conversion/composite.h"
+#include "intrinsics/csv.h"
+#include "intrinsics/json.h"
+#include "intrinsics/proto.h"
+#include "intrinsics/time.h"
+#include "types/equality.h"
+#include "types/spelling.h"
+
+namespace szl {
+namespace {
+
+struct Parameter {
+  std::string_view meaning;
+  Kind kind;
+  bool required = false;
+};
+
+constexpr Parameter kNoParameter = {"", Kind::kVoid};
+constexpr Parameter kBase = {"a base", Kind::kInt};
+constexpr Parameter kZone = {"a time zone", Kind::kString};
+constexpr Parameter kEncoding = {"an encoding", Kind::kString};
+constexpr Parameter kPacking = {"an encoding such as \"varint\"", Kind::kString, true};
+constexpr Parameter kUnicode = {"the encoding \"unicode\"", Kind::kString, true};
+// Those of an array's conversion are those of its elements'.
+constexpr Parameter kOfElements = {"", Kind::kError};
+
+struct Rule {
+  Routine (*bind)(const CallSite&);
+  Parameter parameter = kNoParameter;
+  Status (*check)(const CallSite&) = nullptr;
+};
+
+constexpr unsigned Kinds(auto... kinds) { return ((1U << static_cast<unsigned>(kinds)) | ...); }
+
+struct BasicRule {
+  unsigned from;
+  unsigned to;
+  Rule rule;
+};
+
+using enum Kind;
+constexpr unsigned kIntegers = Kinds(kInt, kUint);
+
+constexpr BasicRule kBasicRules[] = {
+    {kIntegers | Kinds(kBool, kTime, kFingerprint), kIntegers, {BindSameBits}},
+    {kIntegers, Kinds(kTime, kFingerprint), {BindSameBits}},
+    {kIntegers, Kinds(kFloat), {BindIntegerToFloat}},
+    {Kinds(kFloat), kIntegers, {BindFloatToInteger}},
+
+    {Kinds(kString), kIntegers | Kinds(kFingerprint), {BindStringToInteger, kBase}},
+    {Kinds(kString), Kinds(kFloat), {BindStringToFloat}},
+    {Kinds(kString), Kinds(kBool), {BindStringToBool}},
+    {Kinds(kString), Kinds(kTime), {BindStringToTime, kZone}},
+    {Kinds(kString), Kinds(kBytes), {BindStringToBytes, kEncoding}},
+
+    {kIntegers, Kinds(kString), {BindIntegerToString, kBase}},
+    {Kinds(kTime), Kinds(kString), {BindTimeToString, kZone}},
+    {Kinds(kBytes), Kinds(kString), {BindBytesToString, kEncoding}},
+    {Kinds(kBool, kFloat, kFingerprint, kArray, kMap, kTuple, kFunction),
+     Kinds(kString),
+     {BindDisplay}},
+
+    {kIntegers, Kinds(kBytes), {BindIntegerToBytes, kPacking}},
+    {Kinds(kBytes), kIntegers, {BindBytesToInteger, kPacking}},
+    {Kinds(kFingerprint), Kinds(kBytes), {BindIntegerToBytes}},
+    {Kinds(kBytes), Kinds(kFingerprint), {BindBytesToInteger}},
+};
+
+bool IsArrayOfInt(const Type& type) {
+  return type.kind == kArray && type.element.type->kind == kInt;
+}
+
+bool IsCsvConversion(const CallSite& site) {
+  const Kind from = site.arguments[0].type->kind;
+  return (from == kString || from == kBytes) && site.result->kind == kTuple &&
+         site.arguments.size() > 1 && site.arguments[1].constant == Constant{.text = "csv"};
+}
+
+// Arrays and maps take their elements only from and to basic types and whole tuples.
+bool ConvertsElements(const Type& from, const Type& to) {
+  if (from.kind != kArray) return false;
+  const Type& element = *from.element.type;
+  const auto suits = [&](const Type& target) {
+    return (element.is_basic() && target.is_basic()) || SameType(element, target);
+  };
+  if (to.kind == kMap) return suits(*to.key.type) && suits(*to.element.type);
+  if (to.kind != kArray) return to.kind == kTuple;
+  const Type& target = *to.element.type;
+  return suits(target) || IsProtoConversion(element, target);
+}
+
+Status CheckElements(const CallSite& site) {
+  for (const CallSite& element : ElementConversions(site)) {
+    if (const Status status = CheckConversion(element); !status.ok()) {
+      return Error("cannot convert {} to {}: {}", Spell(*site.arguments[0].type),
+                   Spell(*site.result), status.message());
+    }
+  }
+  return {};
+}
+
+std::optional<Rule> FindRule(const CallSite& site) {
+  const Type& from = *site.arguments[0].type;
+  const Type& to = *site.result;
+  if (IsJsonConversion(site)) return Rule{BindJsonConversion, kEncoding, CheckJsonConversion};
+  if (IsCsvConversion(site)) return Rule{BindCsvConversion, kEncoding, CheckCsvConversion};
+  if (IsProtoConversion(from, to)) {
+    return Rule{BindProtoConversion, kNoParameter, CheckProtoConversion};
+  }
+  if (SameTypeIgnoringProto(from, to)) return Rule{BindRetype};
+  if (ConvertsElements(from, to)) {
+    if (to.kind == kArray) return Rule{BindArrayToArray, kOfElements, CheckElements};
+    return Rule{to.kind == kMap ? BindArrayToMap : BindArrayToTuple, kNoParameter, CheckElements};
+  }
+  if (from.kind == kString && IsArrayOfInt(to)) return Rule{BindStringToCodes, kUnicode};
+  if (IsArrayOfInt(from) && to.kind == kString) return Rule{BindCodesToString, kEncoding};
+  for (const BasicRule& basic : kBasicRules) {
+    if ((basic.from & Kinds(from.kind)) != 0 && (basic.to & Kinds(to.kind)) != 0) return basic.rule;
+  }
+  return std::nullopt;
+}
+
+Status CheckParameters(const CallSite& site, const Parameter& parameter) {
+  if (parameter.kind == kOfElements.kind) return {};
+  const size_t given = site.arguments.size() - 1;
+  const bool fits = given == 0 ? !parameter.required
+                               : given == 1 && parameter.kind != kNoParameter.kind &&
+                                     site.arguments[1].type->kind == parameter.kind;
+  if (fits) return {};
+  const std::string conversion =
+      fmt::format("converting {} to {}", Spell(*site.arguments[0].type), Spell(*site.result));
+  if (parameter.kind == kNoParameter.kind) return Error("{} takes no parameter", conversion);
+  return Error("{} {} one {} parameter, {}", conversion,
+               parameter.required ? "needs" : "takes only", Spell(*BasicType(parameter.kind)),
+               parameter.meaning);
+}
+
+}  // namespace
+
+Status CheckConversion(const CallSite& site) {
+  const std::optional<Rule> rule = FindRule(site);
+  if (!rule) {
+    return Error("cannot convert {} to {}", Spell(*site.arguments[0].type), Spell(*site.result));
+  }
+  SZL_RETURN_IF_ERROR(CheckParameters(site, rule->parameter));
+  return rule->check != nullptr ? rule->check(site) : Status();
+}
+
+Routine BindConversion(const CallSite& site) {
+  const std::optional<Rule> rule = FindRule(site);
+  SZL_ASSERT(rule.has_value());
+  return rule->bind(site);
+}
+
+}  // namespace szl

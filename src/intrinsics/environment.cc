@@ -1,0 +1,133 @@
+// What a program can ask of the world around it: files, variables, resources and its host.
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "base/read_file.h"
+#include "intrinsics/groups.h"
+#include "runtime/fatal.h"
+#include "runtime/tuples.h"
+
+namespace szl {
+namespace {
+
+Routine BindAssert(const CallSite& site) {
+  const bool has_message = site.arguments.size() > 1;
+  return MakeRoutine([has_message](Context&, const Value* args, Value& /*result*/) {
+    if (args[0].as_bool()) return;
+    if (!has_message || args[1].size() == 0) throw FatalError{"assertion failed"};
+    throw FatalError{fmt::format("assertion failed: {}", args[1].text())};
+  });
+}
+
+bool Forbidden(Context& context, const Value* args, Value& /*result*/) {
+  return context.Undefined("--restrict forbids reading {text}", args[0].text());
+}
+
+template <auto kBody>
+Routine UnlessRestricted(const CallSite& site) {
+  return site.options.restricted ? Always<Forbidden>(site) : Always<kBody>(site);
+}
+
+bool Load(Context& context, const Value* args, Value& result) {
+  const Result<std::string> contents = ReadFile(std::string(args[0].text()), kMaxValueSize);
+  if (!contents.ok()) {
+    return context.Undefined("{note}", args[0].text(), contents.status().message());
+  }
+  result = CopyBytes(context.heap, *contents);
+  return true;
+}
+
+bool GetEnv(Context& context, const Value* args, Value& result) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment while a program runs.
+  const char* text = std::getenv(std::string(args[0].text()).c_str());
+  if (text == nullptr) {
+    return context.Undefined("the environment has no variable {text}", args[0].text());
+  }
+  const Value bytes = CopyBytes(context.heap, text);
+  result = DecodeUtf8(context.heap, bytes);
+  context.heap.Release(bytes);
+  return true;
+}
+
+void GetAdditionalInput(Context& context, const Value* args, Value& result) {
+  const auto entry = context.additional_inputs.find(args[0].text());
+  const bool found = entry != context.additional_inputs.end();
+  result = found ? CopyBytes(context.heap, entry->second) : Value{};
+}
+
+void SetAdditionalInput(Context& context, const Value* args, Value& /*result*/) {
+  if (context.additional_inputs_locked) return;
+  context.additional_inputs[std::string(args[0].text())] = args[1].text();
+}
+
+void LockAdditionalInput(Context& context, const Value* /*args*/, Value& /*result*/) {
+  context.additional_inputs_locked = true;
+}
+
+// One half of a `resourcestats`, in the order of its fields.
+using Usage = std::array<uint64_t, 4>;
+
+Usage MeasureUsage(size_t allocated) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const auto micros = [](const timeval& time) -> uint64_t {
+    return time.tv_sec * 1'000'000 + time.tv_usec;
+  };
+  const uint64_t peak = static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+  return {std::max<uint64_t>(peak, allocated), allocated, micros(usage.ru_utime),
+          micros(usage.ru_stime)};
+}
+
+Routine BindResourceStats(const CallSite& /*site*/) {
+  return MakeRoutine([start = MeasureUsage(0)](Context& context, const Value*, Value& result) {
+    const Usage now = MeasureUsage(context.heap.BytesInUse());
+    result = NewTuple(context.heap, start.size() + now.size());
+    Value* field = result.fields();
+    for (const uint64_t figure : start) *field++ = Value::Uint(figure);
+    for (const uint64_t figure : now) *field++ = Value::Uint(figure);
+  });
+}
+
+bool NoDatabase(Context& context, const Value* /*args*/, Value& /*result*/) {
+  return context.Undefined("szl has no database driver");
+}
+
+}  // namespace
+
+std::vector<Intrinsic> EnvironmentIntrinsics() {
+  return {
+      {"assert", "(condition: bool, message?: string)",
+       "Stops the job with an error, and the message, if the condition is false.", Effect::kVaries,
+       BindAssert},
+      {"load", "(path: string): bytes",
+       "The contents of a file. Undefined if it cannot be read. Assign it to a static, so that "
+       "it is read once.",
+       Effect::kExternal, UnlessRestricted<Load>},
+      {"getenv", "(name: string): string",
+       "The value of an environment variable. Undefined if it is not set.", Effect::kExternal,
+       UnlessRestricted<GetEnv>},
+      {"getadditionalinput", "(label: string): bytes",
+       "What the host program or setadditionalinput stored under the label for this record, or "
+       "empty bytes.",
+       Effect::kVaries, Always<GetAdditionalInput>},
+      {"setadditionalinput", "(label: string, value: bytes)",
+       "Stores the value under the label until the record ends.", Effect::kVaries,
+       Always<SetAdditionalInput>},
+      {"lockadditionalinput", "()", "Makes setadditionalinput do nothing until the record ends.",
+       Effect::kVaries, Always<LockAdditionalInput>},
+      {"getresourcestats", "(): resourcestats",
+       "The process's peak memory (availablemem), the bytes in this record's values "
+       "(allocatedmem), and the processor time used so far (usertime, systemtime). The fields "
+       "whose names start with initialized hold the same figures from before the first record.",
+       Effect::kVaries, BindResourceStats},
+      {"dbconnect", "(spec: string, defaults: string): SQL_DB",
+       "Always undefined: there is no database driver.", Effect::kVaries, Always<NoDatabase>},
+      {"dbquery", "(db: SQL_DB, query: string): array of array of string",
+       "Always undefined: there is no database driver.", Effect::kVaries, Always<NoDatabase>},
+  };
+}
+
+}  // namespace szl

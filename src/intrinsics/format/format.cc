@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "base/assert.h"
+#include "intrinsics/format/clauses.h"
+#include "intrinsics/format/template.h"
+#include "intrinsics/format/verbs.h"
+#include "intrinsics/groups.h"
+
+namespace szl {
+namespace {
+
+// Most formats only join text, with bare `%s` and `%d`. The size of the result is then known well
+// enough to write it in place, and its characters need no counting.
+class Splice {
+ public:
+  static bool Suits(const FormatTemplate& format) {
+    return std::ranges::all_of(format.slots, [](const FormatTemplate::Slot& slot) {
+      return slot.verb.is_bare() && (slot.verb.letter == 's' || slot.verb.letter == 'd');
+    });
+  }
+
+  explicit Splice(FormatTemplate format) : format_(std::move(format)) {
+    Reserve(format_.start);
+    for (const FormatTemplate::Slot& slot : format_.slots) {
+      Reserve(slot.after);
+      if (slot.verb.letter == 'd') room_ += kLongestInt;
+    }
+  }
+
+  void operator()(Context& context, const Value* args, Value& result) const {
+    size_t room = room_;
+    size_t continuations = continuations_;
+    for (const FormatTemplate::Slot& slot : format_.slots) {
+      if (slot.verb.letter != 's') continue;
+      room += args[slot.argument].size();
+      continuations += args[slot.argument].size() - args[slot.argument].characters();
+    }
+    const Value space = NewBytes(context.heap, room);
+    char* out = Copy(format_.start, space.pointer<char>());
+    for (const FormatTemplate::Slot& slot : format_.slots) {
+      const Value& value = args[slot.argument];
+      out = slot.verb.letter == 's' ? Copy(value.text(), out)
+                                    : std::to_chars(out, out + kLongestInt, value.as_int()).ptr;
+      out = Copy(slot.after, out);
+    }
+    const std::string_view text(space.pointer<char>(), out);
+    result = Value::String(text, text.size() - continuations, space.owner);
+  }
+
+ private:
+  static constexpr size_t kLongestInt = 20;
+
+  static char* Copy(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
+
+  void Reserve(std::string_view literal) {
+    room_ += literal.size();
+    continuations_ += literal.size() - CountCharacters(literal);
+  }
+
+  FormatTemplate format_;
+  size_t room_ = 0;
+  size_t continuations_ = 0;  // Bytes that start no character.
+};
+
+Routine BindTextFormat(const CallSite& site, FormatTemplate format) {
+  if (Splice::Suits(format)) return MakeRoutine(Splice(std::move(format)));
+  return MakeRoutine(
+      [format = std::move(format), display = Display(site.options), text = std::string()](
+          Context& context, const Value* args, Value& result) mutable {
+        text = format.start;
+        for (const FormatTemplate::Slot& slot : format.slots) {
+          AppendVerb(slot.verb, args[slot.argument], display, text);
+          text += slot.after;
+        }
+        // A `%c` of 0 ends the string, which cannot hold it.
+        result = CopyString(context.heap, text.c_str());
+      });
+}
+
+template <Routine (*kBind)(const CallSite&, FormatTemplate)>
+Routine ParseAndBind(const CallSite& site) {
+  Result<FormatTemplate> format = FormatTemplate::Parse(site);
+  SZL_ASSERT(format.ok());
+  return kBind(site, *std::move(format));
+}
+
+Status ValidateFormat(const CallSite& site) { return FormatTemplate::Parse(site).status(); }
+
+}  // namespace
+
+std::vector<Intrinsic> FormatIntrinsics() {
+  constexpr std::string_view kSignature = "(format: string, ...): string";
+  return {
+      {"format", kSignature,
+       "The arguments as text, laid out by a constant format as in C's printf. The verbs are %d, "
+       "%i, %u, %o, %x and %X for integers; %c and %k (quoted) for characters; %e, %E, %f, %g and "
+       "%G for floats; %s and %q (quoted) for strings; %b for bools; %p for fingerprints; %t for "
+       "times; and %T for the type of any value.",
+       Effect::kPure, ParseAndBind<BindTextFormat>, ValidateFormat},
+      {"$formatpath", kSignature, "The name in a table's file() clause.", Effect::kPure,
+       ParseAndBind<BindPathFormat>, ValidateFormat},
+      {"$formatcommand", kSignature, "The command in a table's proc() clause.", Effect::kPure,
+       ParseAndBind<BindCommandFormat>, ValidateFormat},
+  };
+}
+
+}  // namespace szl

@@ -1,0 +1,101 @@
+// lowercase() and uppercase(), by Unicode's one-to-one mappings.
+#include <utf8proc.h>
+
+#include <cstring>
+#include <string>
+
+#include "intrinsics/groups.h"
+
+namespace szl {
+namespace {
+
+struct Lower {
+  static constexpr uint8_t kFirst = 'A';
+  static char32_t Map(char32_t code) { return utf8proc_tolower(static_cast<int32_t>(code)); }
+};
+
+struct Upper {
+  static constexpr uint8_t kFirst = 'a';
+  static char32_t Map(char32_t code) {
+    // utf8proc gives sharp s a capital, though Unicode does not.
+    return code == 0xDF ? code : utf8proc_toupper(static_cast<int32_t>(code));
+  }
+};
+
+// Changes the case of the ASCII letters in one Word's worth of ASCII bytes.
+template <class Case, class Word>
+void ChangeWord(const char* in, char* out) {
+  constexpr auto kOnes = static_cast<Word>(0x0101010101010101);
+  Word word;
+  std::memcpy(&word, in, sizeof word);
+  // Adding 128 - c sets the top bit of each byte that is at least c.
+  const Word from_first = word + kOnes * (128 - Case::kFirst);
+  const Word past_last = word + kOnes * (128 - Case::kFirst - 26);
+  word ^= (from_first & ~past_last & kOnes << 7) >> 2;
+  std::memcpy(out, &word, sizeof word);
+}
+
+// The last word overlaps the one before, so that there is no tail of single bytes.
+template <class Case, class Word>
+void ChangeWords(std::string_view text, char* out) {
+  const size_t last = text.size() - sizeof(Word);
+  for (size_t i = 0; i < last; i += sizeof(Word)) ChangeWord<Case, Word>(&text[i], out + i);
+  ChangeWord<Case, Word>(&text[last], out + last);
+}
+
+template <class Case>
+Value ChangeAscii(Heap& heap, std::string_view text) {
+  const Value changed = NewString(heap, text.size(), text.size());
+  char* out = changed.pointer<char>();
+  if (text.size() >= 8) {
+    ChangeWords<Case, uint64_t>(text, out);
+  } else if (text.size() >= 4) {
+    ChangeWords<Case, uint32_t>(text, out);
+  } else if (!text.empty()) {
+    ChangeWords<Case, uint8_t>(text, out);
+  }
+  return changed;
+}
+
+template <class Case>
+Value ChangeUnicode(Heap& heap, const Value& string, std::string& buffer) {
+  const std::string_view text = string.text();
+  // A character of two bytes may become one of three; none grows by more.
+  buffer.resize(text.size() + text.size() / 2);
+  size_t size = 0;
+  for (size_t i = 0; i < text.size();) {
+    if (static_cast<uint8_t>(text[i]) < 0x80) {
+      ChangeWord<Case, uint8_t>(&text[i++], &buffer[size++]);
+    } else {
+      size += EncodeCharacter(Case::Map(DecodeCharacter(&text[i])), &buffer[size]);
+      i += SequenceLength(text[i]);
+    }
+  }
+  const Value changed = NewString(heap, size, string.characters());
+  buffer.copy(changed.pointer<char>(), size);
+  return changed;
+}
+
+template <class Case>
+Routine BindChange(const CallSite& /*site*/) {
+  return MakeRoutine(
+      [buffer = std::string()](Context& context, const Value* args, Value& result) mutable {
+        result = args[0].is_ascii() ? ChangeAscii<Case>(context.heap, args[0].text())
+                                    : ChangeUnicode<Case>(context.heap, args[0], buffer);
+      });
+}
+
+}  // namespace
+
+std::vector<Intrinsic> LetterCaseIntrinsics() {
+  return {
+      {"lowercase", "(s: string): string",
+       "s with each letter, of any script, in lower case. Its length does not change.",
+       Effect::kPure, BindChange<Lower>},
+      {"uppercase", "(s: string): string",
+       "s with each letter, of any script, in upper case. Its length does not change.",
+       Effect::kPure, BindChange<Upper>},
+  };
+}
+
+}  // namespace szl

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "intrinsics/call_site.h"
+#include "intrinsics/character_set.h"
+#include "runtime/arrays.h"
+#include "runtime/routine.h"
+#include "runtime/strings.h"
+
+namespace szl {
+
+// How many of the first elements of a call's result the program can tell from none.
+inline size_t ElementsNeeded(const CallSite& site) {
+  if (!site.element_use || site.element_use->length) return SIZE_MAX;
+  return site.element_use->indices.empty() ? 0 : site.element_use->indices.back() + 1;
+}
+
+// Builds an array of views into one string. The array's header and the string's count of references
+// are brought up to date only at the end, so that a piece costs three stores.
+class Pieces {
+ public:
+  Pieces(Heap& heap, const Value& whole) : heap_(heap), whole_(whole) {
+    Object* owner = heap.Allocate(Object::Contents::kValues, 0, kFirstCapacity * sizeof(Value));
+    Adopt(Value::View(owner->data(), 0, owner));
+  }
+
+  size_t size() const { return next_ - array_.pointer<Value>(); }
+
+  void Add(std::string_view piece) {
+    if (next_ == limit_) [[unlikely]]
+      Grow();
+    const size_t characters = whole_.is_ascii() ? piece.size() : CountCharacters(piece);
+    *next_++ = Value::String(piece, characters, whole_.owner);
+  }
+
+  // Takes back the latest pieces, leaving `size`.
+  void Truncate(size_t size) { next_ = array_.pointer<Value>() + size; }
+
+  // The caller owns the array.
+  Value Finish() {
+    if (whole_.owner != nullptr) whole_.owner->references += size();
+    array_.extent = size();
+    array_.owner->used = size() * sizeof(Value);
+    return array_;
+  }
+
+ private:
+  static constexpr size_t kFirstCapacity = 20;
+
+  void Adopt(const Value& array) {
+    array_ = array;
+    next_ = array.pointer<Value>() + array.size();
+    limit_ = array.pointer<Value>() +
+             std::min(Heap::Capacity(*array.owner) / sizeof(Value), kMaxValueSize);
+  }
+
+  void Grow() {
+    const size_t count = size();
+    if (count == kMaxValueSize) ThrowTooLarge(count + 1);
+    Object* owner = heap_.Allocate(Object::Contents::kValues, 0, 2 * count * sizeof(Value));
+    const Value larger = Value::View(owner->data(), count, owner);
+    std::copy_n(array_.pointer<Value>(), count, larger.pointer<Value>());
+    heap_.Release(array_);
+    Adopt(larger);
+  }
+
+  Heap& heap_;
+  Value whole_;
+  Value array_;
+  Value* next_ = nullptr;
+  Value* limit_ = nullptr;
+};
+
+// A routine that gives the runs of `members` in its first argument.
+inline Routine BindRuns(const CallSite& site, const CharacterSet& members) {
+  return MakeRoutine(
+      [members, needed = ElementsNeeded(site)](Context& context, const Value* args, Value& result) {
+        Pieces pieces(context.heap, args[0]);
+        members.ForEachRun(args[0].text(), [&pieces, left = needed](std::string_view run) mutable {
+          pieces.Add(run);
+          return --left != 0;
+        });
+        result = pieces.Finish();
+      });
+}
+
+}  // namespace szl

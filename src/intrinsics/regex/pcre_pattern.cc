@@ -1,0 +1,145 @@
+#include "intrinsics/regex/pcre_pattern.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include "runtime/fatal.h"
+#include "runtime/utf8.h"
+
+namespace szl {
+namespace {
+
+template <auto kFree>
+struct Freer {
+  void operator()(auto* pointer) const { kFree(pointer); }
+};
+using Code = std::unique_ptr<pcre2_code, Freer<pcre2_code_free>>;
+
+constexpr size_t kLongestPattern = 65'535;
+
+struct Fault {
+  int code = 0;
+  size_t offset = 0;
+};
+
+Code CompileOnce(const std::string& pattern, uint32_t options, Fault& fault) {
+  // \C matches one byte, and so could cut a character in two.
+  return Code(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
+                            options | PCRE2_NEVER_BACKSLASH_C, &fault.code, &fault.offset,
+                            nullptr));
+}
+
+// The first PCRE, which Sawzall specifies, took two things literally that PCRE2 refuses: a letter
+// after a needless backslash, and the hyphen in [\w-.]. Rewrites the fault if it is one of those.
+bool Repair(std::string& pattern, const Fault& fault) {
+  if (fault.offset == 0 || fault.offset >= pattern.size()) return false;
+  if (fault.code == PCRE2_ERROR_UNKNOWN_ESCAPE && pattern[fault.offset - 1] == '\\') {
+    pattern.erase(fault.offset - 1, 1);
+    return true;
+  }
+  if (fault.code == PCRE2_ERROR_CLASS_INVALID_RANGE && pattern[fault.offset] == '-') {
+    pattern.insert(fault.offset, "\\");
+    return true;
+  }
+  return false;
+}
+
+Status Describe(const std::string& pattern, const Fault& fault) {
+  std::array<PCRE2_UCHAR, 200> message = {};
+  pcre2_get_error_message(fault.code, message.data(), message.size());
+  return Error("{}, at character {}", reinterpret_cast<const char*>(message.data()),
+               CountCharacters(std::string_view(pattern).substr(0, fault.offset)));
+}
+
+// The limits and the stack that a thread's matches share.
+pcre2_match_context* ThreadMatchContext() {
+  struct Limits {
+    Limits() {
+      if (context == nullptr) throw FatalError{"no memory to match a regular expression"};
+      pcre2_set_match_limit(context.get(), kRegexStepLimit);
+      pcre2_set_heap_limit(context.get(), kRegexMemoryLimit / 1024);
+      pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
+    }
+
+    std::unique_ptr<pcre2_jit_stack, Freer<pcre2_jit_stack_free>> stack{
+        pcre2_jit_stack_create(size_t{32} << 10, kRegexMemoryLimit, nullptr)};
+    std::unique_ptr<pcre2_match_context, Freer<pcre2_match_context_free>> context{
+        pcre2_match_context_create(nullptr)};
+  };
+  thread_local const Limits limits;
+  return limits.context.get();
+}
+
+// The pattern compiled for one kind of text.
+struct Variant {
+  Code code;
+  bool is_native = false;
+};
+
+}  // namespace
+
+struct PcrePattern::State {
+  // On ASCII text, an ASCII pattern means the same without UTF, and then runs faster.
+  void Prepare(Variant& variant, bool for_ascii) const {
+    Fault fault;
+    if (for_ascii && IsPlainAscii(pattern)) variant.code = CompileOnce(pattern, 0, fault);
+    if (variant.code == nullptr) variant.code.reset(pcre2_code_copy(checked.get()));
+    if (variant.code == nullptr) throw FatalError{"no memory for a regular expression"};
+    // It succeeds without making code if the pattern says (*NO_JIT).
+    size_t native_size = 0;
+    pcre2_jit_compile(variant.code.get(), PCRE2_JIT_COMPLETE);
+    pcre2_pattern_info(variant.code.get(), PCRE2_INFO_JITSIZE, &native_size);
+    variant.is_native = native_size > 0;
+  }
+
+  std::string pattern;
+  Code checked;
+  std::unique_ptr<pcre2_match_data, Freer<pcre2_match_data_free>> match;
+  Variant ascii;  // These two are made when first needed.
+  Variant unicode;
+};
+
+Result<PcrePattern> PcrePattern::Compile(std::string_view pattern) {
+  if (pattern.size() > kLongestPattern) return Error("it is over {} bytes long", kLongestPattern);
+  auto state = std::make_unique<State>();
+  state->pattern = pattern;
+  Fault fault;
+  while ((state->checked = CompileOnce(state->pattern, PCRE2_UTF, fault)) == nullptr) {
+    if (!Repair(state->pattern, fault)) return Describe(state->pattern, fault);
+  }
+  state->match.reset(pcre2_match_data_create_from_pattern(state->checked.get(), nullptr));
+  if (state->match == nullptr) return Error("there is no memory for it");
+  return PcrePattern(std::move(state));
+}
+
+PcrePattern::PcrePattern(std::unique_ptr<State> state) : state_(std::move(state)) {}
+PcrePattern::PcrePattern(PcrePattern&&) noexcept = default;
+PcrePattern& PcrePattern::operator=(PcrePattern&&) noexcept = default;
+PcrePattern::~PcrePattern() = default;
+
+size_t PcrePattern::groups() const { return pcre2_get_ovector_count(state_->match.get()) - 1; }
+
+int PcrePattern::Search(std::string_view text, bool is_ascii, std::span<std::string_view> found) {
+  Variant& variant = is_ascii ? state_->ascii : state_->unicode;
+  if (variant.code == nullptr) state_->Prepare(variant, is_ascii);
+
+  const auto match = variant.is_native ? pcre2_jit_match : pcre2_match;
+  const int count =
+      match(variant.code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
+            PCRE2_NO_UTF_CHECK, state_->match.get(), ThreadMatchContext());
+  if (count < 0) return count == PCRE2_ERROR_NOMATCH ? 0 : kGaveUp;
+
+  const size_t* offsets = pcre2_get_ovector_pointer(state_->match.get());
+  for (std::string_view& group : found.first(count)) {
+    const size_t begin = *offsets++;
+    const size_t end = *offsets++;
+    group = begin == PCRE2_UNSET ? text.substr(0, 0) : text.substr(begin, end - begin);
+  }
+  return count;
+}
+
+}  // namespace szl

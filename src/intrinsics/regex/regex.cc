@@ -1,0 +1,65 @@
+#include "intrinsics/regex/regex.h"
+
+#include <utility>
+
+namespace szl {
+namespace {
+
+// Patterns may come from the input, so a cache that reaches this size starts again.
+constexpr size_t kMostCachedPatterns = 4096;
+
+}  // namespace
+
+Result<std::unique_ptr<Regex>> Regex::Compile(std::string_view pattern) {
+  auto regex = std::make_unique<Regex>();
+  regex->simple_ = SimplePattern::Parse(pattern);
+  if (regex->simple_) {
+    regex->groups_.resize(regex->simple_->groups.size() + 1);
+  } else {
+    SZL_ASSIGN_OR_RETURN(PcrePattern pcre, PcrePattern::Compile(pattern));
+    regex->groups_.resize(pcre.groups() + 1);
+    regex->pcre_ = std::move(pcre);
+  }
+  return regex;
+}
+
+bool Regex::SearchWithPcre(Context& context, std::string_view text, bool is_ascii) {
+  const int count = pcre_->Search(text, is_ascii, groups_);
+  if (count == PcrePattern::kGaveUp) {
+    return context.Undefined(
+        "the regular expression backtracks past its limit of {0} steps or {1} MiB on {text}", text,
+        int64_t{kRegexStepLimit}, int64_t{kRegexMemoryLimit >> 20});
+  }
+  found_ = count;
+  return true;
+}
+
+Regex* PatternArgument::LookUp(Context& context, std::string_view pattern) {
+  auto entry = cache_.find(pattern);
+  if (entry == cache_.end()) {
+    if (cache_.size() == kMostCachedPatterns) cache_.clear();
+    entry = cache_.emplace(pattern, Regex::Compile(pattern)).first;
+  }
+  const Result<std::unique_ptr<Regex>>& regex = entry->second;
+  if (!regex.ok()) {
+    context.Undefined("{text} is not a regular expression: {note}", pattern,
+                      regex.status().message());
+    return nullptr;
+  }
+  if (is_constant_) constant_ = regex->get();
+  return regex->get();
+}
+
+Status ValidatePattern(const Argument& argument) {
+  if (!argument.constant) return {};
+  const auto regex = Regex::Compile(argument.constant->text);
+  if (regex.ok()) return {};
+  return Error("`{}` is not a regular expression: {}", argument.constant->text,
+               regex.status().message());
+}
+
+std::optional<SimplePattern> ConstantSimplePattern(const Argument& argument) {
+  return argument.constant ? SimplePattern::Parse(argument.constant->text) : std::nullopt;
+}
+
+}  // namespace szl
