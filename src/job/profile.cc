@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -31,7 +32,9 @@ std::vector<Line> HottestFirst(const Sources& sources,
   }
   std::vector<Line> lines;
   for (auto& [place, line] : by_place) lines.push_back(std::move(line));
-  std::ranges::stable_sort(lines, std::greater(), &Line::count);
+  std::ranges::sort(lines, [](const Line& a, const Line& b) {
+ return std::tie(b.count, a.place) < std::tie(a.count, b.place);
+});
   return lines;
 }
 

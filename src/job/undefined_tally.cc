@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <vector>
-
 #include "job/progress.h"
 
 namespace szl {
@@ -29,25 +26,23 @@ void UndefinedTally::Merge(const UndefinedTally& other) {
 std::string UndefinedTally::Summary(const Sources& sources, uint64_t all_records) const {
   constexpr size_t kMostPlaces = 10;
   if (places_.empty()) return "";
-  std::vector<const Place*> ranked;
-  for (const auto& [span, place] : places_) ranked.push_back(&place);
-  std::ranges::stable_sort(ranked, std::greater(),
-                           [](const Place* place) { return place->count.records; });
+  std::multimap<uint64_t, const Place*, std::greater<>> ranked;  // Ties stay in source order.
+  for (const auto& [span, place] : places_) ranked.emplace(place.count.records, &place);
 
   std::string text = fmt::format("szl: warning: undefined values were ignored in {} of {}\n",
                                  CountOf(affected_.records), CountOf(all_records, "record"));
   std::string_view record_shown;
-  for (size_t i = 0; i < std::min(ranked.size(), kMostPlaces); ++i) {
-    const auto& [count, first] = *ranked[i];
+  for (size_t i = 0; i < kMostPlaces && !ranked.empty(); ++i) {
+    const auto& [count, first] = *ranked.extract(ranked.begin()).mapped();
     text += sources.Render(first.fault.span, "note",
                            fmt::format("in {}{}: {}", CountOf(count.records, "record"),
                                        count.records > 1 ? ", first" : "", first.fault.message));
     if (first.record != record_shown) text += first.record;
     record_shown = first.record;
   }
-  if (ranked.size() > kMostPlaces) {
+  if (!ranked.empty()) {
     text +=
-        fmt::format("szl: note: and at {}\n", CountOf(ranked.size() - kMostPlaces, "more place"));
+        fmt::format("szl: note: and at {}\n", CountOf(ranked.size(), "more place"));
   }
   return text;
 }
