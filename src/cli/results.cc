@@ -11,6 +11,7 @@
 #include "results/deferred_output.h"
 #include "results/open_results.h"
 #include "results/reduce.h"
+#include "results/saved_file.h"
 
 namespace szl {
 namespace {
@@ -31,28 +32,34 @@ Status Replay(const Results& results, bool restricted) {
   return replayed.ok() ? closed : replayed;
 }
 
-}  // namespace
-
-Status DumpCommand(const CommandLine& line) {
-  const Flags& flags = line.flags;
+Result<Results> OpenChosenResults(const CommandLine& line) {
   if (line.operands.empty()) return Error("no results: name their files, or - for standard input");
-  SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, /*adapt_to_terminal=*/true));
-  SZL_ASSIGN_OR_RETURN(Results results, OpenResults(line.operands, ResultOptionsOf(flags)));
-
-  const std::vector<std::string> names = ChosenTableNames(flags);
+  SZL_ASSIGN_OR_RETURN(Results results, OpenResults(line.operands, ResultOptionsOf(line.flags)));
+  const std::vector<std::string> names = ChosenTableNames(line.flags);
   if (!names.empty() && std::ranges::count(names, "*") == 0) {
     SZL_RETURN_IF_ERROR(SelectTables(results, names));
   }
-  SZL_RETURN_IF_ERROR(delivery.Check(
-      std::ranges::count_if(results.tables, [](const auto& table) { return !table.is_hidden(); })));
-  SZL_RETURN_IF_ERROR(Replay(results, flags.restrict));
-  std::erase_if(results.tables, [](const ResultTable& table) { return table.is_hidden(); });
-  return std::move(delivery).Deliver(results);
+  return results;
+}
+
+}  // namespace
+
+Status DumpCommand(const CommandLine& line) {
+  SZL_ASSIGN_OR_RETURN(Delivery delivery,
+                       Delivery::Prepare(line.flags, /*adapt_to_terminal=*/true));
+  SZL_ASSIGN_OR_RETURN(const Results all, OpenChosenResults(line));
+  Results visible = all;
+  std::erase_if(visible.tables, [](const ResultTable& table) { return table.is_hidden(); });
+  SZL_RETURN_IF_ERROR(delivery.Check(visible.tables.size()));
+  SZL_RETURN_IF_ERROR(Replay(all, line.flags.restrict));
+  return std::move(delivery).Deliver(visible);
 }
 
 Status MergeCommand(const CommandLine& line) {
   if (line.flags.save.empty()) return Error("szl merge needs --save=FILE; szl dump prints");
-  return DumpCommand(line);
+  SZL_ASSIGN_OR_RETURN(AtomicFile target, AtomicFile::Create(line.flags.save));
+  SZL_ASSIGN_OR_RETURN(const Results results, OpenChosenResults(line));
+  return SaveResults(results, std::move(target));
 }
 
 Status ReduceCommand(const CommandLine& line) {

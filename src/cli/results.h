@@ -6,11 +6,11 @@
 
 namespace szl {
 
-// Merges the saved results, state lines and job folders that the operands name. Then it prints
-// them, or with --save saves them.
+// Merges the saved results, state lines and job folders that the operands name. Makes the direct
+// output that they carry take effect. Then prints the tables, or with --save saves them.
 Status DumpCommand(const CommandLine& line);
 
-// The same, but --save is required.
+// Merges them into the file of --save, where any direct output still waits for a dump.
 Status MergeCommand(const CommandLine& line);
 
 // From sorted state lines to state lines, one for each key.

@@ -33,8 +33,8 @@ std::vector<Line> HottestFirst(const Sources& sources,
   std::vector<Line> lines;
   for (auto& [place, line] : by_place) lines.push_back(std::move(line));
   std::ranges::sort(lines, [](const Line& a, const Line& b) {
- return std::tie(b.count, a.place) < std::tie(a.count, b.place);
-});
+    return std::tie(b.count, a.place) < std::tie(a.count, b.place);
+  });
   return lines;
 }
 

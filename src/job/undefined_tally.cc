@@ -41,8 +41,7 @@ std::string UndefinedTally::Summary(const Sources& sources, uint64_t all_records
     record_shown = first.record;
   }
   if (!ranked.empty()) {
-    text +=
-        fmt::format("szl: note: and at {}\n", CountOf(ranked.size(), "more place"));
+    text += fmt::format("szl: note: and at {}\n", CountOf(ranked.size(), "more place"));
   }
   return text;
 }
