@@ -1,0 +1,98 @@
+// The vector CSV splitter against a loop over bytes, and our cached zones against Abseil.
+#include <absl/time/time.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "codec/csv_cells.h"
+#include "codec/csv_columns.h"
+#include "codec/time_calendar.h"
+#include "codec/time_parse.h"
+#include "codec/time_print.h"
+
+namespace szl {
+namespace {
+
+std::vector<std::string> SplitPlainly(const std::string& row) {
+  std::vector<std::string> cells;
+  for (size_t i = 0; i <= row.size(); ++i) {
+    std::string& cell = cells.emplace_back();
+    while (row[i] == ' ') ++i;
+    const bool is_quoted = row[i] == '"';
+    if (is_quoted) {
+      while (++i < row.size() && (row[i] != '"' || row[++i] == '"')) cell += row[i];
+    }
+    for (; i < row.size() && row[i] != ','; ++i) {
+      if (!is_quoted) cell += row[i];
+    }
+    while (!is_quoted && cell.ends_with(' ')) cell.pop_back();
+  }
+  return cells;
+}
+
+TEST(CsvCursor, AgreesWithAPlainLoop) {
+  std::mt19937 random(1);
+  const std::string_view alphabet = "a,\" bcdefghijklmnopqrstuvwxyz\xAC";
+  for (size_t round = 0; round < 5000; ++round) {
+    std::string row(random() % 200, ' ');
+    for (char& c : row) c = alphabet[random() % (1 + round % alphabet.size())];
+    ASSERT_EQ(CsvColumnNames(row, ','), SplitPlainly(row)) << row;
+    for (size_t base = 0; base < row.size(); base += 64) {
+      ASSERT_EQ(FindCsvMarks(row, base, ','), FindCsvMarksPortably(row, base, ','));
+    }
+  }
+}
+
+// With changes of half an hour, at midnight and of a whole day, and summer time in winter.
+constexpr std::array kRegions = {"America/Los_Angeles", "Europe/Dublin", "Australia/Lord_Howe",
+                                 "America/Havana", "Pacific/Apia", "Africa/Casablanca", "Asia/Kathmandu"};
+
+TEST(TimeZone, AgreesWithAbseilAroundEveryChange) {
+  for (const char* name : kRegions) {
+    absl::TimeZone plain;
+    ASSERT_TRUE(absl::LoadTimeZone(name, &plain));
+    TimeZone zone = TimeZone::Find(name).value();
+    for (int64_t change = zone.At(0).end; change < 4'000'000'000; change = zone.At(change).end) {
+      for (const int64_t distance : {-90'000, -3601, -3600, -1, 0, 1799, 3599, 3600, 90'000}) {
+        const int64_t seconds = change + distance;
+        ASSERT_EQ(zone.At(seconds).offset, plain.At(absl::FromUnixSeconds(seconds)).offset);
+        const int64_t local = seconds + zone.At(change - 1).offset;
+        const absl::TimeZone::TimeInfo info = plain.At(absl::CivilSecond(1970) + local);
+        const bool repeated = info.kind == absl::TimeZone::TimeInfo::REPEATED;
+        ASSERT_EQ(zone.FromLocal(local, true), absl::ToUnixSeconds(info.pre)) << name << local;
+        ASSERT_EQ(zone.FromLocal(local), absl::ToUnixSeconds(repeated ? info.post : info.pre));
+      }
+    }
+  }
+}
+
+TEST(TimeText, PrintsAsAbseilDoesAndReadsBack) {
+  std::mt19937_64 random(2);
+  constexpr const char* kFormat = "%a %b %e %j %F %T %z %s %y %I%p %Z";
+  for (const char* name : kRegions) {
+    absl::TimeZone plain;
+    ASSERT_TRUE(absl::LoadTimeZone(name, &plain));
+    TimeZone zone = TimeZone::Find(name).value();
+    TimeZone utc = TimeZone::Utc();
+    for (int round = 0; round < 500; ++round) {
+      const int64_t latest = round % 5 == 0 ? kLastSecond - kSecondsPerDay : 4'000'000'000;
+      const uint64_t time = random() % (latest * kMicrosPerSecond);
+      const uint64_t whole = time - time % kMicrosPerSecond;
+      std::string formatted;
+      std::string rfc3339;
+      std::string standard;
+      ASSERT_TRUE(AppendFormattedTime(kFormat, time, zone, formatted));
+      ASSERT_TRUE(AppendRfc3339(time, zone, rfc3339));
+      ASSERT_TRUE(AppendTime(time, zone, standard));
+      ASSERT_EQ(formatted, absl::FormatTime(kFormat, absl::FromUnixMicros(static_cast<int64_t>(time)), plain));
+      ASSERT_EQ(ParseFormattedTime(kFormat, formatted, utc), whole) << formatted;
+      ASSERT_EQ(ParseRfc3339(rfc3339, utc), time) << rfc3339;
+      ASSERT_EQ(ParseTime(standard, utc), whole) << standard;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace szl
