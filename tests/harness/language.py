@@ -12,7 +12,8 @@ from pathlib import Path
 from .case import PROJECT, Case, Failure, Outcome, difference, execute, lines
 
 MODES = {"interpreter": "--nonative", "native": "--native=always"}
-THREAD_FLAGS = ["--threads=1", "--threads=4"]
+# Tiny blocks spread even a few lines over the threads.
+THREAD_FLAGS = [["--threads=1"], ["--threads=4", "--block_size=16"]]
 INPUT_NAME = "input.txt"
 
 DIRECTIVE = re.compile(r"# (expect|error|warning|stderr|flags|input|input-file):(?: |$)(.*)")
@@ -99,7 +100,7 @@ def check(program: Path, modes: Iterable[str], szl: Path, scratch: Path) -> None
     wanted = Directives(program)
     flags = shlex.split(" ".join(wanted.values["flags"]))
     has_input = wanted.values["input"] or wanted.values["input-file"]
-    thread_choices = [[flag] for flag in THREAD_FLAGS] if has_input else [[]]
+    thread_choices = THREAD_FLAGS if has_input else [[]]
     for run, (mode, threads) in enumerate(product(modes, thread_choices)):
         folder = scratch / str(run)
         inputs = lay_out(program, wanted, folder)
