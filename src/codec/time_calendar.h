@@ -40,10 +40,24 @@ struct Date {
 };
 
 // Days since 1970 began. A month or day out of range carries into the next larger unit.
-int64_t DaysFromDate(const Date& date);
+constexpr int64_t DaysFromDate(const Date& date) {
+  // Counted in years that start in March, so that a leap day comes last, and from so long ago that
+  // no division meets a negative number.
+  constexpr int64_t kCycles = 1 << 20;  // Of 400 years.
+  constexpr int64_t kDaysTo1970 = kCycles * 146'097 + 719'468;
+  const auto months = static_cast<uint64_t>((date.year + kCycles * 400) * 12 + date.month - 3);
+  const uint64_t years = months / 12;
+  const uint64_t days =
+      years * 365 + years / 4 - years / 100 + years / 400 + (months % 12 * 153 + 2) / 5;
+  return static_cast<int64_t>(days) + date.day - 1 - kDaysTo1970;
+}
+
 Date DateFromDays(int64_t days);
 
-bool Exists(const Date& date);
+constexpr bool Exists(const Date& date) {
+  if (date.month < 1 || date.month > 12 || date.day < 1) return false;
+  return date.day <= 28 || DaysFromDate(date) < DaysFromDate({date.year, date.month + 1, 1});
+}
 
 // From 1, which is a Monday or the first of January.
 constexpr int64_t DayOfWeek(int64_t days) { return FloorModulo(days + 3, 7) + 1; }

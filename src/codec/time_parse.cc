@@ -6,7 +6,7 @@ namespace szl {
 namespace {
 
 // 12:34, 12:34:56 or 12:34:56.789, with or without the colons.
-bool ScanIsoClock(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanIsoClock(TimeScanner& in, WrittenTime& time) {
   if (!in.Digits<2>(time.hour)) return false;
   const bool has_colons = in.Take(':');
   if (!in.Digits<2>(time.minute)) return false;
@@ -15,7 +15,7 @@ bool ScanIsoClock(TimeScanner& in, WrittenTime& time) {
   return !(in.Take('.') || in.Take(',')) || in.Fraction(time.micros);
 }
 
-bool ScanOptionalZone(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanOptionalZone(TimeScanner& in, WrittenTime& time) {
   const bool is_apart = in.TakeSpace();
   if (in.at_end()) return true;
   if (in.AtSign() || !is_apart) return in.Offset(time.offset);
@@ -25,7 +25,7 @@ bool ScanOptionalZone(TimeScanner& in, WrittenTime& time) {
 }
 
 // 2024-03-10T12:34:56Z, 2024/03/10 12:34:56 or 20240310T123456Z. A bare 20240310 is just a number.
-bool ScanIso(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanIso(TimeScanner& in, WrittenTime& time) {
   Date& date = time.date;
   if (!in.Digits<4>(date.year)) return false;
   const char separator = in.Peek();
@@ -42,7 +42,7 @@ bool ScanIso(TimeScanner& in, WrittenTime& time) {
 }
 
 // 05/Nov/2023:01:30:00 -0400, with or without its square brackets.
-bool ScanApache(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanApache(TimeScanner& in, WrittenTime& time) {
   const bool is_bracketed = in.Take('[');
   if (!in.Number(2, time.date.day) || !in.Take('/') || !in.Name(kMonthNames, time.date.month) ||
       !in.Take('/') || !in.Digits<4>(time.date.year) || !(in.Take(':') || in.Take(' ')) ||
@@ -54,7 +54,7 @@ bool ScanApache(TimeScanner& in, WrittenTime& time) {
 }
 
 // 17, 17:05, 17:05:09 or 17:05:09.25
-bool ScanLooseClock(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanLooseClock(TimeScanner& in, WrittenTime& time) {
   if (!in.Number(2, time.hour)) return false;
   if (!in.Take(':')) return true;
   if (!in.Number(2, time.minute)) return false;
@@ -63,20 +63,20 @@ bool ScanLooseClock(TimeScanner& in, WrittenTime& time) {
 }
 
 // Two digits are a year of the 1900s.
-bool ScanYear(TimeScanner& in, int64_t& year) {
+[[gnu::always_inline]] inline bool ScanYear(TimeScanner& in, int64_t& year) {
   const int digits = in.UpToDigits(4, year);
   if (digits == 2) year += 1900;
   return digits == 2 || digits == 4;
 }
 
-bool ScanGap(TimeScanner& in) {
+[[gnu::always_inline]] inline bool ScanGap(TimeScanner& in) {
   in.Take(',');
   return in.TakeSpace();
 }
 
 // "[Fri] Apr 18 17:59:44 [PDT] 2003" or "[Fri,] 18 Apr 2003 17:59:44 [PDT]". The weekday is
 // ignored.
-bool ScanWords(TimeScanner& in, WrittenTime& time) {
+[[gnu::always_inline]] inline bool ScanWords(TimeScanner& in, WrittenTime& time) {
   Date& date = time.date;
   if (int64_t weekday = 0; in.Name(kWeekdayNames, weekday) && !ScanGap(in)) return false;
   if (in.Name(kMonthNames, date.month)) {

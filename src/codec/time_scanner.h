@@ -1,4 +1,4 @@
-// What the parsers of times share.
+// What the parsers of times share. It is inline so that a parser's state stays in registers.
 #pragma once
 
 #include <cstddef>
@@ -12,10 +12,22 @@
 
 namespace szl {
 
+// The seconds that `local` means in text that names its zone. `zone` is the one it came with.
+std::optional<int64_t> FromNamedZone(std::string_view name, int64_t local, TimeZone zone);
+
 // A time as text gives it, before any check.
 struct WrittenTime {
   // Nothing if there is no such time. `zone` is for text that gave neither an offset nor a name.
-  std::optional<uint64_t> Resolve(TimeZone& zone) const;
+  std::optional<uint64_t> Resolve(TimeZone& zone) const {
+    // A leap second is taken for the second after it.
+    if (!Exists(date) || hour > 23 || minute > 59 || second > 60) return std::nullopt;
+    const int64_t local = DaysFromDate(date) * kSecondsPerDay + hour * kSecondsPerHour +
+                          minute * kSecondsPerMinute + second;
+    if (offset) return TimeFromSeconds(local - *offset, micros);
+    if (zone_name.empty()) return TimeFromSeconds(zone.FromWritten(local), micros);
+    const std::optional<int64_t> seconds = FromNamedZone(zone_name, local, zone);
+    return seconds ? TimeFromSeconds(*seconds, micros) : std::nullopt;
+  }
 
   Date date;
   int64_t hour = 0;
@@ -35,6 +47,7 @@ class TimeScanner {
   bool at_end() const { return next_ == end_; }
   char Peek() const { return at_end() ? '\0' : *next_; }
   bool AtDigit() const { return DigitValue(Peek()) < 10; }
+  bool AtLetter() const { return Lower(Peek()) >= 'a' && Lower(Peek()) <= 'z'; }
   bool AtSign() const { return Peek() == '+' || Peek() == '-'; }
 
   // These two take nothing when they return false.
@@ -96,13 +109,35 @@ class TimeScanner {
   }
 
   // Anything that could be a zone's name, which may be nothing.
-  std::string_view ZoneName();
+  std::string_view ZoneName() {
+    const char* const start = next_;
+    // A colon belongs to it only as in GMT+5:30.
+    while (AtLetter() || AtDigit() || AtSign() || Peek() == '/' || Peek() == '_' ||
+           (Peek() == ':' && end_ - next_ > 1 && DigitValue(next_[1]) < 10)) {
+      ++next_;
+    }
+    return {start, next_};
+  }
 
   // One of `names` or its first three letters, in any case, numbered from 1. Takes nothing if
   // false.
-  bool Name(std::span<const std::string_view> names, int64_t& number);
+  bool Name(std::span<const std::string_view> names, int64_t& number) {
+    for (size_t i = 0; i < names.size() && AtLetter(); ++i) {
+      size_t same = 0;
+      while (same < names[i].size() && next_ + same != end_ &&
+             Lower(next_[same]) == Lower(names[i][same])) {
+        ++same;
+      }
+      if (same < 3 && same < names[i].size()) continue;
+      next_ += same == names[i].size() ? same : 3;
+      number = static_cast<int64_t>(i) + 1;
+      return true;
+    }
+    return false;
+  }
 
  private:
+  static int Lower(char letter) { return letter | 0x20; }
   static unsigned DigitValue(char c) { return static_cast<uint8_t>(c - '0'); }
 
   const char* next_;

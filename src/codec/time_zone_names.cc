@@ -1,6 +1,7 @@
 #include "codec/time_zone_names.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
@@ -147,8 +148,10 @@ std::optional<ZoneMeaning> InterpretZoneName(std::string_view name) {
 }
 
 bool IsMisleadingZoneName(std::string_view name) {
-  const Alias* alias = FindByName(kAliases, absl::AsciiStrToUpper(std::string(name)));
-  return alias != nullptr && alias->is_misleading;
+  return std::ranges::any_of(kAliases, [&](const Alias& alias) {
+    return alias.is_misleading && absl::EqualsIgnoreCase({name.data(), name.size()},
+                                                         {alias.name.data(), alias.name.size()});
+  });
 }
 
 std::string ZoneLabel(std::string_view abbreviation, int32_t offset) {

@@ -174,6 +174,7 @@ class Reader::Scheduler {
       file.queue.pop_front();
     }
     ++file.claimed;
+    if (options_.repeatable_workers != 0) changed_.notify_all();
     if (chunk.is_end || file.claimed == file.reader.parallel_chunks() || !IsWanted(file))
       Close(file);
     return true;

@@ -47,7 +47,8 @@ TEST(CsvCursor, AgreesWithAPlainLoop) {
 
 // With changes of half an hour, at midnight and of a whole day, and summer time in winter.
 constexpr std::array kRegions = {"America/Los_Angeles", "Europe/Dublin", "Australia/Lord_Howe",
-                                 "America/Havana", "Pacific/Apia", "Africa/Casablanca", "Asia/Kathmandu"};
+                                 "America/Havana",      "Pacific/Apia",  "Africa/Casablanca",
+                                 "Asia/Kathmandu"};
 
 TEST(TimeZone, AgreesWithAbseilAroundEveryChange) {
   for (const char* name : kRegions) {
@@ -86,7 +87,8 @@ TEST(TimeText, PrintsAsAbseilDoesAndReadsBack) {
       ASSERT_TRUE(AppendFormattedTime(kFormat, time, zone, formatted));
       ASSERT_TRUE(AppendRfc3339(time, zone, rfc3339));
       ASSERT_TRUE(AppendTime(time, zone, standard));
-      ASSERT_EQ(formatted, absl::FormatTime(kFormat, absl::FromUnixMicros(static_cast<int64_t>(time)), plain));
+      ASSERT_EQ(formatted,
+                absl::FormatTime(kFormat, absl::FromUnixMicros(static_cast<int64_t>(time)), plain));
       ASSERT_EQ(ParseFormattedTime(kFormat, formatted, utc), whole) << formatted;
       ASSERT_EQ(ParseRfc3339(rfc3339, utc), time) << rfc3339;
       ASSERT_EQ(ParseTime(standard, utc), whole) << standard;

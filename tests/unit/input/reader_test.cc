@@ -62,7 +62,8 @@ struct Outcome {
   std::vector<std::vector<BlockId>> ids_by_worker;
 };
 
-Outcome ReadAll(const std::vector<std::string>& paths, const InputOptions& options, size_t workers = 3) {
+Outcome ReadAll(const std::vector<std::string>& paths, const InputOptions& options,
+                size_t workers = 3) {
   Reader reader(paths, options);
   Outcome outcome{.ids_by_worker = std::vector<std::vector<BlockId>>(workers)};
   std::mutex mutex;
@@ -146,7 +147,8 @@ TEST(Reader, FindsTheSameRecordsWhereverChunksAreCut) {
   for (const Framing framing : {Framing::kLines, Framing::kCsv, Framing::kRecordio}) {
     for (int round = 0; round < 40; ++round) {
       const Sample sample = RandomSample(random, framing);
-      const std::string stored = round % 4 == 0 ? Filter("gzip -c", sample.content) : sample.content;
+      const std::string stored =
+          round % 4 == 0 ? Filter("gzip -c", sample.content) : sample.content;
       for (const size_t block_size : {3, 17, 200, 1 << 16}) {
         const Outcome outcome = ReadText(stored, {.framing = framing, .block_size = block_size});
         ASSERT_EQ(outcome.errors, "");
@@ -242,7 +244,8 @@ class Trickle final : public Stream {
 
 template <class Decode>
 Result<std::string> Drain(Decode decode, std::string_view stored, size_t step) {
-  const auto stream = decode(std::make_unique<PeekableStream>(std::make_unique<Trickle>(stored, step)));
+  const auto stream =
+      decode(std::make_unique<PeekableStream>(std::make_unique<Trickle>(stored, step)));
   std::string text;
   std::array<char, 50> piece = {};
   while (true) {
@@ -284,8 +287,9 @@ TEST(Decoders, JoinCharactersThatArriveInPieces) {
 TEST(FindBytes, AgreesWithThePortablePath) {
   std::mt19937 random(4);
   for (int round = 0; round < 300; ++round) {
-    const std::string window =
-        RandomText(random, std::string_view("\n\"abcdefghijklmnopqrstuvw\x8A").substr(0, 1 + round % 26), kFindWindow);
+    const std::string window = RandomText(
+        random, std::string_view("\n\"abcdefghijklmnopqrstuvw\x8A").substr(0, 1 + round % 26),
+        kFindWindow);
     for (const char other : {'\n', '"'}) {
       FoundOffsets fast = {};
       FoundOffsets plain = {};
