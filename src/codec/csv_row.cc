@@ -22,6 +22,7 @@ const char* Complaint(Kind kind, std::string_view text) {
     return "{text} in {note} is not a time such as 2024-03-31 14:05; for other forms, declare a "
            "string and use parsetime()";
   }
+  if (kind == Kind::kString) return "{text} in {note} is not UTF-8; does the file need --encoding=windows-1252?";
   if (kind == Kind::kBool) return "{text} in {note} is neither true nor false";
   if (text.find(',') != std::string_view::npos) {
     return "{text} in {note} is not a number: write it with a decimal point and no separator of "
@@ -33,6 +34,14 @@ const char* Complaint(Kind kind, std::string_view text) {
 
 bool Malformed(Context& context, const CsvCell& cell) {
   return context.Undefined("the quoted cell {text} is not closed at its end", cell.raw);
+}
+
+bool IsUtf8(std::string_view text) {
+  for (size_t length = 0; !text.empty(); text.remove_prefix(length)) {
+    length = text[0] == '\0' ? 1 : ValidSequenceLength(text);
+    if (length == 0) return false;
+  }
+  return true;
 }
 
 Value CellString(Heap& heap, const Value& row, const CsvCell& cell) {
@@ -132,9 +141,14 @@ bool CsvRowDecoder::Fill(Context& context, const Layout& layout, const Value& ro
     const std::optional<uint64_t> word = ParseCsvScalar(step.kind, text, zone_);
     if (!word) return Reject(context, step, text);
     field.word = *word;
-  } else if (step.is_read) {
-    field = step.kind == Kind::kString ? CellString(context.heap, row, cell)
-                                       : CsvCellBytes(context.heap, row, cell);
+  } else if (step.kind == Kind::kBytes) {
+    if (step.is_read) field = CsvCellBytes(context.heap, row, cell);
+  } else if (cell.doubled_quotes == 0 && IsPlainAscii(text)) {
+    field = Retain(Value::String(text, text.size(), row.owner));
+  } else {
+    // Replacing the bytes, as string() does, would make different names in a Latin-1 file equal.
+    if (!IsUtf8(text)) return Reject(context, step, text);
+    if (step.is_read) field = CellString(context.heap, row, cell);
   }
   if (tuple_->is_proto) PresenceBit(tuple_->fields.size(), step.field).Set(tuple);
   return true;

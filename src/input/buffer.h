@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
+#include <new>
+#include <tuple>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -54,14 +57,21 @@ class Buffer {
   }
 
  private:
+  struct Free {
+    void operator()(T* data) const { std::free(data); }
+  };
+
+  // realloc moves a large buffer's pages rather than copying them, so a long record is held once.
   void Grow(size_t needed) {
-    capacity_ = std::max(needed, 2 * capacity_);
-    auto grown = std::make_unique_for_overwrite<T[]>(capacity_);
-    std::copy_n(data(), size_, grown.get());
-    data_ = std::move(grown);
+    const size_t capacity = std::max(needed, 2 * capacity_);
+    void* const grown = std::realloc(static_cast<void*>(data()), capacity * sizeof(T));
+    if (grown == nullptr) throw std::bad_alloc();
+    std::ignore = data_.release();
+    data_.reset(static_cast<T*>(grown));
+    capacity_ = capacity;
   }
 
-  std::unique_ptr<T[]> data_;
+  std::unique_ptr<T[], Free> data_;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

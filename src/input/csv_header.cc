@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "codec/csv_columns.h"
@@ -95,11 +96,14 @@ class HeaderSearch {
     std::optional<Candidate> best;
     for (const char delimiter : delimiters_) {
       SZL_ASSIGN_OR_RETURN(Candidate row, RowAt(begin, delimiter));
-      if (IsBlankCsvRow(row.text, delimiter)) return std::optional(std::move(row));
+      if (IsBlankCsvRow(row.text, delimiter)) {
+        best = std::move(row);
+        break;
+      }
       Rate(row);
       if (!best || row.Merit() > best->Merit()) best = std::move(row);
     }
-    if (HasBareCarriageReturn(*best)) return Error("{}", kOnlyCarriageReturns);
+    if (best->names != 0 && HasBareCarriageReturn(*best)) return Error("{}", kOnlyCarriageReturns);
     if (best->end > kMaxHeaderEnd) {
       return Error("no header ends within the first {} MiB", kMaxHeaderEnd >> 20);
     }
