@@ -22,7 +22,8 @@ const char* Complaint(Kind kind, std::string_view text) {
     return "{text} in {note} is not a time such as 2024-03-31 14:05; for other forms, declare a "
            "string and use parsetime()";
   }
-  if (kind == Kind::kString) return "{text} in {note} is not UTF-8; does the file need --encoding=windows-1252?";
+  if (kind == Kind::kString)
+    return "{text} in {note} is not UTF-8; does the file need --encoding=windows-1252?";
   if (kind == Kind::kBool) return "{text} in {note} is neither true nor false";
   if (text.find(',') != std::string_view::npos) {
     return "{text} in {note} is not a number: write it with a decimal point and no separator of "

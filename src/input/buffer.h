@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
-#include <new>
-#include <tuple>
 #include <memory>
+#include <new>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace szl {
