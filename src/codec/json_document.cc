@@ -21,6 +21,11 @@ static_assert(kJsonPadding >= simdjson::SIMDJSON_PADDING);
 constexpr size_t kRememberedShapes = 4;
 constexpr size_t kLargestRememberedText = 16 << 10;
 
+// A match that fails wastes about what one that succeeds saves. So once failures are this far
+// ahead, matching rests for a number of texts.
+constexpr int kPatience = 16;
+constexpr int kRest = 512;
+
 // `buffer` only grows, so that this is usually two short copies.
 char* CopyPadded(std::string_view text, size_t offset, std::string& buffer) {
   const size_t room = text.size() + 2 * offset + kJsonPadding;
@@ -167,10 +172,18 @@ struct JsonDocument::State {
   }
 
   JsonShape* Parse(std::string_view text, Cause& cause) {
-    if (text.size() > kLargestRememberedText) {
-      return Parser(text, large, cause).Parse(parser) ? &large : nullptr;
+    if (rest > 0 || text.size() > kLargestRememberedText) {
+      rest = std::max(rest - 1, 0);
+      return Parser(text, forgotten, cause).Parse(parser) ? &forgotten : nullptr;
     }
-    if (JsonShape* shape = Match(text)) return shape;
+    if (JsonShape* shape = Match(text)) {
+      failures = std::max(failures - 1, 0);
+      return shape;
+    }
+    if (++failures == kPatience) {
+      failures = 0;
+      rest = kRest;
+    }
 
     JsonShape& shape = shapes[oldest];
     shape.Forget();
@@ -186,7 +199,9 @@ struct JsonDocument::State {
   std::array<JsonShape, kRememberedShapes> shapes;
   size_t latest = 0;
   size_t oldest = 0;
-  JsonShape large;
+  JsonShape forgotten;  // Holds the nodes of a text whose shape is not kept.
+  int failures = 0;
+  int rest = 0;
 };
 
 JsonDocument::JsonDocument() = default;

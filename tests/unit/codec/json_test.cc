@@ -46,12 +46,13 @@ std::string Damage(std::string text, std::mt19937& random) {
 
 TEST(JsonDocument, AgreesWithAFreshParseAndWithSimdjson) {
   std::mt19937 random(1);
-  JsonDocument seasoned;
   simdjson::dom::parser reference;
   int valid = 0;
   for (int i = 0; i < 30'000; ++i) {
     const std::string sample(kSamples[random() % kSamples.size()]);
+    JsonDocument seasoned;
     ASSERT_TRUE(Rewrite(seasoned, sample));
+    ASSERT_TRUE(Rewrite(seasoned, kSamples[random() % kSamples.size()]));
 
     const std::string text = Damage(sample, random);
     JsonDocument fresh;
