@@ -1,1 +1,1 @@
-szl_layer(runtime USES types)
+szl_layer(runtime USES types LIBRARIES PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)

@@ -9,8 +9,6 @@
 
 namespace szl {
 
-[[noreturn]] void ThrowTooLarge(size_t size);
-
 // Uninitialised: the caller fills scalars().
 inline Value NewScalarArray(Heap& heap, size_t size) {
   if (size > kMaxValueSize) ThrowTooLarge(size);

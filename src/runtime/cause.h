@@ -16,17 +16,29 @@ class Cause {
   void Set(const char* pattern, int64_t first = 0, int64_t second = 0) {
     pattern_ = pattern;
     numbers_ = {first, second};
+    variable_ = {};
   }
   void Set(const char* pattern, std::string_view text, int64_t first = 0, int64_t second = 0);
   void Set(const char* pattern, std::string_view text, std::string_view note, int64_t first = 0);
 
   std::string Message() const;
 
+  // The cause has travelled: it left `variable` undefined, and arose at the site `origin`.
+  void SetTrail(std::string_view variable, uint32_t origin) {
+    variable_ = variable;
+    origin_ = origin;
+  }
+  // Empty if the cause is the latest operation's own.
+  std::string_view variable() const { return variable_; }
+  uint32_t origin() const { return origin_; }
+
  private:
   const char* pattern_ = "";
   std::array<int64_t, 2> numbers_ = {};
   std::string text_;
   std::string note_;
+  std::string_view variable_;
+  uint32_t origin_ = 0;
 };
 
 }  // namespace szl

@@ -14,6 +14,9 @@
 
 namespace szl {
 
+// Throws FatalError for a value that would be larger than kMaxValueSize.
+[[noreturn]] void ThrowTooLarge(size_t size);
+
 class Heap {
  public:
   Heap() = default;
@@ -58,9 +61,13 @@ class Heap {
   // Frees every object, whatever its count.
   void Reset() {
     next_ = first_;
+    abandoned_ = 0;
     if (recycling_) [[unlikely]]
       ResetSlowly();
   }
+
+  // Frees nothing, but hands all memory to `heir`, which must be new.
+  void Bequeath(Heap& heir);
 
   // The bytes in objects that have not been freed. It takes time: for tests and statistics.
   size_t BytesInUse() const;
@@ -76,6 +83,7 @@ class Heap {
 
   void* AllocateSlowly(uint8_t size_class);
   void* AllocateLarge(size_t footprint);
+  void FreeLarge(Object* object);
   void AddChunk();
   void Recycle(Object* object);
   void ResetSlowly();

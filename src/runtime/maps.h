@@ -15,7 +15,7 @@ struct MapEntry {
   Value value;
 };
 
-// Followed in its object by `capacity` entries, then by twice as many index slots.
+// Followed in its object by `capacity` entries, then by the index.
 struct MapBody {
   uint64_t size;
   uint64_t capacity;
@@ -30,6 +30,9 @@ inline std::span<MapEntry> MapEntries(const Value& map) {
 
 // The value for `key`, borrowed from the map, or null.
 const Value* FindInMap(const Value& map, const Type& key_type, const Value& key);
+
+// Replaces a shared map by a copy, so that its values can be changed.
+void MakeMapExclusive(Heap& heap, Value& map);
 
 // The value for `key`, to be changed; a new key is retained and given Value{}. If `map` is shared,
 // it is first replaced by a copy. A scalar stored there must have a null owner.

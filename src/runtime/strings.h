@@ -48,21 +48,30 @@ class StringCursor {
     return string.is_ascii() ? index : Seek(heap, string, index);
   }
 
-  // Call before changing a string in place, or to find leaks.
+  // How many of the references to `owner` are the cursor's own.
+  size_t ReferencesTo(const Object* owner) const {
+    return size_t{marks_[0].owner == owner} + size_t{marks_[1].owner == owner};
+  }
+
+  // Gives those references back.
   void Release(Heap& heap);
+
   // Call when the heap is reset or the input changes.
-  void Forget() { marks_[0].string.word = marks_[1].string.word = 0; }
+  void Forget() {
+    if (marks_[0].start != nullptr) marks_[0] = marks_[1] = {};
+  }
 
  private:
   struct Mark {
-    Value string;  // Retained, so that its address cannot come to mean other text.
+    const char* start = nullptr;
+    Object* owner = nullptr;  // Retained, so that `start` cannot come to mean other text.
     size_t index = 0;
     size_t offset = 0;
   };
 
   size_t Seek(Heap& heap, const Value& string, size_t index);
 
-  Mark marks_[2];  // Two, for loops that compare one string with another.
+  Mark marks_[2];  // The latest first. Two, for loops that compare one string with another.
 };
 
 }  // namespace szl

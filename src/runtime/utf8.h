@@ -12,8 +12,10 @@ namespace szl {
 
 inline constexpr char32_t kReplacementCharacter = 0xFFFD;
 
-// Whether a string can hold it: any Unicode code point but U+0000.
-constexpr bool IsStringCharacter(int64_t code) { return code > 0 && code <= 0x10FFFF; }
+// Whether a string can hold it: any code point that UTF-8 can encode, but U+0000.
+constexpr bool IsStringCharacter(int64_t code) {
+  return code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+}
 
 constexpr bool IsContinuationByte(char byte) { return (byte & 0xC0) == 0x80; }
 

@@ -84,6 +84,11 @@ struct Value {
   Value* fields() const { return pointer<Value>(); }
 };
 
+// Whether changing the data in place would change no other value.
+inline bool IsExclusive(const Value& value) {
+  return value.owner != nullptr && value.owner->references == 1;
+}
+
 // Takes one more reference. Heap::Release gives it back.
 inline Value Retain(const Value& value) {
   if (value.owner != nullptr) ++value.owner->references;
