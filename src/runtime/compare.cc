@@ -9,6 +9,7 @@
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
+#include "runtime/tuples.h"
 
 namespace szl {
 namespace {
@@ -23,11 +24,18 @@ int Deeper(int depth) {
   return depth + 1;
 }
 
+// An absent recursive field holds a default that contains itself.
+bool IsCut(const Type& type, const Value& tuple, size_t field) {
+  return type.fields[field].proto.recursive && !PresenceBit(type.fields.size(), field).IsSet(tuple);
+}
+
 bool EqualAt(int depth, const Type& type, const Value& a, const Value& b);
 
 bool EqualComposites(int depth, const Type& type, const Value& a, const Value& b) {
   if (type.kind == Kind::kTuple) {
     for (size_t i = 0; i < type.fields.size(); ++i) {
+      if (IsCut(type, a, i) != IsCut(type, b, i)) return false;
+      if (IsCut(type, a, i)) continue;
       if (!EqualAt(depth, *type.fields[i].type, a.fields()[i], b.fields()[i])) return false;
     }
     return true;
@@ -86,6 +94,7 @@ uint64_t HashAt(int depth, const Type& type, const Value& value) {
       return hash;
     case Kind::kTuple:
       for (size_t i = 0; i < type.fields.size(); ++i) {
+        if (IsCut(type, value, i)) continue;
         hash = Mix(hash, HashAt(Deeper(depth), *type.fields[i].type, value.fields()[i]));
       }
       return hash;

@@ -1,0 +1,37 @@
+// What the interpreter and native code agree on.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/module.h"
+#include "runtime/context.h"
+#include "runtime/value.h"
+
+namespace szl::ir {
+
+inline constexpr uint32_t kMaxCallDepth = 100'000;
+
+// One thread's view of a running Module. Native code reads it by offset.
+struct Environment {
+  Context* context = nullptr;
+  void* const* routine_states = nullptr;
+  Value* statics = nullptr;
+  const Value* input = nullptr;
+  uintptr_t stack_limit = 0;  // No call is made from a frame below this address.
+  Site site = Site::kNone;    // Of the latest call.
+};
+
+// Each of these returns false if the result is undefined. `depth` counts the calls in progress.
+using NativeFunction = bool (*)(Environment* environment, Value* link, const Value* arguments,
+                                Value* result, uint32_t depth);
+// Finishes a call that the interpreter began, from the head of a loop.
+using NativeResume = bool (*)(Environment* environment, const Value* registers, Value* cells,
+                              Value* result, uint32_t depth);
+
+// Throws FatalError for a call at `depth` that is too deep, or for which there is no stack.
+[[noreturn]] void ThrowStackOverflow(uint32_t depth);
+
+// The stack_limit for the calling thread.
+uintptr_t StackLimit();
+
+}  // namespace szl::ir
