@@ -97,7 +97,8 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
   };
   const auto finish = [&](bool defined) {
     unreported_work_ += work + (in - straight_from) - (next_poll - kWorkBetweenPolls);
-    if (unreported_work_ >= kWorkBetweenPolls) [[unlikely]] Poll();
+    if (unreported_work_ >= kWorkBetweenPolls) [[unlikely]]
+      Poll();
     return defined;
   };
 
@@ -163,15 +164,14 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
 
       case Op::kJump: jump(); break;
       case Op::kJumpIf: if (a().word != 0) jump(); break;
-      case Op::kJumpUnless:
-      case Op::kRequire: if (a().word == 0) jump(); break;
+      case Op::kJumpUnless: if (a().word == 0) jump(); break;
       case Op::kJumpIfOutside: if (a().word >= b().size()) jump(); break;
 
       case Op::kInvoke: invoke(in->immediate, a().word); break;
       case Op::kInvokeClosure: invoke(a().word, a().extent); break;
       case Op::kClosure: dst() = {in->immediate, a().word}; break;
       case Op::kReturnUndefined: return finish(false);
-      // clang-format on
+        // clang-format on
 
       case Op::kReturn:
         if (in->a != Reg::kNone) Copy(*result, a());

@@ -49,6 +49,8 @@ void Builder::Finish() {
     starts[i] = function_.code.size();
     function_.code.insert(function_.code.end(), sections_[i].begin(), sections_[i].end());
   }
+  function_.cold = NewLabel();
+  labels_.back().section = Section::kCold;
   for (const Position& label : labels_) {
     function_.labels.push_back(starts[static_cast<size_t>(label.section)] + label.offset);
   }

@@ -9,7 +9,8 @@ namespace szl::ir {
 
 void ThrowStackOverflow(uint32_t depth) {
   if (depth >= kMaxCallDepth) {
-    throw FatalError{fmt::format("stack overflow: recursion is limited to {} calls", kMaxCallDepth)};
+    throw FatalError{
+        fmt::format("stack overflow: recursion is limited to {} calls", kMaxCallDepth)};
   }
   throw FatalError{fmt::format("stack overflow: this thread has no room for over {} calls", depth)};
 }

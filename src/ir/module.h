@@ -78,6 +78,7 @@ struct Function {
   std::vector<Instruction> code;
   std::vector<uint32_t> labels;  // Offsets into `code`.
   std::vector<Reg> arguments;
+  Label cold = Label::kNone;  // The code from here on seldom runs.
 
   RegClass ClassOf(Reg reg) const { return registers[Index(reg)]; }
   std::span<const Reg> ArgumentsOf(const Instruction& call) const {

@@ -63,6 +63,23 @@ Value SequenceLayout::Splice(Heap& heap, const Value& sequence, size_t begin, si
   return spliced;
 }
 
+Value SequenceLayout::Replace(Heap& heap, const Value& sequence, size_t begin, size_t end,
+                              const Value& middle) const {
+  if (middle.size() == end - begin && IsExclusive(sequence)) {
+    const Value old = Part(sequence, begin, end);
+    if (holds_values_) {
+      for (const Value& element : old.elements()) heap.Release(element);
+    }
+    CopyElements(middle, old.pointer<char>());
+    return sequence;
+  }
+  // Appending through an empty slice at the end is a common idiom.
+  const Value replaced = begin == sequence.size() ? Join(heap, sequence, middle)
+                                                  : Splice(heap, sequence, begin, end, middle);
+  heap.Release(sequence);
+  return replaced;
+}
+
 Value SequenceLayout::Allocate(Heap& heap, size_t size) const {
   if (size > kMaxValueSize) ThrowTooLarge(size);
   const auto contents = holds_values_ ? Object::Contents::kValues : Object::Contents::kPlain;

@@ -33,6 +33,10 @@ class SequenceLayout {
   Value Splice(Heap& heap, const Value& sequence, size_t begin, size_t end,
                const Value& middle) const;
 
+  // As Splice, but takes `sequence` over, and changes it in place if it can.
+  Value Replace(Heap& heap, const Value& sequence, size_t begin, size_t end,
+                const Value& middle) const;
+
  private:
   Value Allocate(Heap& heap, size_t size) const;
   // Copies `source`, retaining its elements, and returns the end of the copy.

@@ -1,0 +1,1 @@
+szl_layer(engine USES interp lower LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,0 +1,198 @@
+#include "engine/machine.h"
+
+#include <new>
+
+#include "engine/program_state.h"
+#include "engine/undefined_fault.h"
+#include "interp/interpreter.h"
+#include "lower/host.h"
+#include "runtime/fatal.h"
+#include "runtime/freeze.h"
+
+namespace szl {
+
+struct Machine::State final : lower::Host {
+  State(Program::State& program_state, SinkFactory sink_factory);
+
+  void OpenTable(size_t table, std::optional<int64_t> parameter) override;
+  void ReportUndefined(ir::Site statement) override;
+
+  void OpenSink(size_t table);
+  void InitializeStatics();
+  void RunRecord();
+  void CountUndefined(ir::Site statement, const Fault& undefined);
+  Sink* PredeclaredSink(std::string_view name) const;
+
+  // Runs `action`, and returns false with `fault` set if it stops.
+  template <class Action>
+  bool Catch(Action action) {
+    try {
+      action();
+      return true;
+    } catch (Fault& undefined) {
+      fault = std::move(undefined);
+    } catch (FatalError& error) {
+      fault = {LatestSpan(), std::move(error.message)};
+    } catch (const std::bad_alloc&) {
+      fault = {LatestSpan(), "out of memory"};
+    }
+    return false;
+  }
+
+  Span LatestSpan() const {
+    return environment.site == ir::Site::kNone ? Span{} : module.sites[Index(environment.site)];
+  }
+
+  Program::State& program;
+  const ir::Module& module = *program.module;
+  SinkFactory open_table;
+  std::function<void(const Fault&)> undefined_observer;
+
+  std::vector<std::shared_ptr<void>> routine_states;
+  std::vector<void*> routine_state_addresses;
+  Interpreter interpreter{module, environment, program.native_tier};
+  const bool checks_leaks = program.options.check_leaks;
+  const bool makes_calls = module.functions.size() > 2;
+
+  uint64_t unreported_bytes = 0;
+  uint64_t last_undefined_run = UINT64_MAX;
+  Fault fault;
+};
+
+Machine::State::State(Program::State& program_state, SinkFactory sink_factory)
+    : program(program_state), open_table(std::move(sink_factory)) {
+  for (const auto& [name, routine] : module.routines) {
+    routine_states.push_back(routine.make_state ? routine.make_state() : nullptr);
+    routine_state_addresses.push_back(routine_states.back().get());
+  }
+  environment = {this, routine_state_addresses.data(), program.statics.data(), &input};
+  sinks.resize(program.tables.size());
+  saved_causes.resize(module.saved_cause_count);
+  function_texts = module.function_texts;
+  if (program.options.profile) interpreter.StartProfile();
+  interpreter.Poll();
+}
+
+void Machine::State::OpenTable(size_t table, std::optional<int64_t> parameter) {
+  program.tables[table].parameter = parameter;
+  OpenSink(table);
+}
+
+void Machine::State::OpenSink(size_t table) {
+  const Result<Sink*> sink = open_table(table, program.tables[table]);
+  if (!sink.ok())
+    throw Fault{program.checked->tree.tables[table].variable->span, sink.status().message()};
+  sinks[table] = *sink;
+}
+
+void Machine::State::InitializeStatics() {
+  if (makes_calls) environment.stack_limit = ir::StackLimit();
+  interpreter.Run(ir::FunctionId::kStatics);
+  cursor.Forget();
+  Freeze(program.statics);
+  heap.Bequeath(program.statics_heap);
+  program.statics_routine_states = routine_states;
+}
+
+void Machine::State::RunRecord() {
+  if (makes_calls) environment.stack_limit = ir::StackLimit();
+  interpreter.Run(ir::FunctionId::kMain);
+  if (checks_leaks) [[unlikely]] {
+    cursor.Release(heap);
+    if (const size_t leaked = heap.BytesInUse()) {
+      throw FatalError{fmt::format("internal error: the record leaked {} bytes", leaked)};
+    }
+  }
+}
+
+void Machine::State::ReportUndefined(ir::Site statement) {
+  const Fault undefined =
+      DescribeUndefined(program.checked->sources, module.sites, statement, environment.site, cause);
+  const ir::Site site = environment.site;
+  CountUndefined(statement, undefined);
+  environment.site = site;
+  if (!program.options.ignore_undefs || run == 0) throw undefined;
+  if (undefined_observer) undefined_observer(undefined);
+}
+
+void Machine::State::CountUndefined(ir::Site statement, const Fault& undefined) {
+  const Value one = Value::Int(1);
+  Sink* count = PredeclaredSink("_undef_cnt");
+  if (count != nullptr && std::exchange(last_undefined_run, run) != run) count->Emit(*this, &one);
+
+  if (Sink* details = PredeclaredSink("_undef_details")) {
+    const Location at = program.checked->sources.Locate(module.sites[Index(statement)]);
+    const std::string text = fmt::format("{}:{}: {}", at.file, at.line, undefined.message);
+    const Value leaves[] = {DecodeUtf8(heap, Value::Bytes(text)), one};
+    details->Emit(*this, leaves);
+    heap.Release(leaves[0]);
+  }
+}
+
+Sink* Machine::State::PredeclaredSink(std::string_view name) const {
+  for (size_t i = 0; i < sinks.size(); ++i) {
+    if (program.tables[i].is_predeclared && program.tables[i].name == name) return sinks[i];
+  }
+  return nullptr;
+}
+
+Machine::Machine(const Program& program, SinkFactory open_table)
+    : state_(std::make_unique<State>(*program.state_, std::move(open_table))) {}
+
+Machine::~Machine() = default;
+
+Context& Machine::context() { return *state_; }
+const Fault& Machine::fault() const { return state_->fault; }
+
+void Machine::set_undefined_observer(std::function<void(const Fault&)> observer) {
+  state_->undefined_observer = std::move(observer);
+}
+
+bool Machine::Initialize() {
+  State& state = *state_;
+  Program::State& program = state.program;
+  const std::lock_guard lock(program.initialization_mutex);
+  if (!std::exchange(program.is_initialized, true)) {
+    if (state.Catch([&] { state.InitializeStatics(); })) return true;
+    program.initialization_fault = state.fault;
+  }
+  if (program.initialization_fault) {
+    state.fault = *program.initialization_fault;
+    return false;
+  }
+  return state.Catch([&] {
+    for (size_t table = 0; table < program.tables.size(); ++table) state.OpenSink(table);
+  });
+}
+
+bool Machine::Run(std::string_view record, std::string_view key) {
+  State& state = *state_;
+  state.input = Value::Bytes(record);
+  state.input_key = Value::Bytes(key);
+  ++state.run;
+
+  constexpr uint64_t kBytesBetweenReports = 1 << 16;
+  state.unreported_bytes += record.size() + 1;
+  if (state.unreported_bytes >= kBytesBetweenReports) [[unlikely]] {
+    state.program.native_tier.AddInput(std::exchange(state.unreported_bytes, 0));
+  }
+
+  const bool finished = state.Catch([&] { state.RunRecord(); });
+  state.heap.Reset();
+  state.cursor.Forget();
+  if (!state.additional_inputs.empty()) [[unlikely]]
+    state.additional_inputs.clear();
+  state.additional_inputs_locked = false;
+  return finished;
+}
+
+std::vector<Machine::ProfileEntry> Machine::Profile() const {
+  std::vector<ProfileEntry> entries;
+  const std::vector<uint64_t>& counts = state_->interpreter.profile();
+  for (size_t site = 0; site < counts.size(); ++site) {
+    if (counts[site] != 0) entries.push_back({state_->module.sites[site], counts[site]});
+  }
+  return entries;
+}
+
+}  // namespace szl

@@ -1,0 +1,88 @@
+#include "engine/native_tier.h"
+
+#include <algorithm>
+
+#include "engine/jit_loader.h"
+
+namespace szl {
+namespace {
+
+// In the interpreter's instructions, each of which takes about a nanosecond more than native code.
+constexpr uint64_t kPriceOfLoading = 20'000'000;
+constexpr uint64_t kPricePerInstruction = 150'000;
+
+// Beyond this, the price of compiling grows faster than the program.
+constexpr uint64_t kLinearInstructions = 10'000;
+
+uint64_t PriceOf(const ir::Module& module) {
+  uint64_t instructions = 0;
+  for (const ir::Function& function : module.functions) instructions += function.code.size();
+  return kPriceOfLoading +
+         kPricePerInstruction * instructions * (1 + instructions / kLinearInstructions);
+}
+
+}  // namespace
+
+NativeTier::NativeTier(const ir::Module& module, NativeMode mode)
+    : module_(module), mode_(mode), price_(PriceOf(module)) {
+  if (mode == NativeMode::kAlways) Compile({.with_statics = true});
+}
+
+NativeTier::~NativeTier() {
+  if (compiler_.joinable()) compiler_.join();
+}
+
+const ir::NativeFunction* NativeTier::AddWork(uint64_t work) {
+  if (mode_ != NativeMode::kAuto || is_native()) return functions_;
+  const uint64_t done = work_.fetch_add(work, std::memory_order_relaxed) + work;
+  const uint64_t seen = seen_bytes_;
+  const uint64_t times_more = seen == 0 ? 0 : expected_bytes_ / seen;
+  if (done >= price_ / std::max<uint64_t>(times_more, 1)) {
+    const std::lock_guard lock(mutex_);
+    if (compiled_.empty()) StartCompiling({});
+  }
+  return functions_;
+}
+
+ir::NativeResume NativeTier::AtLoop(ir::FunctionId function, ir::Label loop, uint64_t work) {
+  // A call that has looped for long is likely to go on, and native loops gain the most.
+  if (mode_ != NativeMode::kAuto || work < price_ / 4) return nullptr;
+  const jit::LoopId id = {function, loop};
+  const std::lock_guard lock(mutex_);
+  for (const Compiled& compiled : compiled_) {
+    if (compiled.request.loop == id) return compiled.code->resume;
+  }
+  // Each further loop must have earned its own compilation.
+  if (work >= price_ * compiled_.size()) StartCompiling({.loop = id});
+  return nullptr;
+}
+
+Status NativeTier::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+void NativeTier::StartCompiling(const jit::Request& request) {
+  if (is_compiling_ || !status_.ok()) return;
+  if (compiler_.joinable()) compiler_.join();
+  is_compiling_ = true;
+  compiler_ = std::thread([this, request] { Compile(request); });
+}
+
+void NativeTier::Compile(const jit::Request& request) {
+  const Result<jit::Compile> compile = LoadJit();
+  std::unique_ptr<jit::Code> code(compile.ok() ? (*compile)(module_, request) : nullptr);
+
+  const std::lock_guard lock(mutex_);
+  is_compiling_ = false;
+  if (code == nullptr) {
+    status_ = compile.status();
+  } else if (!code->error.empty()) {
+    status_ = Error("cannot make native code: {}", code->error);
+  } else {
+    if (!is_native()) functions_ = code->functions.data();
+    compiled_.push_back({request, std::move(code)});
+  }
+}
+
+}  // namespace szl

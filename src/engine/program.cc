@@ -1,0 +1,48 @@
+#include "engine/program.h"
+
+#include "engine/program_state.h"
+#include "ir/printer.h"
+#include "lower/lower.h"
+
+namespace szl {
+
+Program::State::State(std::unique_ptr<CheckedProgram> checked_program,
+                      const LibraryOptions& library, const EngineOptions& engine_options)
+    : checked(std::move(checked_program)),
+      options(engine_options),
+      facts(checked->tree),
+      module(lower::Lower(checked->tree, facts,
+                          {library, options.ignore_undefs, options.check_leaks})),
+      native_tier(*module, options.profile ? NativeMode::kNever : options.native),
+      statics(module->static_count) {
+  for (const tree::Table& table : checked->tree.tables) {
+    const tree::Variable& variable = *table.variable;
+    const Location at = checked->sources.Locate(variable.span);
+    tables.push_back({variable.name, variable.type,
+                      fmt::format("{}:{}:{}", at.file, at.line, at.column), table.is_predeclared});
+  }
+}
+
+Program::Program(std::unique_ptr<CheckedProgram> checked, const LibraryOptions& library,
+                 const EngineOptions& options)
+    : state_(std::make_unique<State>(std::move(checked), library, options)) {}
+
+Program::~Program() = default;
+
+const CheckedProgram& Program::checked() const { return *state_->checked; }
+std::span<const TableDeclaration> Program::tables() const { return state_->tables; }
+
+bool Program::uses_input() const {
+  return state_->facts.Uses(tree::RecordPart::kInput) || uses_input_key() ||
+         state_->facts.Uses(tree::RecordPart::kInputFile);
+}
+bool Program::uses_input_key() const { return state_->facts.Uses(tree::RecordPart::kInputKey); }
+std::vector<const Type*> Program::csv_row_types() const { return state_->facts.csv_row_types(); }
+
+std::string Program::PrintCode() const { return ir::Print(*state_->module); }
+
+void Program::ExpectInput(uint64_t bytes) const { state_->native_tier.ExpectInput(bytes); }
+bool Program::is_native() const { return state_->native_tier.is_native(); }
+Status Program::native_status() const { return state_->native_tier.status(); }
+
+}  // namespace szl

@@ -1,0 +1,33 @@
+#include "engine/undefined_fault.h"
+
+#include <fmt/core.h>
+
+namespace szl {
+namespace {
+
+bool Contains(Span outer, Span inner) {
+  return outer.file == inner.file && outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+}  // namespace
+
+Fault DescribeUndefined(const Sources& sources, std::span<const Span> sites, ir::Site statement,
+                        ir::Site latest, const Cause& cause) {
+  const Span whole = sites[Index(statement)];
+  const Span part = sites[Index(latest)];
+  Fault fault{Contains(whole, part) ? part : whole};
+
+  const bool is_variable = !cause.variable().empty();
+  fault.message = is_variable
+                      ? fmt::format("`{}` is undefined: {}", cause.variable(), cause.Message())
+                      : "undefined value: " + cause.Message();
+
+  const Location shown = sources.Locate(fault.span);
+  const Location origin = sources.Locate(is_variable ? sites[cause.origin()] : part);
+  if (origin.line != shown.line || origin.file != shown.file) {
+    fault.message += fmt::format(" (at {}:{}:{})", origin.file, origin.line, origin.column);
+  }
+  return fault;
+}
+
+}  // namespace szl

@@ -1,0 +1,42 @@
+// The door of the JIT. It is a module loaded on demand, since merely linking LLVM would add more to
+// every start than most jobs take.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/environment.h"
+#include "ir/module.h"
+
+namespace szl::jit {
+
+struct LoopId {
+  ir::FunctionId function;
+  ir::Label head;
+
+  bool operator==(const LoopId&) const = default;
+};
+
+struct Request {
+  bool with_statics = false;   // They run once, so they are seldom worth compiling.
+  std::optional<LoopId> loop;  // Where the interpreter is to hand over a call in progress.
+};
+
+// Native code, which lives as long as this does.
+struct Code {
+  virtual ~Code() = default;
+
+  std::string error;                          // If it is set, there is no code.
+  std::vector<ir::NativeFunction> functions;  // By index. One that was not compiled is null.
+  ir::NativeResume resume = nullptr;
+};
+
+// Any thread may call it.
+using Compile = Code* (*)(const ir::Module& module, const Request& request);
+
+// The name includes the release, since the types above are not a stable interface.
+#define SZL_JIT_ENTRY szl_jit_compile_1_0
+
+}  // namespace szl::jit

@@ -1,0 +1,1 @@
+szl_layer(lower USES check ir)

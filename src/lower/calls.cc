@@ -1,0 +1,94 @@
+// Calls of functions, intrinsics and conversions.
+
+#include "intrinsics/conversion.h"
+#include "intrinsics/intrinsic.h"
+#include "lower/function_lowerer.h"
+
+namespace szl::lower {
+namespace {
+
+// Converting between these keeps the bits.
+bool IsWhole(Kind kind) {
+  return kind >= Kind::kBool && kind <= Kind::kFingerprint && kind != Kind::kFloat;
+}
+
+}  // namespace
+
+ir::Reg FunctionLowerer::Closure(const FunctionFacts& function) {
+  return Compute(Op::kClosure, CellsOf(function.linked), Reg::kNone, function.index);
+}
+
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::FunctionLiteral& node) {
+  return {Closure(state_.facts.Of(*node.function)), true};
+}
+
+// The callee borrows its arguments, and may assign to the variables that they came from.
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::Call& node) {
+  if (!state_.facts.Of(*node.callee).may_assign) {
+    return Invoke(*node.callee, LowerAll(node.arguments, /*pin_counted=*/true));
+  }
+  Regs arguments(node.arguments.size());
+  for (size_t i = arguments.size(); i-- > 0;) {
+    arguments[i] = Pin(Lower(*node.arguments[i]), *node.arguments[i]->type).reg;
+  }
+  return Invoke(*node.callee, arguments);
+}
+
+FunctionLowerer::Operand FunctionLowerer::Invoke(const Expr& callee, const Regs& arguments) {
+  const FunctionFacts* known = nullptr;
+  if (const auto* reference = std::get_if<tree::VariableRef>(&callee.node)) {
+    known = state_.facts.Of(*reference->variable).function;
+  }
+  ir::Instruction call =
+      known == nullptr
+          ? ir::Instruction{.op = Op::kInvokeClosure, .a = Lower(callee).reg}
+          : ir::Instruction{
+                .op = Op::kInvoke, .a = CellsOf(known->linked), .immediate = known->index};
+
+  const Type* result = callee.type->element.type;
+  if (result == nullptr) result = BasicType(Kind::kVoid);
+  if (result->kind != Kind::kVoid) call.dst = NewTemporary(*result);
+  call.target = Undefined();
+  builder_.Emit(call, arguments);
+  return Own(call.dst, *result);
+}
+
+CallSite FunctionLowerer::DescribeCall(const Expr& expr, const tree::Exprs& arguments) {
+  CallSite site{.result = expr.type,
+                .options = state_.options.library,
+                .element_use = state_.facts.ElementUseOf(expr),
+                .reads_field = [&use = state_.field_use](const Type& tuple, size_t field) {
+                  return use.Reads(tuple, field);
+                }};
+  for (const Expr* argument : arguments) {
+    Argument& described = site.arguments.emplace_back(Argument{argument->type});
+    if (const auto* literal = std::get_if<tree::Literal>(&argument->node)) {
+      described.constant = literal->value;
+    }
+  }
+  return site;
+}
+
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::IntrinsicCall& node) {
+  CallSite site = DescribeCall(expr, node.arguments);
+  for (size_t i = 0; i < node.markers.size(); ++i) site.arguments[i].marker = node.markers[i];
+  return Call(*expr.type, {node.intrinsic->name, node.intrinsic->bind(site)},
+              LowerAll(node.arguments));
+}
+
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Convert& node) {
+  const Kind from = node.arguments[0]->type->kind;
+  const Kind to = expr.type->kind;
+  const Regs arguments = LowerAll(node.arguments);
+  if (arguments.size() == 1) {
+    if (IsWhole(from) && IsWhole(to) && to != Kind::kBool) return {arguments[0]};
+    if (from == Kind::kInt && to == Kind::kFloat)
+      return {Compute(Op::kIntToFloat, arguments[0]), true};
+    if (from == Kind::kFloat && to == Kind::kInt)
+      return {Compute(Op::kFloatToInt, arguments[0]), true};
+  }
+  return Call(*expr.type, {"convert", BindConversion(DescribeCall(expr, node.arguments))},
+              arguments);
+}
+
+}  // namespace szl::lower

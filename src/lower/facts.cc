@@ -1,0 +1,190 @@
+#include "lower/facts.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "lower/children.h"
+
+namespace szl::lower {
+
+class Facts::Collector {
+ public:
+  Collector(const tree::Program& program, Facts& facts) : program_(program), facts_(facts) {}
+
+  void Collect() {
+    FunctionFacts& statics = AddFunction(nullptr);
+    FunctionFacts& main = AddFunction(nullptr);
+    VisitBody(statics, program_.statics);
+    VisitBody(main, program_.main);
+    for (auto& [variable, facts] : facts_.variables_) {
+      if (facts.is_assigned || facts.is_undefined_explicitly) facts.function = nullptr;
+    }
+  }
+
+ private:
+  FunctionFacts& AddFunction(const tree::Function* source) {
+    return facts_.functions_.emplace_back(FunctionFacts{
+        source, facts_.functions_.size(), current_, current_ == nullptr ? 0 : current_->depth + 1});
+  }
+
+  void VisitBody(FunctionFacts& function, const tree::Block& body) {
+    FunctionFacts* outer = std::exchange(current_, &function);
+    if (function.source != nullptr) {
+      for (const auto* parameter : function.source->parameters) Of(*parameter).owner = current_;
+    }
+    for (const tree::Stmt* stmt : body) Visit(*stmt);
+    current_ = outer;
+  }
+
+  void Visit(const tree::Stmt& stmt) {
+    const auto children = [&] { ForEachChild(stmt, [this](const auto& child) { Visit(child); }); };
+    const auto assign = [&](const tree::Expr* place) {
+      Of(RootOf(*place)).is_assigned = true;
+      children();
+    };
+    std::visit(Overloaded{
+                   [&](const tree::Declare& node) { VisitDeclare(node); },
+                   [&](const tree::DeclareTable& node) {
+                     const tree::Table& table = program_.tables[node.table];
+                     Of(*table.variable).table = node.table;
+                     if (table.parameter != nullptr) Visit(*table.parameter);
+                   },
+                   [&](const tree::Assign& node) { assign(node.place); },
+                   [&](const tree::Increment& node) { assign(node.place); },
+                   [&](const tree::ClearProto& node) { assign(node.place); },
+                   [&](const tree::Undefine& node) {
+                     Of(*node.variable).is_undefined_explicitly = true;
+                     Use(*node.variable);
+                   },
+                   [&](const auto&) { children(); },
+               },
+               stmt.node);
+  }
+
+  void VisitDeclare(const tree::Declare& node) {
+    VariableFacts& variable = Of(*node.variable);
+    variable.owner = current_;
+    if (node.initializer == nullptr) return;
+    // A function may name itself, since it cannot run before it has been declared.
+    const auto* literal = std::get_if<tree::FunctionLiteral>(&node.initializer->node);
+    if (literal == nullptr) being_initialized_.insert(node.variable);
+    Visit(*node.initializer);
+    being_initialized_.erase(node.variable);
+    if (literal != nullptr) variable.function = facts_.by_source_.at(literal->function);
+    facts_.initialized_by_[node.initializer] = node.variable;
+  }
+
+  void Visit(const tree::Expr& expr) {
+    ExprFacts found;
+    bool parts_are_constant = true;
+    ForEachChild(expr, Overloaded{[&](const tree::Stmt& child) { Visit(child); },
+                                  [&](const tree::Expr& child) {
+                                    Visit(child);
+                                    const ExprFacts& part = facts_.Of(child);
+                                    found.may_assign |= part.may_assign;
+                                    found.has_dollar |= part.has_dollar;
+                                    parts_are_constant &= part.is_constant;
+                                  }});
+    ++UsesOf(expr).all;
+    std::visit(Overloaded{
+                   [&](const tree::Literal&) { found.is_constant = true; },
+                   [&](const tree::Composite&) {
+                     found.is_constant = parts_are_constant && !expr.type->is_basic();
+                   },
+                   [&](const tree::VariableRef& node) { Use(*node.variable); },
+                   [&](const tree::FunctionLiteral& node) { VisitFunction(*node.function); },
+                   [&](const tree::RecordPart& node) { facts_.record_parts_ |= 1U << node.which; },
+                   [&](const tree::Dollar&) { found.has_dollar = true; },
+                   [&](const tree::Call&) { found.may_assign = true; },
+                   [&](const tree::BlockExpr&) { found.may_assign = found.has_dollar = true; },
+                   [&](const tree::Convert& node) { NoteConversion(node, *expr.type); },
+                   [&](const tree::Defined& node) { ++UsesOf(*node.operand).partial; },
+                   [&](const tree::Index& node) { NoteIndex(node); },
+                   [&](const tree::Unary& node) {
+                     if (node.op != tree::UnaryOp::kLength) return;
+                     ++UsesOf(*node.operand).partial;
+                     UsesOf(*node.operand).elements.length = true;
+                   },
+                   [](const auto&) {},
+               },
+               expr.node);
+    facts_.exprs_[&expr] = found;
+  }
+
+  void VisitFunction(const tree::Function& function) {
+    FunctionFacts*& facts = facts_.by_source_[&function];
+    if (facts != nullptr) return;
+    facts = &AddFunction(&function);
+    VisitBody(*facts, function.body);
+  }
+
+  void Use(const tree::Variable& variable) {
+    VariableFacts& facts = Of(variable);
+    facts.is_used_by_initializer |= being_initialized_.contains(&variable);
+    if (variable.is_static) return;
+    for (FunctionFacts* user = current_; user != facts.owner; user = user->parent) {
+      facts.is_captured = true;
+      if (user->linked == nullptr || user->linked->depth < facts.owner->depth) {
+        user->linked = facts.owner;
+      }
+      user->parent->is_linked_to |= user->parent == facts.owner;
+    }
+  }
+
+  void NoteIndex(const tree::Index& node) {
+    const auto* index = std::get_if<tree::Literal>(&node.index->node);
+    if (index == nullptr || index->value.bits > INT32_MAX) return;
+    UseCount& uses = UsesOf(*node.base);
+    ++uses.partial;
+    uses.elements.indices.push_back(index->value.bits);
+  }
+
+  void NoteConversion(const tree::Convert& node, const Type& target) {
+    if (node.arguments.size() < 2 || target.kind != Kind::kTuple) return;
+    const auto* format = std::get_if<tree::Literal>(&node.arguments[1]->node);
+    if (format != nullptr && format->value.text == "csv") facts_.csv_row_types_.push_back(&target);
+  }
+
+  VariableFacts& Of(const tree::Variable& variable) { return facts_.variables_[&variable]; }
+
+  UseCount& UsesOf(const tree::Expr& expr) {
+    const auto* reference = std::get_if<tree::VariableRef>(&expr.node);
+    return reference == nullptr ? facts_.uses_[&expr] : facts_.uses_[reference->variable];
+  }
+
+  const tree::Program& program_;
+  Facts& facts_;
+  FunctionFacts* current_ = nullptr;
+  std::unordered_set<const tree::Variable*> being_initialized_;
+};
+
+Facts::Facts(const tree::Program& program) { Collector(program, *this).Collect(); }
+
+std::optional<ElementUse> Facts::ElementUseOf(const tree::Expr& array) const {
+  if (array.type->kind != Kind::kArray) return std::nullopt;
+  UseCount uses = uses_.at(&array);
+  if (const auto named = initialized_by_.find(&array); named != initialized_by_.end()) {
+    if (uses.all != 1 || Of(*named->second).is_assigned) return std::nullopt;
+    const auto counted = uses_.find(named->second);
+    uses = counted == uses_.end() ? UseCount{} : counted->second;
+  }
+  if (uses.partial != uses.all) return std::nullopt;
+  std::vector<size_t>& indices = uses.elements.indices;
+  std::ranges::sort(indices);
+  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  return uses.elements;
+}
+
+const tree::Expr* BaseOf(const tree::Expr& expr) {
+  if (const auto* select = std::get_if<tree::Select>(&expr.node)) return select->tuple;
+  if (const auto* index = std::get_if<tree::Index>(&expr.node)) return index->base;
+  if (const auto* slice = std::get_if<tree::Slice>(&expr.node)) return slice->base;
+  return nullptr;
+}
+
+const tree::Variable& RootOf(const tree::Expr& place) {
+  const tree::Expr* base = BaseOf(place);
+  return base == nullptr ? *std::get<tree::VariableRef>(place.node).variable : RootOf(*base);
+}
+
+}  // namespace szl::lower

@@ -1,0 +1,88 @@
+// What lowering needs to know about a program before it has seen all of it.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "check/tree.h"
+#include "intrinsics/call_site.h"
+
+namespace szl::lower {
+
+struct FunctionFacts {
+  const tree::Function* source = nullptr;  // Null for the statics and for main.
+  size_t index = 0;                        // In the module.
+  FunctionFacts* parent = nullptr;
+  size_t depth = 0;
+  // The innermost function whose variables this one, or one inside it, uses. Its link leads to that
+  // function's cells, so a function that uses none may outlive the one it is written in.
+  const FunctionFacts* linked = nullptr;
+  bool is_linked_to = false;
+};
+
+struct VariableFacts {
+  const FunctionFacts* owner = nullptr;
+  bool is_captured = false;  // An inner function uses it.
+  bool is_assigned = false;  // It, or a part of it, changes after its declaration.
+  bool is_undefined_explicitly = false;
+  bool is_used_by_initializer = false;
+
+  // A variable that always holds one function or table needs no storage.
+  const FunctionFacts* function = nullptr;
+  std::optional<size_t> table;
+};
+
+struct ExprFacts {
+  bool may_assign = false;   // Evaluating it may change a variable.
+  bool has_dollar = false;   // It contains a `$`.
+  bool is_constant = false;  // It is a literal, or an array, map or tuple of constants.
+};
+
+class Facts {
+ public:
+  explicit Facts(const tree::Program& program);
+
+  // The statics, main, and then each function after the one that it is written in.
+  const std::deque<FunctionFacts>& functions() const { return functions_; }
+
+  const FunctionFacts& Of(const tree::Function& function) const {
+    return *by_source_.at(&function);
+  }
+  const VariableFacts& Of(const tree::Variable& variable) const { return variables_.at(&variable); }
+  const ExprFacts& Of(const tree::Expr& expr) const { return exprs_.at(&expr); }
+
+  // Which elements of this array the program can observe, if not all.
+  std::optional<ElementUse> ElementUseOf(const tree::Expr& array) const;
+
+  bool Uses(tree::RecordPart::Which part) const { return (record_parts_ >> part & 1) != 0; }
+  // Each T of a `T(..., "csv")`.
+  const std::vector<const Type*>& csv_row_types() const { return csv_row_types_; }
+
+ private:
+  class Collector;
+
+  // Counts the uses of an expression or variable, to tell whether all of them are partial.
+  struct UseCount {
+    size_t all = 0;
+    size_t partial = 0;
+    ElementUse elements;
+  };
+
+  std::deque<FunctionFacts> functions_;
+  std::unordered_map<const tree::Function*, FunctionFacts*> by_source_;
+  std::unordered_map<const tree::Variable*, VariableFacts> variables_;
+  std::unordered_map<const tree::Expr*, ExprFacts> exprs_;
+  std::unordered_map<const void*, UseCount> uses_;
+  std::unordered_map<const tree::Expr*, const tree::Variable*> initialized_by_;
+  unsigned record_parts_ = 0;
+  std::vector<const Type*> csv_row_types_;
+};
+
+// The variable that a place is a part of.
+const tree::Variable& RootOf(const tree::Expr& place);
+
+// What a Select, Index or Slice is applied to; null for any other expression.
+const tree::Expr* BaseOf(const tree::Expr& expr);
+
+}  // namespace szl::lower

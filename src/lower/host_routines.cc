@@ -1,0 +1,86 @@
+#include "lower/host_routines.h"
+
+#include <utility>
+
+#include "lower/host.h"
+#include "lower/value_routines.h"
+#include "runtime/fatal.h"
+
+namespace szl::lower {
+namespace {
+
+Host& HostOf(Context& context) { return static_cast<Host&>(context); }
+
+}  // namespace
+
+ir::NamedRoutine OpenTable(size_t table, bool has_parameter) {
+  return {"open_table", MakeRoutine([=](Context& context, const Value* args, Value&) {
+            HostOf(context).OpenTable(
+                table, has_parameter ? std::optional(args[0].as_int()) : std::nullopt);
+          })};
+}
+
+ir::NamedRoutine EmitToTable() {
+  return {"emit", MakeRoutine([](Context& context, const Value* args, Value&) {
+            HostOf(context).sinks[args[0].word]->Emit(context, args + 1);
+          })};
+}
+
+ir::NamedRoutine InputKey() {
+  return {"input_key", MakeRoutine([](Context& context, const Value*, Value& result) {
+            result = context.input_key;
+          })};
+}
+
+ir::NamedRoutine InputFile() {
+  return {"input_file", MakeRoutine([](Context& context, const Value*, Value& result) {
+            if (context.source == nullptr) return;
+            result = DecodeUtf8(context.heap, Value::Bytes(context.source->name));
+          })};
+}
+
+ir::NamedRoutine Stop(const char* message) {
+  return {"stop", MakeRoutine([=](Context&, const Value*, Value&) { throw FatalError{message}; })};
+}
+
+ir::NamedRoutine ReportUndefined(ir::Site statement) {
+  return {"report_undefined", MakeRoutine([=](Context& context, const Value*, Value&) {
+            HostOf(context).ReportUndefined(statement);
+          })};
+}
+
+ir::NamedRoutine BlameDivision() {
+  return {"blame_division", MakeRoutine([](Context& context, const Value*, Value&) {
+            context.cause.Set("division by zero");
+          })};
+}
+
+ir::NamedRoutine BlameIndex() {
+  return {"blame_index", MakeRoutine([](Context& context, const Value* args, Value&) {
+            context.cause.Set(kIndexOutOfRange, args[0].as_int(), std::ssize(args[1].text()));
+          })};
+}
+
+ir::NamedRoutine BlameVariable(std::string_view variable, uint32_t slot) {
+  return {"blame_variable", MakeRoutine([=](Context& context, const Value* args, Value&) {
+            Host& host = HostOf(context);
+            if (args[0].word == kFailed) {
+              host.cause = host.saved_causes[slot];
+            } else {
+              host.cause.Set("it has not been given a value");
+              host.cause.SetTrail(variable, Index(host.environment.site));
+            }
+          })};
+}
+
+ir::NamedRoutine SaveCause(std::string_view variable, uint32_t slot) {
+  return {"save_cause", MakeRoutine([=](Context& context, const Value*, Value&) {
+            Host& host = HostOf(context);
+            Cause& cause = host.cause;
+            const bool is_fresh = cause.variable().empty();
+            cause.SetTrail(variable, is_fresh ? Index(host.environment.site) : cause.origin());
+            std::swap(cause, host.saved_causes[slot]);
+          })};
+}
+
+}  // namespace szl::lower

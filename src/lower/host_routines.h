@@ -1,0 +1,32 @@
+// The routines through which a program reaches its Host: tables, the record, undefined values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/module.h"
+
+namespace szl::lower {
+
+// What the word beside a variable that can be undefined holds.
+enum VariableState : uint64_t { kDefined, kNeverSet, kFailed };
+
+ir::NamedRoutine OpenTable(size_t table, bool has_parameter);  // ([parameter])
+ir::NamedRoutine EmitToTable();                                // (table, leaves...)
+
+ir::NamedRoutine InputKey();
+ir::NamedRoutine InputFile();
+
+ir::NamedRoutine Stop(const char* message);
+ir::NamedRoutine ReportUndefined(ir::Site statement);
+
+// Set the cause; the code around them takes the undefined edge.
+ir::NamedRoutine BlameDivision();
+ir::NamedRoutine BlameIndex();                                             // (index, sequence)
+ir::NamedRoutine BlameVariable(std::string_view variable, uint32_t slot);  // (VariableState)
+
+// Keeps the cause for a later BlameVariable.
+ir::NamedRoutine SaveCause(std::string_view variable, uint32_t slot);
+
+}  // namespace szl::lower

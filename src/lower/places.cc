@@ -1,0 +1,220 @@
+// Reading and changing the parts of values.
+//
+// An assignment such as `a[i].f[j] = x` first evaluates x and all subscripts, which may run any
+// code. Only then does it walk from the variable to the part, giving each value on the way an owner
+// of its own, so that the addresses it holds stay good and no other value sees the change.
+
+#include <algorithm>
+
+#include "base/assert.h"
+#include "lower/function_lowerer.h"
+#include "lower/value_routines.h"
+#include "runtime/sequences.h"
+#include "runtime/tuples.h"
+
+namespace szl::lower {
+namespace {
+
+const Type& BaseType(const tree::Expr& access) { return *BaseOf(access)->type; }
+bool IsSlice(const tree::Expr& access) { return std::holds_alternative<tree::Slice>(access.node); }
+
+tree::Exprs SubscriptsOf(const tree::Expr& access) {
+  if (const auto* index = std::get_if<tree::Index>(&access.node)) return {index->index};
+  if (const auto* slice = std::get_if<tree::Slice>(&access.node)) return {slice->begin, slice->end};
+  return {};
+}
+
+}  // namespace
+
+FunctionLowerer::Operand FunctionLowerer::LowerAccess(const Expr& expr) {
+  const bool pin = std::ranges::any_of(
+      SubscriptsOf(expr), [&](const Expr* part) { return state_.facts.Of(*part).may_assign; });
+  Operand base = Lower(*BaseOf(expr));
+  if (pin) base = Pin(base, BaseType(expr));
+  return Read(base.reg, LowerStep(expr, pin, [&] { return base.reg; }));
+}
+
+// `base` is called if a `$` needs it.
+FunctionLowerer::Step FunctionLowerer::LowerStep(const Expr& expr, bool pin,
+                                                 const std::function<Reg()>& base) {
+  const tree::Exprs subscripts = SubscriptsOf(expr);
+  const Reg outer_dollar = dollar_;
+  if (std::ranges::any_of(subscripts,
+                          [&](const Expr* part) { return state_.facts.Of(*part).has_dollar; })) {
+    dollar_ = Length(base(), BaseType(expr));
+  }
+  Step step{&expr};
+  for (const Expr* subscript : subscripts) {
+    const Operand value = Lower(*subscript);
+    step.subscripts.push_back(pin ? Pin(value, *subscript->type).reg : value.reg);
+  }
+  dollar_ = outer_dollar;
+  return step;
+}
+
+FunctionLowerer::Operand FunctionLowerer::Read(Reg base, const Step& step) {
+  const Type& type = BaseType(*step.expr);
+  if (IsSlice(*step.expr)) {
+    return Call(type, SliceOf(type), {base, step.subscripts[0], step.subscripts[1]});
+  }
+  if (type.kind == Kind::kString) return {ReadCharacter(base, step.subscripts[0]), true};
+  const Slot slot = SlotIn(base, step);
+  if (type.kind == Kind::kBytes) return {Compute(Op::kLoadByte, slot.reg), true};
+  return {Load(slot, *step.expr->type), step.expr->type->is_scalar()};
+}
+
+ir::Reg FunctionLowerer::ReadCharacter(Reg string, Reg index) {
+  const Label slow = builder_.NewLabel();
+  const Label done = builder_.NewLabel();
+  const Reg size = Compute(Op::kSize, string);
+  builder_.Branch(Op::kJumpUnless, Compute(Op::kEqual, size, Compute(Op::kCharacters, string)),
+                  slow);
+  builder_.Emit({.op = Op::kJumpIfOutside, .a = index, .b = string, .target = slow});
+  const Reg result = Compute(Op::kLoadByte, Compute(Op::kOffset, string, index, 1));
+  builder_.Jump(done);
+  builder_.Bind(slow);
+  CallInto(result, CharacterAt(), std::array{string, index});
+  builder_.Bind(done);
+  return result;
+}
+
+// Where a field, or an element of an array, bytes or map, is.
+FunctionLowerer::Slot FunctionLowerer::SlotIn(Reg base, const Step& step) {
+  if (const auto* select = std::get_if<tree::Select>(&step.expr->node)) {
+    return {base, true, select->field * sizeof(Value)};
+  }
+  const Type& type = BaseType(*step.expr);
+  const Reg index = step.subscripts[0];
+  if (type.kind == Kind::kMap) {
+    return {Call(*BasicType(Kind::kUint), MapSlot(type), {base, index}).reg, true};
+  }
+  const Label outside = UndefinedBecause(BlameIndex, {index, base});
+  builder_.Emit({.op = Op::kJumpIfOutside, .a = index, .b = base, .target = outside});
+  return {Compute(Op::kOffset, base, index, SequenceLayout(type).stride()), true};
+}
+
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::InProto& node) {
+  const PresenceBit bit(node.tuple->type->fields.size(), node.field);
+  const Reg tuple = Lower(*node.tuple).reg;
+  const Reg bits = Compute(Op::kLoadWord, tuple, Reg::kNone, bit.slot * sizeof(Value));
+  return {Compute(Op::kNotEqual, Compute(Op::kAnd, bits, Word(bit.mask)), Word(0)), true};
+}
+
+void FunctionLowerer::SetPresence(Reg tuple, const Type& type, size_t field, bool is_present) {
+  const PresenceBit bit(type.fields.size(), field);
+  const Slot slot{tuple, true, bit.slot * sizeof(Value)};
+  const Reg bits = Load(slot, *BasicType(Kind::kUint));
+  Store(slot, is_present ? Compute(Op::kOr, bits, Word(bit.mask))
+                         : Compute(Op::kAnd, bits, Word(~bit.mask)));
+}
+
+// The steps from the root variable to `place`.
+std::vector<FunctionLowerer::Step> FunctionLowerer::LowerPath(const Expr& place) {
+  tree::Exprs accesses;
+  for (const Expr* at = &place; BaseOf(*at) != nullptr; at = BaseOf(*at)) accesses.push_back(at);
+  const bool pin = state_.facts.Of(place).may_assign;
+  std::vector<Step> path;
+  for (size_t i = accesses.size(); i-- > 0;) {
+    Step step = LowerStep(*accesses[i], pin, [&] { return ReadPath(RootOf(place), path); });
+    path.push_back(std::move(step));
+  }
+  return path;
+}
+
+ir::Reg FunctionLowerer::ReadPath(const tree::Variable& root, std::span<const Step> path) {
+  Reg value = Load(DefinedSlotOf(root), *root.type);
+  for (const Step& step : path) value = Read(value, step).reg;
+  return value;
+}
+
+// Loads the value in `slot`, after replacing it by a copy if it is shared.
+ir::Reg FunctionLowerer::MakeExclusive(const Slot& slot, const Type& type) {
+  const Reg value = Load(slot, type);
+  const Label shared = builder_.NewLabel();
+  const Label done = builder_.NewLabel();
+  builder_.Branch(Op::kJumpUnless, Compute(Op::kIsExclusive, value), shared);
+  builder_.Bind(done);
+  OnColdPath(shared, [&] {
+    CallInto(value, Unshare(type), std::array{value});
+    Store(slot, value);
+    builder_.Jump(done);
+  });
+  return value;
+}
+
+// The slot at the end of `path`, ready to be changed.
+FunctionLowerer::Slot FunctionLowerer::OpenPath(const tree::Variable& root,
+                                                std::span<const Step> path) {
+  Slot slot = DefinedSlotOf(root);
+  for (const Step& step : path) {
+    SZL_ASSERT(!IsSlice(*step.expr));
+    const Type& type = BaseType(*step.expr);
+    const Reg base = MakeExclusive(slot, type);
+    if (type.is_proto) SetPresence(base, type, std::get<tree::Select>(step.expr->node).field, true);
+    slot = SlotIn(base, step);
+  }
+  return slot;
+}
+
+void FunctionLowerer::WritePath(const tree::Variable& root, std::span<const Step> path,
+                                Operand value) {
+  const Step& last = path.back();
+  const Type& type = BaseType(*last.expr);
+  const bool is_slice = IsSlice(*last.expr);
+  if (is_slice || type.kind == Kind::kString || type.kind == Kind::kMap) {
+    // These can move the container, so a routine gives its successor.
+    const Slot slot = OpenPath(root, path.first(path.size() - 1));
+    Regs arguments = {Load(slot, type)};
+    arguments.insert(arguments.end(), last.subscripts.begin(), last.subscripts.end());
+    arguments.push_back(value.reg);
+    CallInto(arguments[0],
+             is_slice                  ? SetSlice(type)
+             : type.kind == Kind::kMap ? SetMapValue(type)
+                                       : SetCharacter(),
+             arguments);
+    Store(slot, arguments[0]);
+  } else if (type.kind == Kind::kBytes) {
+    builder_.Emit({.op = Op::kStoreByte, .a = OpenPath(root, path).reg, .b = value.reg});
+  } else {
+    Overwrite(OpenPath(root, path), *last.expr->type, value, CountsReferences());
+  }
+}
+
+void FunctionLowerer::Lower(const Stmt& stmt, const tree::Assign& node) {
+  const tree::Variable& root = RootOf(*node.place);
+  LowerSimple(stmt, &root, [&] {
+    const Type& type = *node.place->type;
+    Operand value = Lower(*node.value);
+    if (BaseOf(*node.place) == nullptr) {
+      Overwrite(SlotOf(root, state_.storage.at(&root).index), type, value, CountsReferences());
+      return SetState(root, kDefined);
+    }
+    // With a reference of its own, a value that is part of the root counts as sharing it.
+    if (type.is_counted() || state_.facts.Of(*node.place).may_assign) value = Pin(value, type);
+    WritePath(root, LowerPath(*node.place), value);
+  });
+}
+
+void FunctionLowerer::Lower(const Stmt& stmt, const tree::Increment& node) {
+  const tree::Variable& root = RootOf(*node.place);
+  LowerSimple(stmt, &root, [&] {
+    const std::vector<Step> path = LowerPath(*node.place);
+    const auto stepped = [&](Reg old) { return Compute(Op::kAdd, old, Word(node.step)); };
+    if (!path.empty() && BaseType(*node.place).is_basic()) {
+      WritePath(root, path, {stepped(ReadPath(root, path))});
+    } else {
+      const Slot slot = OpenPath(root, path);
+      Store(slot, stepped(Load(slot, *node.place->type)));
+    }
+  });
+}
+
+void FunctionLowerer::Lower(const Stmt& stmt, const tree::ClearProto& node) {
+  LowerSimple(stmt, nullptr, [&] {
+    const Type& type = *node.place->type;
+    const Slot slot = OpenPath(RootOf(*node.place), LowerPath(*node.place));
+    SetPresence(MakeExclusive(slot, type), type, node.field, false);
+  });
+}
+
+}  // namespace szl::lower
