@@ -14,6 +14,11 @@ constexpr uint64_t kPricePerInstruction = 150'000;
 // Beyond this, the price of compiling grows faster than the program.
 constexpr uint64_t kLinearInstructions = 10'000;
 
+constexpr jit::Support kSupport = {
+    [](Context* context, Object* object) { context->heap.Free(object); },
+    ir::ThrowStackOverflow,
+};
+
 uint64_t PriceOf(const ir::Module& module) {
   uint64_t instructions = 0;
   for (const ir::Function& function : module.functions) instructions += function.code.size();
@@ -71,7 +76,7 @@ void NativeTier::StartCompiling(const jit::Request& request) {
 
 void NativeTier::Compile(const jit::Request& request) {
   const Result<jit::Compile> compile = LoadJit();
-  std::unique_ptr<jit::Code> code(compile.ok() ? (*compile)(module_, request) : nullptr);
+  std::unique_ptr<jit::Code> code(compile.ok() ? (*compile)(module_, kSupport, request) : nullptr);
 
   const std::lock_guard lock(mutex_);
   is_compiling_ = false;

@@ -189,7 +189,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
           unreported_work_ += work - (next_poll - kWorkBetweenPolls);
           next_poll = work + kWorkBetweenPolls;
           if (const ir::NativeResume resume = accelerator_.AtLoop(id, in->target, work)) {
-            return resume(&environment_, registers, cells, result, depth);
+            return resume(&environment_, link, registers, result, depth, cells);
           }
           Poll();
         }

@@ -25,8 +25,8 @@ struct Environment {
 using NativeFunction = bool (*)(Environment* environment, Value* link, const Value* arguments,
                                 Value* result, uint32_t depth);
 // Finishes a call that the interpreter began, from the head of a loop.
-using NativeResume = bool (*)(Environment* environment, const Value* registers, Value* cells,
-                              Value* result, uint32_t depth);
+using NativeResume = bool (*)(Environment* environment, Value* link, const Value* registers,
+                              Value* result, uint32_t depth, Value* cells);
 
 // Throws FatalError for a call at `depth` that is too deep, or for which there is no stack.
 [[noreturn]] void ThrowStackOverflow(uint32_t depth);

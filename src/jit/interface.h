@@ -19,6 +19,12 @@ struct LoopId {
   bool operator==(const LoopId&) const = default;
 };
 
+// What native code calls besides routines. The module itself links none of the runtime.
+struct Support {
+  void (*free_object)(Context* context, Object* object);
+  void (*throw_stack_overflow)(uint32_t depth);
+};
+
 struct Request {
   bool with_statics = false;   // They run once, so they are seldom worth compiling.
   std::optional<LoopId> loop;  // Where the interpreter is to hand over a call in progress.
@@ -34,7 +40,7 @@ struct Code {
 };
 
 // Any thread may call it.
-using Compile = Code* (*)(const ir::Module& module, const Request& request);
+using Compile = Code* (*)(const ir::Module& module, const Support& support, const Request& request);
 
 // The name includes the release, since the types above are not a stable interface.
 #define SZL_JIT_ENTRY szl_jit_compile_1_0

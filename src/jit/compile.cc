@@ -1,0 +1,132 @@
+// Optimises a translated module and loads it into this process with ORC.
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <memory>
+#include <mutex>
+#include <type_traits>
+
+#include "jit/interface.h"
+#include "jit/translate.h"
+#include "sawzall/status.h"
+
+namespace szl::jit {
+namespace {
+
+// The job is running while we compile, so this is a few passes that matter, not all of -O2.
+constexpr const char* kPasses =
+    "function(sroa,early-cse,simplifycfg),"
+    "cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)),"
+    "function(loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg)";
+
+// The optimiser takes more than linear time in the size of a function, and a long one has few loops
+// to gain from it.
+constexpr size_t kLongestOptimizedFunction = 5'000;
+
+template <class Ref>
+using Owned = std::unique_ptr<std::remove_pointer_t<Ref>, void (*)(Ref)>;
+
+bool IsWorthOptimizing(const ir::Module& module, const Request& request) {
+  for (size_t i = 0; i < module.functions.size(); ++i) {
+    const bool is_compiled =
+        IsRequested(request, i) || (request.loop && Index(request.loop->function) == i);
+    if (is_compiled && module.functions[i].code.size() > kLongestOptimizedFunction) return false;
+  }
+  return true;
+}
+
+LLVMTargetMachineRef NewHostMachine(bool optimize) {
+  const Owned<char*> triple(LLVMGetDefaultTargetTriple(), LLVMDisposeMessage);
+  const Owned<char*> cpu(LLVMGetHostCPUName(), LLVMDisposeMessage);
+  const Owned<char*> features(LLVMGetHostCPUFeatures(), LLVMDisposeMessage);
+  LLVMTargetRef target = nullptr;
+  LLVMGetTargetFromTriple(triple.get(), &target, nullptr);
+  return LLVMCreateTargetMachine(target, triple.get(), cpu.get(), features.get(),
+                                 optimize ? LLVMCodeGenLevelLess : LLVMCodeGenLevelNone,
+                                 LLVMRelocPIC, LLVMCodeModelSmall);
+}
+
+class OrcCode final : public Code {
+ public:
+  OrcCode() = default;
+  OrcCode(const OrcCode&) = delete;
+  OrcCode& operator=(const OrcCode&) = delete;
+  ~OrcCode() override {
+    if (jit_ != nullptr) Succeeded(LLVMOrcDisposeLLJIT(jit_));
+  }
+
+  void Build(const ir::Module& module, const Support& support, const Request& request) {
+    const bool optimize = IsWorthOptimizing(module, request);
+    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+    LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
+        builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(NewHostMachine(optimize)));
+    if (!Succeeded(LLVMOrcCreateLLJIT(&jit_, builder))) return;
+
+    const Owned<LLVMOrcThreadSafeContextRef> context(LLVMOrcCreateNewThreadSafeContext(),
+                                                     LLVMOrcDisposeThreadSafeContext);
+    LLVMModuleRef target =
+        LLVMModuleCreateWithNameInContext("szl", LLVMOrcThreadSafeContextGetContext(context.get()));
+    Owned<LLVMOrcThreadSafeModuleRef> owner(LLVMOrcCreateNewThreadSafeModule(target, context.get()),
+                                            LLVMOrcDisposeThreadSafeModule);
+    LLVMSetTarget(target, LLVMOrcLLJITGetTripleString(jit_));
+    LLVMSetDataLayout(target, LLVMOrcLLJITGetDataLayoutStr(jit_));
+    Translate(module, support, request, target);
+    if (optimize && !Optimize(target)) return;
+    if (!Succeeded(LLVMOrcLLJITAddLLVMIRModule(jit_, LLVMOrcLLJITGetMainJITDylib(jit_),
+                                               owner.release()))) {
+      return;
+    }
+
+    functions.resize(module.functions.size());
+    for (size_t i = 0; i < functions.size(); ++i) {
+      if (IsRequested(request, i)) functions[i] = Find<ir::NativeFunction>(FunctionSymbol(i));
+    }
+    if (request.loop) resume = Find<ir::NativeResume>(kResumeSymbol);
+  }
+
+ private:
+  bool Optimize(LLVMModuleRef target) {
+    const Owned<LLVMTargetMachineRef> machine(NewHostMachine(true), LLVMDisposeTargetMachine);
+    const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(),
+                                                   LLVMDisposePassBuilderOptions);
+    return Succeeded(LLVMRunPasses(target, kPasses, machine.get(), options.get()));
+  }
+
+  // The first lookup generates the code.
+  template <class Function>
+  Function Find(const std::string& symbol) {
+    LLVMOrcExecutorAddress address = 0;
+    Succeeded(LLVMOrcLLJITLookup(jit_, &address, symbol.c_str()));
+    return reinterpret_cast<Function>(address);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  bool Succeeded(LLVMErrorRef outcome) {
+    if (outcome == nullptr) return true;
+    const Owned<char*> message(LLVMGetErrorMessage(outcome), LLVMDisposeErrorMessage);
+    if (error.empty()) error = message.get();
+    return false;
+  }
+
+  LLVMOrcLLJITRef jit_ = nullptr;
+};
+
+}  // namespace
+
+extern "C" SZL_EXPORT Code* SZL_JIT_ENTRY(const ir::Module& module, const Support& support,
+                                          const Request& request) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+  });
+  auto code = std::make_unique<OrcCode>();
+  code->Build(module, support, request);
+  return code.release();
+}
+
+}  // namespace szl::jit

@@ -1,0 +1,395 @@
+// One instruction at a time, with each word of each register in a local of its own. LLVM turns the
+// locals into SSA values, and then sees through constants' null owners and variables' states.
+
+#include "jit/translate.h"
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "jit/llvm_builder.h"
+
+namespace szl::jit {
+namespace {
+
+using ir::Environment;
+using ir::Instruction;
+using ir::Op;
+using ir::Reg;
+using ir::RegClass;
+
+enum Part : uint8_t { kWord, kExtent, kOwner };
+// Of ir::NativeFunction and ir::NativeResume.
+enum Parameter : uint8_t { kEnvironment, kLink, kIncoming, kResult, kDepth, kCells };
+
+struct Unit {
+  const ir::Module& module;
+  const Support& support;
+  LLVMModuleRef target;
+  std::vector<LLVMValueRef> functions;
+  LLVMValueRef function_table = nullptr;
+};
+
+class FunctionTranslator {
+ public:
+  FunctionTranslator(const Unit& unit, const ir::Function& function, LLVMValueRef target)
+      : unit_(unit), function_(function), target_(target), b_(unit.target, target) {}
+
+  // With a label, the function takes all registers and its cells from the interpreter.
+  void Translate(ir::Label resume_at = ir::Label::kNone) {
+    const bool resumes = resume_at != ir::Label::kNone;
+    for (const RegClass reg_class : function_.registers) {
+      std::array<LLVMValueRef, 3>& locals = locals_.emplace_back();
+      locals[kWord] = b_.Local(reg_class == RegClass::kFloat ? b_.Double() : b_.Int(64));
+      if (reg_class != RegClass::kValue) continue;
+      locals[kExtent] = b_.Local(b_.Int(64));
+      locals[kOwner] = b_.Local(b_.Int(64));
+    }
+    cells_ = resumes ? Get(kCells) : LocalValues(function_.cell_count);
+    routine_arguments_ = LocalValues(function_.most_arguments);
+    routine_result_ = LocalValues(1);
+
+    const size_t incoming = resumes ? function_.registers.size() : function_.parameter_count;
+    for (uint32_t i = 0; i < incoming; ++i) LoadRegister(Reg{i}, Get(kIncoming), i * sizeof(Value));
+
+    blocks_.resize(function_.code.size());
+    for (const Instruction& in : function_.code) {
+      if (in.target != ir::Label::kNone && BlockAt(in.target) == nullptr) {
+        BlockAt(in.target) = b_.NewBlock();
+      }
+    }
+    if (resumes) {
+      LLVMBuildBr(b_, BlockAt(resume_at));
+      b_.MoveTo(b_.NewBlock());
+    }
+    for (size_t at = 0; at < function_.code.size(); ++at) {
+      if (blocks_[at] != nullptr) {
+        if (b_.IsOpen()) LLVMBuildBr(b_, blocks_[at]);
+        b_.MoveTo(blocks_[at]);
+      }
+      Translate(function_.code[at]);
+    }
+  }
+
+ private:
+  LLVMValueRef LocalValues(size_t count) { return b_.Local(b_.Int(64), 3 * count); }
+  LLVMBasicBlockRef& BlockAt(ir::Label label) { return blocks_[function_.labels[Index(label)]]; }
+
+  LLVMValueRef Get(Parameter parameter) { return LLVMGetParam(target_, parameter); }
+  LLVMValueRef FromEnvironment(size_t offset) {
+    return b_.Load(b_.Pointer(), Get(kEnvironment), offset);
+  }
+
+  size_t PartsOf(Reg reg) const { return function_.ClassOf(reg) == RegClass::kValue ? 3 : 1; }
+  LLVMTypeRef TypeOf(Reg reg) const {
+    return function_.ClassOf(reg) == RegClass::kFloat ? b_.Double() : b_.Int(64);
+  }
+  LLVMValueRef Get(Reg reg, size_t part = kWord) {
+    return b_.Load(TypeOf(reg), locals_[Index(reg)][part]);
+  }
+  void Set(Reg reg, LLVMValueRef value, size_t part = kWord) {
+    b_.Store(b_.Cast(value, TypeOf(reg)), locals_[Index(reg)][part]);
+  }
+  void SetValue(Reg reg, LLVMValueRef word, LLVMValueRef extent, LLVMValueRef owner) {
+    Set(reg, word, kWord);
+    Set(reg, extent, kExtent);
+    Set(reg, owner, kOwner);
+  }
+
+  void LoadRegister(Reg reg, LLVMValueRef base, uint64_t offset) {
+    for (size_t part = 0; part < PartsOf(reg); ++part) {
+      Set(reg, b_.Load(TypeOf(reg), base, offset + part * sizeof(uint64_t)), part);
+    }
+  }
+  void StoreRegister(Reg reg, LLVMValueRef base, uint64_t offset) {
+    for (size_t part = 0; part < PartsOf(reg); ++part) {
+      b_.Store(Get(reg, part), base, offset + part * sizeof(uint64_t));
+    }
+  }
+
+  LLVMValueRef SizeOf(Reg value) {
+    return LLVMBuildAnd(b_, Get(value, kExtent), b_.Word(UINT32_MAX), "");
+  }
+  LLVMValueRef ShiftCount(Reg count) { return LLVMBuildAnd(b_, Get(count), b_.Word(63), ""); }
+
+  void JumpIf(LLVMValueRef condition, ir::Label target) {
+    const bool is_rare = function_.labels[Index(target)] >= function_.labels[Index(function_.cold)];
+    b_.BranchIf(condition, BlockAt(target), is_rare);
+  }
+
+  void Translate(const Instruction& in) {
+    const auto binary = [&](LLVMOpcode op) {
+      Set(in.dst, LLVMBuildBinOp(b_, op, Get(in.a), Get(in.b), ""));
+    };
+    const auto compare = [&](LLVMIntPredicate how) {
+      Set(in.dst, LLVMBuildICmp(b_, how, Get(in.a), Get(in.b), ""));
+    };
+    const auto compare_floats = [&](LLVMRealPredicate how) {
+      Set(in.dst, LLVMBuildFCmp(b_, how, Get(in.a), Get(in.b), ""));
+    };
+    LLVMValueRef zero = b_.Word(0);
+
+    // clang-format off
+    switch (in.op) {
+      case Op::kWord: return Set(in.dst, b_.Word(in.immediate));
+      case Op::kConstant: {
+        const Value& constant = unit_.module.constants[in.immediate];
+        return SetValue(in.dst, b_.Word(constant.word), b_.Word(constant.extent), zero);
+      }
+      case Op::kMoveWord: return Set(in.dst, Get(in.a));
+      case Op::kMoveValue: return SetValue(in.dst, Get(in.a), Get(in.a, kExtent), Get(in.a, kOwner));
+
+      case Op::kAdd: return binary(LLVMAdd);
+      case Op::kSubtract: return binary(LLVMSub);
+      case Op::kMultiply: return binary(LLVMMul);
+      case Op::kDivide: return binary(LLVMSDiv);
+      case Op::kRemainder: return binary(LLVMSRem);
+      case Op::kDivideUnsigned: return binary(LLVMUDiv);
+      case Op::kRemainderUnsigned: return binary(LLVMURem);
+      case Op::kShiftLeft: return Set(in.dst, LLVMBuildShl(b_, Get(in.a), ShiftCount(in.b), ""));
+      case Op::kShiftRight: return Set(in.dst, LLVMBuildLShr(b_, Get(in.a), ShiftCount(in.b), ""));
+      case Op::kAnd: return binary(LLVMAnd);
+      case Op::kOr: return binary(LLVMOr);
+      case Op::kXor: return binary(LLVMXor);
+      case Op::kEqual: return compare(LLVMIntEQ);
+      case Op::kNotEqual: return compare(LLVMIntNE);
+      case Op::kLess: return compare(LLVMIntSLT);
+      case Op::kLessEqual: return compare(LLVMIntSLE);
+      case Op::kLessUnsigned: return compare(LLVMIntULT);
+      case Op::kLessEqualUnsigned: return compare(LLVMIntULE);
+
+      case Op::kAddFloat: return binary(LLVMFAdd);
+      case Op::kSubtractFloat: return binary(LLVMFSub);
+      case Op::kMultiplyFloat: return binary(LLVMFMul);
+      case Op::kDivideFloat: return binary(LLVMFDiv);
+      case Op::kEqualFloat: return compare_floats(LLVMRealOEQ);
+      case Op::kNotEqualFloat: return compare_floats(LLVMRealUNE);
+      case Op::kLessFloat: return compare_floats(LLVMRealOLT);
+      case Op::kLessEqualFloat: return compare_floats(LLVMRealOLE);
+      case Op::kIntToFloat: return Set(in.dst, LLVMBuildSIToFP(b_, Get(in.a), b_.Double(), ""));
+      case Op::kFloatToInt: return Set(in.dst, Truncate(Get(in.a)));
+
+      case Op::kSize: return Set(in.dst, SizeOf(in.a));
+      case Op::kCharacters: return Set(in.dst, LLVMBuildLShr(b_, Get(in.a, kExtent), b_.Word(32), ""));
+      case Op::kIsExclusive: return TranslateIsExclusive(in);
+      case Op::kRetain: return TranslateRetain(in.a);
+      case Op::kRelease: return TranslateRelease(in.a);
+      case Op::kClear: return SetValue(in.dst, zero, zero, zero);
+
+      case Op::kInput: {
+        LLVMValueRef input = FromEnvironment(offsetof(Environment, input));
+        LoadRegister(in.dst, input, 0);
+        return Set(in.dst, zero, kOwner);
+      }
+      case Op::kStatics: return Set(in.dst, FromEnvironment(offsetof(Environment, statics)));
+      case Op::kCells: return Set(in.dst, cells_);
+      case Op::kLink: return Set(in.dst, Get(kLink));
+      case Op::kOffset: {
+        LLVMValueRef bytes = LLVMBuildMul(b_, Get(in.b), b_.Word(in.immediate), "");
+        return Set(in.dst, LLVMBuildAdd(b_, Get(in.a), bytes, ""));
+      }
+      case Op::kLoadByte: return Set(in.dst, b_.Load(b_.Int(8), Get(in.a)));
+      case Op::kLoadWord:
+      case Op::kLoadValue: return LoadRegister(in.dst, Get(in.a), in.immediate);
+      case Op::kStoreByte: return b_.Store(b_.Cast(Get(in.b), b_.Int(8)), Get(in.a));
+      case Op::kStoreWord:
+      case Op::kStoreValue: return StoreRegister(in.b, Get(in.a), in.immediate);
+
+      case Op::kJump:
+      case Op::kRepeat: return void(LLVMBuildBr(b_, BlockAt(in.target)));
+      case Op::kJumpIf: return JumpIf(b_.IsNonZero(Get(in.a)), in.target);
+      case Op::kJumpUnless: return JumpIf(LLVMBuildIsNull(b_, Get(in.a), ""), in.target);
+      case Op::kJumpIfOutside:
+        return JumpIf(LLVMBuildICmp(b_, LLVMIntUGE, Get(in.a), SizeOf(in.b), ""), in.target);
+
+      case Op::kCall: return TranslateCall(in);
+      case Op::kInvoke: return TranslateInvoke(in, unit_.functions[in.immediate], Get(in.a));
+      case Op::kInvokeClosure: return TranslateInvoke(in, FunctionOf(in.a), Get(in.a, kExtent));
+      case Op::kClosure: return SetValue(in.dst, b_.Word(in.immediate), Get(in.a), zero);
+      case Op::kReturn:
+        if (in.a != Reg::kNone) StoreRegister(in.a, Get(kResult), 0);
+        return void(LLVMBuildRet(b_, LLVMConstInt(b_.Int(8), 1, 0)));
+      case Op::kReturnUndefined: return void(LLVMBuildRet(b_, LLVMConstInt(b_.Int(8), 0, 0)));
+    }
+    // clang-format on
+  }
+
+  LLVMValueRef Truncate(LLVMValueRef value) {
+    const auto is = [&](LLVMRealPredicate how, double limit) {
+      return LLVMBuildFCmp(b_, how, value, LLVMConstReal(b_.Double(), limit), "");
+    };
+    LLVMValueRef fits = LLVMBuildAnd(b_, is(LLVMRealOGE, -0x1p63), is(LLVMRealOLT, 0x1p63), "");
+    return LLVMBuildSelect(b_, fits, LLVMBuildFPToSI(b_, value, b_.Int(64), ""), b_.Word(INT64_MIN),
+                           "");
+  }
+
+  // Runs body(owner, references, done) if the value has an owner.
+  template <class Body>
+  void IfOwned(Reg value, Body body) {
+    static_assert(offsetof(Object, references) == 0);
+    LLVMValueRef owner = Get(value, kOwner);
+    LLVMBasicBlockRef done = b_.NewBlock();
+    b_.BranchIf(LLVMBuildIsNull(b_, owner, ""), done, false);
+    body(owner, b_.Load(b_.Int(64), owner), done);
+    LLVMBuildBr(b_, done);
+    b_.MoveTo(done);
+  }
+
+  void TranslateIsExclusive(const Instruction& in) {
+    Set(in.dst, b_.Word(0));
+    IfOwned(in.a, [&](LLVMValueRef, LLVMValueRef references, LLVMBasicBlockRef) {
+      Set(in.dst, LLVMBuildICmp(b_, LLVMIntEQ, references, b_.Word(1), ""));
+    });
+  }
+
+  void TranslateRetain(Reg value) {
+    IfOwned(value, [&](LLVMValueRef owner, LLVMValueRef references, LLVMBasicBlockRef) {
+      b_.Store(LLVMBuildAdd(b_, references, b_.Word(1), ""), owner);
+    });
+  }
+
+  void TranslateRelease(Reg value) {
+    IfOwned(value, [&](LLVMValueRef owner, LLVMValueRef references, LLVMBasicBlockRef done) {
+      LLVMValueRef left = LLVMBuildSub(b_, references, b_.Word(1), "");
+      b_.Store(left, owner);
+      b_.BranchIf(b_.IsNonZero(left), done, false);
+      b_.Call(b_.Void(), b_.Constant(unit_.support.free_object),
+              {FromEnvironment(offsetof(Environment, context)), b_.Cast(owner, b_.Pointer())});
+    });
+  }
+
+  void BeginCall(const Instruction& in, LLVMValueRef arguments) {
+    uint64_t offset = 0;
+    for (const Reg argument : function_.ArgumentsOf(in)) {
+      StoreRegister(argument, arguments, std::exchange(offset, offset + sizeof(Value)));
+    }
+    if (in.site == ir::Site::kNone) return;
+    b_.Store(LLVMConstInt(b_.Int(32), Index(in.site), 0), Get(kEnvironment),
+             offsetof(Environment, site));
+  }
+
+  void EndCall(const Instruction& in, LLVMValueRef is_defined, LLVMValueRef result) {
+    if (in.target != ir::Label::kNone) JumpIf(LLVMBuildIsNull(b_, is_defined, ""), in.target);
+    if (in.dst != Reg::kNone) LoadRegister(in.dst, result, 0);
+  }
+
+  void TranslateCall(const Instruction& in) {
+    const Routine& routine = unit_.module.routines[in.immediate].routine;
+    LLVMValueRef state =
+        !routine.make_state
+            ? LLVMConstNull(b_.Pointer())
+            : b_.Load(b_.Pointer(), FromEnvironment(offsetof(Environment, routine_states)),
+                      in.immediate * sizeof(void*));
+    BeginCall(in, routine_arguments_);
+    for (size_t part = 0; in.dst != Reg::kNone && part < PartsOf(in.dst); ++part) {
+      b_.Store(b_.Word(0), routine_result_, part * sizeof(uint64_t));
+    }
+    LLVMValueRef is_defined = b_.Call(b_.Int(8), b_.Constant(routine.function),
+                                      {state, FromEnvironment(offsetof(Environment, context)),
+                                       routine_arguments_, routine_result_});
+    EndCall(in, is_defined, routine_result_);
+  }
+
+  // Each call has locals of its own, which vanish if the callee is inlined.
+  void TranslateInvoke(const Instruction& in, LLVMValueRef callee, LLVMValueRef link) {
+    LLVMValueRef arguments = LocalValues(in.argument_count);
+    LLVMValueRef result = LocalValues(1);
+    BeginCall(in, arguments);
+    CheckStack();
+    LLVMValueRef depth = LLVMBuildAdd(b_, Get(kDepth), LLVMConstInt(b_.Int(32), 1, 0), "");
+    EndCall(in,
+            b_.Call(b_.Int(8), callee,
+                    {Get(kEnvironment), b_.Cast(link, b_.Pointer()), arguments, result, depth}),
+            result);
+  }
+
+  void CheckStack() {
+    if (overflow_ == nullptr) {
+      LLVMBasicBlockRef here = LLVMGetInsertBlock(b_);
+      overflow_ = b_.NewBlock();
+      b_.MoveTo(overflow_);
+      b_.Call(b_.Void(), b_.Constant(unit_.support.throw_stack_overflow), {Get(kDepth)});
+      LLVMBuildUnreachable(b_);
+      b_.MoveTo(here);
+      stack_marker_ = b_.Local(b_.Int(8));
+    }
+    LLVMValueRef limit = FromEnvironment(offsetof(Environment, stack_limit));
+    LLVMValueRef most = LLVMConstInt(b_.Int(32), ir::kMaxCallDepth, 0);
+    b_.BranchIf(LLVMBuildICmp(b_, LLVMIntULT, stack_marker_, limit, ""), overflow_, true);
+    b_.BranchIf(LLVMBuildICmp(b_, LLVMIntEQ, Get(kDepth), most, ""), overflow_, true);
+  }
+
+  LLVMValueRef FunctionOf(Reg closure) {
+    LLVMValueRef index = Get(closure);
+    return b_.Load(b_.Pointer(),
+                   LLVMBuildGEP2(b_, b_.Pointer(), unit_.function_table, &index, 1, ""));
+  }
+
+  const Unit& unit_;
+  const ir::Function& function_;
+  LLVMValueRef target_;
+  LlvmBuilder b_;
+
+  std::vector<std::array<LLVMValueRef, 3>> locals_;
+  std::vector<LLVMBasicBlockRef> blocks_;  // By offset, for the targets of jumps.
+  LLVMValueRef cells_ = nullptr;
+  LLVMValueRef routine_arguments_ = nullptr;
+  LLVMValueRef routine_result_ = nullptr;
+  LLVMValueRef stack_marker_ = nullptr;
+  LLVMBasicBlockRef overflow_ = nullptr;
+};
+
+LLVMValueRef DeclareFunction(LLVMModuleRef target, const std::string& name, bool takes_cells) {
+  LLVMContextRef context = LLVMGetModuleContext(target);
+  LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0);
+  std::array parameters = {pointer, pointer, pointer, pointer, LLVMInt32TypeInContext(context),
+                           pointer};
+  LLVMValueRef function =
+      LLVMAddFunction(target, name.c_str(),
+                      LLVMFunctionType(LLVMInt8TypeInContext(context), parameters.data(),
+                                       parameters.size() - (takes_cells ? 0 : 1), /*IsVarArg=*/0));
+
+  // FatalError unwinds through native frames.
+  constexpr std::string_view kUnwindTable = "uwtable";
+  const unsigned kind = LLVMGetEnumAttributeKindForName(kUnwindTable.data(), kUnwindTable.size());
+  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                          LLVMCreateEnumAttribute(context, kind, /*synchronous*/ 1));
+  return function;
+}
+
+LLVMValueRef DefineFunctionTable(LLVMModuleRef target, std::vector<LLVMValueRef>& functions) {
+  LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetModuleContext(target), 0);
+  LLVMValueRef table =
+      LLVMAddGlobal(target, LLVMArrayType2(pointer, functions.size()), "functions");
+  LLVMSetInitializer(table, LLVMConstArray2(pointer, functions.data(), functions.size()));
+  LLVMSetGlobalConstant(table, 1);
+  LLVMSetLinkage(table, LLVMPrivateLinkage);
+  return table;
+}
+
+}  // namespace
+
+void Translate(const ir::Module& module, const Support& support, const Request& request,
+               LLVMModuleRef target) {
+  Unit unit{module, support, target};
+  LLVMValueRef null = LLVMConstNull(LLVMPointerTypeInContext(LLVMGetModuleContext(target), 0));
+  for (size_t i = 0; i < module.functions.size(); ++i) {
+    unit.functions.push_back(
+        IsRequested(request, i) ? DeclareFunction(target, FunctionSymbol(i), false) : null);
+  }
+  unit.function_table = DefineFunctionTable(target, unit.functions);
+
+  for (size_t i = 0; i < module.functions.size(); ++i) {
+    if (!IsRequested(request, i)) continue;
+    FunctionTranslator(unit, module.functions[i], unit.functions[i]).Translate();
+  }
+  if (request.loop) {
+    FunctionTranslator(unit, module.function(request.loop->function),
+                       DeclareFunction(target, kResumeSymbol, true))
+        .Translate(request.loop->head);
+  }
+}
+
+}  // namespace szl::jit
