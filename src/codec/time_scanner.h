@@ -1,8 +1,10 @@
 // What the parsers of times share. It is inline so that a parser's state stays in registers.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -75,6 +77,33 @@ class TimeScanner {
     number = value;
     return valid;
   }
+
+  // Eight bytes laid out as in `layout`, where `0` stands for any digit and `?` for any byte. Byte
+  // i of the result is the number that the digits at i and i + 1 make. Takes nothing.
+  [[gnu::always_inline]] std::optional<uint64_t> PeekPairs(size_t offset,
+                                                           const char (&layout)[9]) const {
+    uint64_t expected = 0;
+    uint64_t digits = 0;
+    uint64_t checked = 0;
+    uint64_t text = 0;
+    if (std::endian::native != std::endian::little ||
+        static_cast<size_t>(end_ - next_) < offset + 8) {
+      return std::nullopt;
+    }
+    std::memcpy(&text, next_ + offset, 8);
+    std::memcpy(&expected, layout, 8);
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      digits |= uint64_t{layout[i] == '0' ? 0x0FU : 0} << 8 * i;
+      checked |= uint64_t{layout[i] != '?' ? 0xFFU : 0} << 8 * i;
+    }
+    // What differs from the layout must be a digit's value, and stay below 16 when 6 is added.
+    const uint64_t values = (text ^ expected) & checked;
+    if (((values | (values + (digits & 0x0606060606060606))) & ~digits) != 0) return std::nullopt;
+    return values * 10 + (values >> 8);
+  }
+  char PeekAt(size_t offset) const { return next_[offset]; }
+  void Skip(size_t count) { next_ += count; }
 
   // From one digit to `most`. Returns how many.
   int UpToDigits(int most, int64_t& number) {

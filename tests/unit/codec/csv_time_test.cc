@@ -69,6 +69,21 @@ TEST(TimeZone, AgreesWithAbseilAroundEveryChange) {
   }
 }
 
+// A small `t` keeps the text from the path that reads eight bytes at a time.
+TEST(TimeText, ReadsTheUsualFormAsItDoesTheOthers) {
+  TimeZone utc = TimeZone::Utc();
+  const std::string usual = "2024-02-19T19:39:59.5Z";
+  for (size_t at = 0; at < usual.size(); ++at) {
+    for (int byte = 0; byte < 256 && usual[at] != 'T'; ++byte) {
+      std::string fast = usual;
+      fast[at] = static_cast<char>(byte);
+      std::string plain = fast;
+      plain[usual.find('T')] = 't';
+      ASSERT_EQ(ParseRfc3339(fast, utc), ParseRfc3339(plain, utc)) << fast;
+    }
+  }
+}
+
 TEST(TimeText, PrintsAsAbseilDoesAndReadsBack) {
   std::mt19937_64 random(2);
   constexpr const char* kFormat = "%a %b %e %j %F %T %z %s %y %I%p %Z";
