@@ -1,0 +1,1 @@
+szl_layer(syntax USES runtime schema types)

@@ -1,0 +1,268 @@
+// The program as it is written. Names are not resolved, so `a.b` may yet be a field, a static
+// member or a type in a package, and `f(x)` a call or a conversion.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <unordered_set>
+#include <variant>
+#include <vector>
+
+#include "syntax/source.h"
+#include "syntax/token.h"
+#include "types/constant.h"
+#include "types/type.h"
+
+namespace szl::ast {
+
+struct Expr;
+struct Stmt;
+struct TypeExpr;
+
+// Nodes belong to the Program. A pointer is null where an optional part is left out.
+using Exprs = std::vector<const Expr*>;
+using Stmts = std::vector<const Stmt*>;
+
+struct Name {
+  std::string_view text;
+  Span span;
+};
+using Path = std::vector<Name>;  // a.b.c
+
+// Stands for something already reported as wrong.
+struct Bad {};
+
+// Declarations
+
+// `name: type = initializer`. With no type, a null initializer means that it could not be parsed.
+struct VariableDecl {
+  Name name;
+  bool is_static = false;
+  const TypeExpr* type = nullptr;
+  const Expr* initializer = nullptr;
+};
+
+// The type is null if it could not be parsed.
+struct TypeDecl {
+  Path name;
+  const TypeExpr* type = nullptr;
+};
+
+// Types
+
+// `name: type`, or only the type.
+struct Component {
+  Name name;
+  const TypeExpr* type = nullptr;
+};
+
+// `component = default @ tag: words`
+struct TupleField {
+  Component component;
+  const Expr* default_value = nullptr;
+  const Expr* tag = nullptr;
+  std::vector<Name> words;
+};
+
+struct Clause {
+  Span span;
+  TokenKind keyword;  // file, proc or format
+  Exprs arguments;
+};
+
+struct NamedType {
+  Path path;
+  bool skips_tuples = false;  // Written with a leading dot.
+};
+struct ArrayType {
+  Component element;
+};
+struct MapType {
+  Component key;
+  Component value;
+};
+struct TupleType {
+  bool is_message = false;
+  std::vector<std::variant<TupleField, VariableDecl, TypeDecl>> members;
+};
+struct ProtoType {
+  const TypeExpr* tuple;
+};
+struct FunctionType {
+  std::vector<Component> parameters;
+  const TypeExpr* result = nullptr;
+};
+struct TableType {
+  Name kind;
+  const Expr* parameter = nullptr;
+  std::vector<Component> indices;
+  Component element;
+  std::optional<Component> weight;
+  std::vector<Clause> clauses;
+};
+
+struct TypeExpr {
+  Span span;
+  std::variant<NamedType, ArrayType, MapType, TupleType, ProtoType, FunctionType, TableType> node;
+};
+
+// Expressions
+
+struct Literal {
+  Kind kind;
+  Constant value;
+};
+struct TimeLiteral {
+  std::string text;
+};
+struct Identifier {
+  std::string_view name;
+};
+struct Member {
+  const Expr* base;
+  Name name;
+};
+// A slice if it has an end.
+struct Subscript {
+  const Expr* base;
+  const Expr* begin;
+  const Expr* end;
+};
+struct Dollar {};
+struct Unary {
+  TokenKind op;
+  const Expr* operand;
+};
+struct Binary {
+  Token op;
+  const Expr* left;
+  const Expr* right;
+};
+struct Argument {
+  std::optional<Token> marker;  // skip, submatch or rest
+  const Expr* value;
+};
+struct Call {
+  const Expr* callee;
+  std::vector<Argument> arguments;
+};
+// An argument that can only be a type, as in `new(array of int, 3, 0)`.
+struct TypeArgument {
+  const TypeExpr* type;
+};
+struct Composite {
+  Exprs items;
+  bool has_pairs = false;
+};
+// The type is null in `name: type { body }`, where the declaration has it.
+struct Function {
+  const TypeExpr* type;
+  Stmts body;
+};
+struct BlockExpr {
+  Stmts body;
+};
+
+struct Expr {
+  Span span;
+  std::variant<Bad, Literal, TimeLiteral, Identifier, Member, Subscript, Dollar, Unary, Binary,
+               Call, TypeArgument, Composite, Function, BlockExpr>
+      node;
+};
+
+// Statements
+
+struct Block {
+  Stmts body;
+};
+struct Assign {
+  const Expr* place;
+  const Expr* value;
+};
+struct Increment {
+  const Expr* place;
+  int step;
+};
+struct Evaluate {
+  const Expr* expr;
+};
+struct Emit {
+  Name table;
+  Exprs indices;
+  const Expr* element = nullptr;
+  const Expr* weight = nullptr;
+};
+struct If {
+  const Expr* condition = nullptr;
+  const Stmt* then = nullptr;
+  const Stmt* otherwise = nullptr;
+};
+// for, while or do.
+struct Loop {
+  const Stmt* start = nullptr;
+  const Expr* condition = nullptr;
+  const Stmt* step = nullptr;
+  const Stmt* body = nullptr;
+  bool tests_first = true;
+};
+struct Case {
+  Exprs labels;
+  Stmts body;
+};
+struct Switch {
+  const Expr* tag = nullptr;
+  std::vector<Case> cases;
+  Stmts otherwise;
+};
+struct Quantifier {
+  Name name;
+  TokenKind kind;  // all, each or some
+  const TypeExpr* type;
+};
+struct When {
+  std::vector<Quantifier> quantifiers;
+  const Expr* condition = nullptr;
+  const Stmt* body = nullptr;
+};
+struct Break {};
+struct Continue {};
+struct Return {
+  const Expr* value;
+};
+struct Yield {
+  const Expr* value;
+};
+
+struct Stmt {
+  Span span;
+  std::variant<Bad, VariableDecl, TypeDecl, Block, Assign, Increment, Evaluate, Emit, If, Loop,
+               Switch, When, Break, Continue, Return, Yield>
+      node;
+};
+
+// Where a tidy copy of the program would start a line.
+struct LineBreak {
+  size_t token;
+  int indent;
+};
+
+struct Program {
+  Stmts body;
+  // A variable whose name is not among these keeps its first value.
+  std::unordered_set<std::string_view> assigned_names;
+  std::vector<LineBreak> line_breaks;
+
+  std::deque<TypeExpr> types;
+  std::deque<Expr> exprs;
+  std::deque<Stmt> stmts;
+};
+
+// `a.b.c` as a path. Empty for any other kind of expression.
+Path PathOf(const Expr& expr);
+
+// The `a` of `a[i].f`. Null if the expression does not start from a name in that way.
+const Expr* RootOf(const Expr& expr);
+
+}  // namespace szl::ast

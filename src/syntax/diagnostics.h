@@ -1,0 +1,56 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "syntax/source.h"
+
+namespace szl {
+
+struct Diagnostic {
+  enum class Severity : uint8_t { kError, kWarning } severity;
+  Span span;
+  std::string message;
+  std::string rendered;  // Ready to print, with the source line and any notes.
+};
+
+// Collects what is wrong with one program.
+class Diagnostics {
+ public:
+  explicit Diagnostics(const Sources& sources) : sources_(sources) {}
+
+  template <class... Args>
+  void Error(Span span, fmt::format_string<const Args&...> pattern, const Args&... args) {
+    Add(Diagnostic::Severity::kError, span, fmt::vformat(pattern, fmt::make_format_args(args...)));
+  }
+
+  template <class... Args>
+  void Warning(Span span, fmt::format_string<const Args&...> pattern, const Args&... args) {
+    Add(Diagnostic::Severity::kWarning, span,
+        fmt::vformat(pattern, fmt::make_format_args(args...)));
+  }
+
+  // Adds a second place to the latest diagnostic.
+  void Note(Span span, std::string_view message);
+
+  size_t error_count() const { return error_count_; }
+
+  // In source order. Warnings about a program with errors would be guesses, and are left out.
+  std::vector<Diagnostic> Take();
+
+ private:
+  void Add(Diagnostic::Severity severity, Span span, std::string message);
+
+  const Sources& sources_;
+  std::vector<Diagnostic> diagnostics_;
+  size_t error_count_ = 0;
+};
+
+// Source text for a message: in backquotes, on one line, and cut short if it is long.
+std::string Excerpt(std::string_view text);
+
+}  // namespace szl

@@ -1,0 +1,170 @@
+// Types and declarations.
+#include "syntax/parser.h"
+
+namespace szl {
+
+const ast::TypeExpr* Parser::ParseType() {
+  const Descent descent(*this);
+  const Span start = Peek().span;
+  switch (Peek().kind) {
+    case kIdentifier:
+    case kDot:
+      return NewType(start, ParseNamedType());
+    case kArray:
+      Take();
+      Expect(kOf);
+      return NewType(start, ast::ArrayType{ParseComponent()});
+    case kMap:
+      return NewType(start, ParseMapType());
+    case kParsedMessage:
+    case kLeftBrace:
+      return NewType(start, ParseTupleType());
+    case kProto:
+      Take();
+      return NewType(start, ast::ProtoType{ParseType()});
+    case kFunction:
+      return NewType(start, ParseFunctionType());
+    case kTable:
+      return NewType(start, ParseTableType());
+    default:
+      Expected("a type");
+  }
+}
+
+ast::NamedType Parser::ParseNamedType() {
+  ast::NamedType type;
+  type.skips_tuples = Accept(kDot);
+  type.path.push_back(ParseName());
+  while (Accept(kDot)) type.path.push_back(ParseMemberName());
+  return type;
+}
+
+ast::Component Parser::ParseComponent() {
+  ast::Component component;
+  if (Peek(1).kind == kColon) {
+    component.name = ParseName();
+    Take();
+  }
+  component.type = ParseType();
+  return component;
+}
+
+ast::MapType Parser::ParseMapType() {
+  Take();
+  Expect(kLeftBracket);
+  const ast::Component key = ParseComponent();
+  Expect(kRightBracket);
+  Expect(kOf);
+  return {key, ParseComponent()};
+}
+
+ast::TupleType Parser::ParseTupleType() {
+  ast::TupleType tuple;
+  tuple.is_message = Accept(kParsedMessage);
+  Expect(kLeftBrace);
+  const bool is_spread = Peek().starts_line;
+  ++indent_;
+  while (!At(kRightBrace)) {
+    if (is_spread) BreakLine();
+    const bool names_field = Peek(1).kind == kColon;
+    if (At(kType) && !names_field) {
+      tuple.members.emplace_back(ParseTypeDecl());
+    } else if (At(kStatic) && !names_field) {
+      tuple.members.emplace_back(ParseVariableDecl());
+    } else {
+      tuple.members.emplace_back(ParseTupleField());
+    }
+    if (!Accept(kComma) && !At(kRightBrace)) Expected("`,` or `}`");
+  }
+  --indent_;
+  if (is_spread) BreakLine();
+  Take();
+  return tuple;
+}
+
+ast::TupleField Parser::ParseTupleField() {
+  ast::TupleField field;
+  if (Peek(1).kind == kColon) {
+    field.component.name = ParseMemberName();
+    Take();
+  }
+  field.component.type = ParseType();
+  if (Accept(kAssign)) field.default_value = ParseExpr();
+  if (!Accept(kAt)) return field;
+
+  if (!At(kNumber) && !(At(kMinus) && Peek(1).kind == kNumber)) Expected("a tag number");
+  field.tag = ParseLiteral();
+  if (!Accept(kColon)) return field;
+  do {
+    field.words.push_back(ParseMemberName());
+  } while ((At(kIdentifier) || IsKeyword(Peek().kind)) && Peek(1).kind != kColon);
+  return field;
+}
+
+ast::FunctionType Parser::ParseFunctionType() {
+  ast::FunctionType function;
+  Take();
+  Expect(kLeftParen);
+  if (!At(kRightParen)) {
+    do {
+      const ast::Name name = ParseName();
+      variable_names_.insert(name.text);
+      Expect(kColon);
+      function.parameters.push_back({name, ParseType()});
+    } while (Accept(kComma));
+  }
+  Expect(kRightParen);
+  if (Accept(kColon)) function.result = ParseType();
+  return function;
+}
+
+ast::TableType Parser::ParseTableType() {
+  ast::TableType table;
+  Take();
+  if (!At(kIdentifier)) Expected("a kind of table, such as `sum`");
+  table.kind = ParseName();
+  if (At(kLeftParen)) table.parameter = ParseParenthesized();
+  while (Accept(kLeftBracket)) {
+    table.indices.push_back(ParseComponent());
+    Expect(kRightBracket);
+  }
+  Expect(kOf);
+  table.element = ParseComponent();
+  if (Accept(kWeight)) table.weight = ParseComponent();
+  while (At(kFile) || At(kProc) || At(kFormat)) table.clauses.push_back(ParseClause());
+  return table;
+}
+
+ast::Clause Parser::ParseClause() {
+  const Token& keyword = Take();
+  Expect(kLeftParen);
+  ast::Exprs arguments = ParseExprList();
+  Expect(kRightParen);
+  return {From(keyword.span), keyword.kind, std::move(arguments)};
+}
+
+ast::TypeDecl Parser::ParseTypeDecl() {
+  Take();
+  ast::TypeDecl declaration = {.name = {ParseName()}};
+  while (Accept(kDot)) declaration.name.push_back(ParseMemberName());
+  Expect(kAssign);
+  declaration.type = ParseType();
+  return declaration;
+}
+
+ast::VariableDecl Parser::ParseVariableDecl() {
+  ast::VariableDecl declaration;
+  declaration.is_static = Accept(kStatic);
+  declaration.name = ParseName();
+  variable_names_.insert(declaration.name.text);
+  Expect(kColon);
+  if (!At(kAssign)) declaration.type = ParseType();
+  if (Accept(kAssign)) {
+    declaration.initializer = ParseExpr();
+  } else if (At(kLeftBrace)) {
+    declaration.initializer = NewExpr(declaration.type->span, ast::Function{nullptr, ParseBlock()});
+  }
+  return declaration;
+}
+
+}  // namespace szl
