@@ -28,6 +28,9 @@ class FieldUse {
     std::vector<bool> is_read;
   };
 
+  // The size of `shapes` if none fits.
+  static size_t IndexOf(const std::vector<Shape>& shapes, const Type& tuple);
+
   std::vector<Shape> shapes_;
 };
 

@@ -2,31 +2,19 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "check/tree.h"
 #include "intrinsics/call_site.h"
+#include "syntax/diagnostics.h"
 #include "syntax/source.h"
 
 namespace szl {
 
-struct SourceFile {
-  std::string path;
-  std::optional<std::string> text;  // If absent, it is read from the path.
-};
-
 struct FrontEndOptions {
   std::vector<std::string> include_paths;
   LibraryOptions library;
-};
-
-struct Diagnostic {
-  enum class Severity : uint8_t { kError, kWarning } severity;
-  Span span;
-  std::string message;
-  std::string rendered;  // Ready to print, with the source line and any notes.
 };
 
 struct CheckedProgram {
@@ -34,6 +22,11 @@ struct CheckedProgram {
   std::vector<Diagnostic> diagnostics;  // In source order.
   bool ok = false;                      // No diagnostic is an error, and `tree` is whole.
   tree::Program tree;
+
+  std::vector<std::string> files_read;    // The program's files, includes and protos, as opened.
+  std::string printed_source;             // All of them as one tidy text.
+  std::vector<const Type*> named_tuples;  // In the order that their declarations end.
+  const Type* input_proto = nullptr;      // The first of those that `input` is decoded as.
 };
 
 // The files are one program, read in order.

@@ -41,6 +41,7 @@ struct Function {
   Span span;
   std::vector<const Variable*> parameters;
   Block body;
+  std::string text;  // What string() makes of it.
 };
 
 enum class UnaryOp : uint8_t { kNegate, kNot, kComplement, kLength };
@@ -197,8 +198,9 @@ struct Emit {
   Exprs indices;
   const Expr* element;
   const Expr* weight;  // May be null.
-  // The table's file() or proc() clause, and its format() clause, if it has them. Each is a static
-  // function from the indices and the element to a string.
+  // The table's file() or proc() clause, and its format() clause, if it has them. Each is a
+  // variable that holds a function from the indices and the element to a string. It is static
+  // unless the clause uses a variable that is not.
   const Expr* destination;
   const Expr* format;
 };

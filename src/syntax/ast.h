@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_set>
 #include <variant>
@@ -160,6 +161,7 @@ struct Composite {
 struct Function {
   const TypeExpr* type;
   Stmts body;
+  std::span<const Token> tokens;  // Of a literal that spells out its type.
 };
 struct BlockExpr {
   Stmts body;
@@ -244,12 +246,20 @@ struct Stmt {
 
 // Where a tidy copy of the program would start a line.
 struct LineBreak {
-  size_t token;
+  const Token* token;
   int indent;
+};
+
+// One overload of an intrinsic.
+struct Signature {
+  FunctionType function;
+  size_t required = 0;  // How many of the parameters are not optional.
+  bool is_variadic = false;
 };
 
 struct Program {
   Stmts body;
+  std::vector<Signature> signatures;  // In place of a body.
   // A variable whose name is not among these keeps its first value.
   std::unordered_set<std::string_view> assigned_names;
   std::vector<LineBreak> line_breaks;

@@ -32,8 +32,10 @@ std::vector<Diagnostic> Diagnostics::Take() {
       return diagnostic.severity == Diagnostic::Severity::kWarning;
     });
   }
-  std::ranges::stable_sort(
-      diagnostics_, [&](Span a, Span b) { return sources_.Precedes(a, b); }, &Diagnostic::span);
+  std::ranges::sort(diagnostics_, [&](const Diagnostic& a, const Diagnostic& b) {
+    return sources_.Precedes(a.span, b.span) ||
+           (!sources_.Precedes(b.span, a.span) && a.message < b.message);
+  });
   return std::move(diagnostics_);
 }
 

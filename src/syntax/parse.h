@@ -16,4 +16,7 @@ inline constexpr int kNestingCost = 8;
 // A statement with a syntax error is reported and becomes ast::Bad. `tokens` must end with kEnd.
 ast::Program Parse(std::span<const Token> tokens, Diagnostics& diagnostics);
 
+// The notation of Intrinsic::signatures.
+ast::Program ParseSignatures(std::span<const Token> tokens, Diagnostics& diagnostics);
+
 }  // namespace szl

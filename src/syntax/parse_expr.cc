@@ -141,7 +141,7 @@ const ast::Expr* Parser::ParseOperand() {
     case kQuestion:
       return NewExpr(start, ParseBlockExpr());
     case kFunction:
-      return NewExpr(start, ast::Function{ParseType(), ParseBlock()});
+      return NewExpr(start, ParseFunction());
     default:
       Expected("an expression");
   }
@@ -210,6 +210,11 @@ ast::Argument Parser::ParseArgument(bool wants_type) {
   argument.value = ParseExpr();
   if (argument.marker && argument.marker->kind == kRest) NoteAssignment(*argument.value);
   return argument;
+}
+
+ast::Function Parser::ParseFunction() {
+  const Token* first = &Peek();
+  return {ParseType(), ParseBlock(), {first, &Peek()}};
 }
 
 ast::BlockExpr Parser::ParseBlockExpr() {

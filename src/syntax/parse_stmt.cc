@@ -5,7 +5,7 @@ namespace szl {
 ast::Stmts Parser::ParseBlock() {
   Expect(kLeftBrace);
   ast::Stmts body = ParseStatements();
-  if (!body.empty()) BreakLine();
+  BreakLine();
   Expect(kRightBrace);
   return body;
 }

@@ -35,7 +35,7 @@ ast::NamedType Parser::ParseNamedType() {
   ast::NamedType type;
   type.skips_tuples = Accept(kDot);
   type.path.push_back(ParseName());
-  while (Accept(kDot)) type.path.push_back(ParseMemberName());
+  for (Chain chain(*this); Accept(kDot); chain.AddLink()) type.path.push_back(ParseMemberName());
   return type;
 }
 
@@ -116,6 +116,24 @@ ast::FunctionType Parser::ParseFunctionType() {
   Expect(kRightParen);
   if (Accept(kColon)) function.result = ParseType();
   return function;
+}
+
+ast::Signature Parser::ParseSignature() {
+  ast::Signature signature;
+  Expect(kLeftParen);
+  while (!Accept(kRightParen)) {
+    if (At(kDot)) {
+      while (Accept(kDot)) signature.is_variadic = true;
+      continue;
+    }
+    const ast::Name name = ParseMemberName();
+    if (!Accept(kQuestion)) ++signature.required;
+    Expect(kColon);
+    signature.function.parameters.push_back({name, ParseType()});
+    Accept(kComma);
+  }
+  if (Accept(kColon)) signature.function.result = ParseType();
+  return signature;
 }
 
 ast::TableType Parser::ParseTableType() {

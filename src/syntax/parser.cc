@@ -6,11 +6,24 @@ ast::Program Parse(std::span<const Token> tokens, Diagnostics& diagnostics) {
   return Parser(tokens, diagnostics).ParseProgram();
 }
 
+ast::Program ParseSignatures(std::span<const Token> tokens, Diagnostics& diagnostics) {
+  return Parser(tokens, diagnostics).ParseSignatures();
+}
+
 ast::Program Parser::ParseProgram() {
   try {
     while (!At(kEnd)) program_.body.push_back(ParseStatement());
   } catch (const TooTall&) {
     program_.body.clear();
+  }
+  return std::move(program_);
+}
+
+ast::Program Parser::ParseSignatures() {
+  try {
+    while (!At(kEnd)) program_.signatures.push_back(ParseSignature());
+  } catch (const SyntaxError&) {
+    program_.signatures.clear();
   }
   return std::move(program_);
 }

@@ -21,6 +21,7 @@ class Parser {
       : tokens_(tokens), diagnostics_(diagnostics) {}
 
   ast::Program ParseProgram();
+  ast::Program ParseSignatures();
 
  private:
   using enum TokenKind;
@@ -69,7 +70,7 @@ class Parser {
   ast::Name ParseMemberName();
   [[noreturn]] void Expected(std::string_view what);
   void Reach(int height);
-  void BreakLine() { program_.line_breaks.push_back({at_, indent_}); }
+  void BreakLine() { program_.line_breaks.push_back({&Peek(), indent_}); }
   void NoteAssignment(const ast::Expr& place);
   const ast::Stmt* Recover(size_t start);
   void SkipStatement(size_t start);
@@ -89,6 +90,7 @@ class Parser {
   ast::TupleType ParseTupleType();
   ast::TupleField ParseTupleField();
   ast::FunctionType ParseFunctionType();
+  ast::Signature ParseSignature();
   ast::TableType ParseTableType();
   ast::Clause ParseClause();
   ast::TypeDecl ParseTypeDecl();
@@ -107,6 +109,7 @@ class Parser {
   ast::Composite ParseComposite();
   ast::Call ParseCall(const ast::Expr* callee);
   ast::Argument ParseArgument(bool wants_type);
+  ast::Function ParseFunction();
   ast::BlockExpr ParseBlockExpr();
   bool AtResult() const { return in_block_expr_ && At(kIdentifier) && Peek().text == "result"; }
 

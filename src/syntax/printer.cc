@@ -1,21 +1,25 @@
 #include "syntax/printer.h"
 
+#include <algorithm>
+
 namespace szl {
 
 std::string PrintSource(std::span<const Token> tokens, std::span<const ast::LineBreak> breaks) {
-  constexpr size_t kIndentWidth = 2;
-  std::string out;
-  for (size_t i = 0; tokens[i].kind != TokenKind::kEnd; ++i) {
-    if (!breaks.empty() && breaks.front().token == i) {
-      if (i > 0) out += '\n';
-      out.append(kIndentWidth * breaks.front().indent, ' ');
-      breaks = breaks.subspan(1);
-    } else if (tokens[i].follows_space) {
+  if (tokens.empty()) return "";
+  auto next = std::ranges::upper_bound(breaks, tokens.data(), {}, &ast::LineBreak::token);
+  const int margin = next == breaks.begin() ? 0 : next[-1].indent;
+  std::string out(tokens.front().text);
+  for (const Token& token : tokens.subspan(1)) {
+    if (next != breaks.end() && next->token == &token) {
+      out += '\n';
+      out.append(std::max(next->indent - margin, 0), '\t');
+      ++next;
+    } else if (token.follows_space) {
       out += ' ';
     }
-    out += tokens[i].text;
+    out += token.text;
   }
-  return out.empty() ? out : out + '\n';
+  return out + '\n';
 }
 
 }  // namespace szl

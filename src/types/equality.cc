@@ -28,6 +28,7 @@ class Comparison {
 
  private:
   bool SameTuple(const Type& a, const Type& b, bool with_proto) {
+    if (a.is_unfinished || b.is_unfinished) return false;
     if (with_proto && (a.is_proto != b.is_proto || a.is_message != b.is_message)) return false;
     return std::ranges::equal(a.fields, b.fields, [&](const Field& x, const Field& y) {
       return SameField(x, y, with_proto);

@@ -31,6 +31,16 @@ std::string SpellComponent(const Field& field) {
   return (field.name.empty() ? "" : field.name + ": ") + Spell(*field.type);
 }
 
+std::string SpellWords(const ProtoField& proto) {
+  std::string out;
+  if (!proto.encoding.empty()) out += " " + proto.encoding;
+  if (proto.packed) out += " packed";
+  if (proto.implicit) out += " implicit";
+  if (!proto.oneof.empty()) out += " oneof " + proto.oneof;
+  if (proto.recursive) out += " recursive";
+  return out;
+}
+
 std::string SpellFields(const Type& type) {
   std::string out;
   for (const Field& field : type.fields) {
@@ -39,7 +49,7 @@ std::string SpellFields(const Type& type) {
     const ProtoField& proto = field.proto;
     if (proto.default_value) out += " = " + SpellConstant(field.type->kind, *proto.default_value);
     if (proto.tag != 0 && !type.has_implied_tags) out += fmt::format(" @ {}", proto.tag);
-    if (!proto.encoding.empty()) out += " : " + proto.encoding;
+    if (const std::string words = SpellWords(proto); !words.empty()) out += " :" + words;
   }
   return out;
 }

@@ -67,8 +67,9 @@ struct Type {
   Field key;                  // Of a map.
   std::vector<Field> fields;  // Of a tuple; a function's parameters; a table's indices.
 
-  bool is_proto = false;    // A tuple whose fields have tags and remember whether they were set.
-  bool is_message = false;  // A proto tuple declared `parsedmessage`: a message, not a group.
+  bool is_proto = false;       // A tuple whose fields have tags and remember whether they were set.
+  bool is_message = false;     // A proto tuple declared `parsedmessage`: a message, not a group.
+  bool is_unfinished = false;  // A tuple whose fields are still being declared.
   bool has_implied_tags = false;  // A proto tuple written `proto {...}`.
 
   std::string table_kind;  // "sum", "top", ...

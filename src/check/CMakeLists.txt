@@ -1,0 +1,1 @@
+szl_layer(check USES codec intrinsics syntax tables types)

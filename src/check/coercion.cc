@@ -1,0 +1,161 @@
+// Making an expression fit the type that its place asks for.
+//
+// `{1, 2}` may be an array, a tuple, a string or bytes, so a composite is first checked with a
+// stand-in for a type. Coerce makes a typed copy and changes nothing, so several types can be
+// tried.
+#include <algorithm>
+
+#include "check/constructs.h"
+#include "intrinsics/conversion.h"
+#include "types/equality.h"
+#include "types/spelling.h"
+
+namespace szl::check {
+namespace {
+
+const Type* UntypedList() {
+  static const Type type = {.kind = Kind::kVoid};
+  return &type;
+}
+
+const Type* UntypedPairs() {
+  static const Type type = {.kind = Kind::kVoid};
+  return &type;
+}
+
+const tree::Exprs& ItemsOf(const tree::Expr* composite) {
+  return std::get<tree::Composite>(composite->node).items;
+}
+
+bool HasShapeOf(const tree::Expr* composite, const Type& type) {
+  if (composite->type == UntypedPairs()) return type.kind == Kind::kMap;
+  if (type.kind != Kind::kTuple) return type.is_counted() && type.kind != Kind::kMap;
+  return !type.is_unfinished && type.fields.size() == ItemsOf(composite).size();
+}
+
+const Type* ItemType(const Type& type, size_t item) {
+  if (type.is_basic()) return IntType();
+  if (type.kind == Kind::kTuple) return type.fields[item].type;
+  return type.kind == Kind::kMap && item % 2 == 0 ? type.key.type : type.element.type;
+}
+
+const tree::Expr* CoerceComposite(Context& context, const tree::Expr* composite, const Type* type) {
+  if (!HasShapeOf(composite, *type)) return nullptr;
+  tree::Exprs items;
+  for (const tree::Expr* item : ItemsOf(composite)) {
+    items.push_back(Coerce(context, item, ItemType(*type, items.size())));
+    if (items.back() == nullptr) return nullptr;
+  }
+  return context.build.Expr(composite->span, type, tree::Composite{std::move(items)});
+}
+
+bool IsValue(const tree::Expr* expr) {
+  return expr != nullptr && expr->type->kind != Kind::kVoid && expr->type->kind != Kind::kTable;
+}
+
+// Of every `stride`th item from `first`: that of the first one with a type of its own, or else with
+// one that could be inferred. Null if there is none.
+const Type* CommonType(const tree::Exprs& items, const tree::Exprs& inferred, size_t first,
+                       size_t stride) {
+  for (const tree::Exprs* candidates : {&items, &inferred}) {
+    for (size_t i = first; i < items.size(); i += stride) {
+      if (IsValue((*candidates)[i])) return (*candidates)[i]->type;
+    }
+  }
+  return nullptr;
+}
+
+const tree::Expr* MakeTuple(Context& context, tree::Exprs items, Span span) {
+  if (!std::ranges::all_of(items, IsValue)) return nullptr;
+  Type* tuple = context.types().New(Kind::kTuple);
+  tuple->is_proto = items.empty();
+  for (const tree::Expr* item : items) tuple->fields.push_back({.type = item->type});
+  return context.build.Expr(span, tuple, tree::Composite{std::move(items)});
+}
+
+// Points at the item that does not fit, if the composite as a whole could.
+const tree::Expr* ReportMisfit(Context& context, const tree::Expr* expr, const Type* type,
+                               std::string_view role) {
+  if (IsUntyped(expr) && HasShapeOf(expr, *type)) {
+    const tree::Exprs& items = ItemsOf(expr);
+    for (size_t i = 0; i < items.size(); ++i) {
+      const bool is_named = type->kind == Kind::kTuple && !type->fields[i].name.empty();
+      Require(context, items[i], ItemType(*type, i),
+              is_named ? "field `" + type->fields[i].name + "`" : "this item");
+    }
+    return context.build.Error(expr->span);
+  }
+  return context.Error(expr->span, "{} must have type {}, but {}", role, Spell(*type),
+                       Describe(context, expr));
+}
+
+}  // namespace
+
+const tree::Expr* CheckComposite(Context& context, const ast::Composite& composite, Span span) {
+  tree::Exprs items;
+  bool has_error = false;
+  for (const ast::Expr* item : composite.items) {
+    items.push_back(CheckExpr(context, *item));
+    has_error |= IsError(items.back());
+  }
+  if (has_error) return context.build.Error(span);
+  return context.build.Expr(span, composite.has_pairs ? UntypedPairs() : UntypedList(),
+                            tree::Composite{std::move(items)});
+}
+
+bool IsUntyped(const tree::Expr* expr) {
+  return expr->type == UntypedList() || expr->type == UntypedPairs();
+}
+
+const tree::Expr* Coerce(Context& context, const tree::Expr* expr, const Type* type) {
+  if (IsError(expr) || IsError(type)) return context.build.Error(expr->span);
+  if (IsUntyped(expr)) return CoerceComposite(context, expr, type);
+  if (SameType(*expr->type, *type)) return expr;
+  // The language overlooks proto tags, but a tuple's layout does not.
+  if (!SameTypeIgnoringProto(*expr->type, *type)) return nullptr;
+  const CallSite site = MakeCallSite(context, {expr}, type);
+  if (IsSound(site) && !CheckConversion(site).ok()) return nullptr;
+  return context.build.Expr(expr->span, type, tree::Convert{{expr}});
+}
+
+const tree::Expr* Require(Context& context, const tree::Expr* expr, const Type* type,
+                          std::string_view role) {
+  const tree::Expr* coerced = Coerce(context, expr, type);
+  return coerced != nullptr ? coerced : ReportMisfit(context, expr, type, role);
+}
+
+const tree::Expr* InferType(Context& context, const tree::Expr* expr, bool may_be_tuple) {
+  if (!IsUntyped(expr)) return expr;
+  const tree::Exprs& items = ItemsOf(expr);
+  tree::Exprs inferred;
+  for (const tree::Expr* item : items) inferred.push_back(InferType(context, item));
+
+  if (expr->type == UntypedPairs()) {
+    const Type* key = CommonType(items, inferred, 0, 2);
+    const Type* value = CommonType(items, inferred, 1, 2);
+    if (key == nullptr || value == nullptr) return nullptr;
+    return Coerce(context, expr, context.types().MapOf(key, value));
+  }
+  if (const Type* element = CommonType(items, inferred, 0, 1)) {
+    if (const auto* array = Coerce(context, expr, context.types().ArrayOf(element))) return array;
+  }
+  return may_be_tuple ? MakeTuple(context, std::move(inferred), expr->span) : nullptr;
+}
+
+const tree::Expr* RequireValue(Context& context, const tree::Expr* expr, bool may_be_tuple) {
+  if (expr->type == VoidType()) return context.Error(expr->span, "{}", Describe(context, expr));
+  if (const tree::Expr* typed = InferType(context, expr, may_be_tuple)) return typed;
+  return context.Error(expr->span, "the items of {} do not tell its type; convert it to one",
+                       context.Quote(expr->span));
+}
+
+std::string Describe(const Context& context, const tree::Expr* expr) {
+  const std::string text = context.Quote(expr->span);
+  if (expr->type == VoidType()) return text + " has no value";
+  if (expr->type == UntypedPairs()) return text + " is a composite of pairs";
+  if (expr->type != UntypedList()) return text + " has type " + Spell(*expr->type);
+  const size_t count = ItemsOf(expr).size();
+  return fmt::format("{} is a composite of {} item{}", text, count, count == 1 ? "" : "s");
+}
+
+}  // namespace szl::check

@@ -1,0 +1,181 @@
+// How the files of the checker call one another. The language's constructs nest freely, so they
+// share one header. A function that returns an expression or a type reports its own errors, unless
+// it says that it returns null.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "check/context.h"
+
+namespace szl::check {
+
+// names.cc
+
+// Adds `symbol` to the innermost scope. It is returned even if the name is taken.
+Symbol& Declare(Context& context, Symbol symbol);
+// A variable of the current frame, or a static, that is in no scope.
+Symbol MakeVariable(Context& context, ast::Name name, const Type* type, bool is_static = false);
+Symbol& DeclareVariable(Context& context, ast::Name name, const Type* type, bool is_static = false);
+// What a path starts with, and the fields that it goes on to select. Null after an error.
+struct Resolved {
+  Symbol* symbol = nullptr;
+  Span span;
+  std::span<const ast::Name> fields;
+};
+Resolved ResolveValue(Context& context, std::span<const ast::Name> path);
+const Type* ResolveTypeName(Context& context, const ast::NamedType& name);
+Symbol* FindMember(Context& context, const Type& tuple, const ast::Name& name);
+// Null if there is none.
+Symbol* FindName(Context& context, std::string_view name);
+// "; did you mean `x`?", or nothing.
+std::string Suggestion(std::string_view name, std::span<const std::string_view> candidates);
+const tree::Expr* UseSymbol(Context& context, const Symbol& symbol, Span span);
+
+// predeclared.cc
+
+// Fills the outermost scope, and starts the program's own.
+void Predeclare(Context& context, Scope& program_scope);
+
+// type.cc
+
+// `declared` is the name that a type declaration gives to it, which the type itself may use.
+const Type* ResolveType(Context& context, const ast::TypeExpr& type, Symbol* declared = nullptr);
+// Anything but a table.
+const Type* ResolveValueType(Context& context, const ast::TypeExpr& type);
+Field ResolveComponent(Context& context, const ast::Component& component);
+const Type* ResolveFunctionType(Context& context, const ast::FunctionType& function,
+                                Symbol* declared = nullptr);
+// The first argument of convert(), new() or regex().
+const Type* ResolveTypeArgument(Context& context, const ast::Expr& argument);
+Type* NewType(Context& context, Kind kind, Symbol* declared);
+void CheckTypeDecl(Context& context, const ast::TypeDecl& declaration);
+Symbol& DeclareTypeName(Context& context, const ast::TypeDecl& declaration);
+
+// tuple.cc
+
+const Type* ResolveTuple(Context& context, const ast::TypeExpr& type, Symbol* declared,
+                         bool implies_tags = false);
+// Declares the messages that `statements` starts with, so that they can refer to one another.
+void AnnounceMessages(Context& context, std::span<const ast::Stmt* const> statements);
+
+// proto_field.cc
+
+ProtoField CheckProtoField(Context& context, const ast::TupleField& field, const Type& type);
+// `proto type`
+const Type* ImplyTags(Context& context, const Type* type, Span span);
+
+// table.cc
+
+const Type* ResolveTable(Context& context, const ast::TableType& table, Symbol* declared);
+void DeclareTable(Context& context, const Symbol& table);
+void CheckEmit(Context& context, const ast::Emit& emit, Span span);
+void AppendEmit(Context& context, const Symbol& table, tree::Emit values, Span span);
+
+// declaration.cc
+
+void CheckVariableDecl(Context& context, const ast::VariableDecl& declaration, Span span);
+
+// statement.cc
+
+// These append to the current block, and declare in the current scope.
+void CheckStatement(Context& context, const ast::Stmt& statement);
+void CheckStatements(Context& context, std::span<const ast::Stmt* const> statements);
+// In a scope of their own.
+tree::Block CheckBlock(Context& context, std::span<const ast::Stmt* const> statements);
+tree::Block CheckBody(Context& context, const ast::Stmt* body);
+const tree::Expr* CheckCondition(Context& context, const ast::Expr& condition);
+// Something to assign to.
+const tree::Expr* CheckPlace(Context& context, const ast::Expr& place);
+
+// when.cc
+
+void CheckWhen(Context& context, const ast::When& when, Span span);
+
+// function.cc
+
+// `variable` is what it initializes. Only if `is_named` does string() give that name.
+const tree::Expr* CheckFunction(Context& context, const ast::Function& function, const Type* type,
+                                Span span, std::string_view variable = "", bool is_named = false);
+const tree::Expr* CheckBlockExpr(Context& context, const ast::BlockExpr& block, Span span);
+void CheckReturn(Context& context, const ast::Return& statement, Span span);
+void CheckYield(Context& context, const ast::Yield& statement, Span span);
+
+// escape.cc
+
+// Reports each function that could outlive a variable that it uses.
+void CheckEscapes(Context& context);
+
+// expression.cc
+
+// The result may be an untyped composite, or a call that has no value.
+const tree::Expr* CheckExpr(Context& context, const ast::Expr& expr);
+// The same, where an undefined value may well be meant.
+const tree::Expr* CheckMaybeUndefined(Context& context, const ast::Expr& expr);
+const tree::Expr* CheckPath(Context& context, const Resolved& path, Span span);
+
+// operator.cc
+
+const tree::Expr* CheckUnary(Context& context, const ast::Unary& unary, Span span);
+const tree::Expr* CheckBinary(Context& context, const ast::Binary& binary, Span span);
+
+// coercion.cc
+
+// A composite has no type until its use gives it one.
+const tree::Expr* CheckComposite(Context& context, const ast::Composite& composite, Span span);
+bool IsUntyped(const tree::Expr* expr);
+// `expr` as exactly `type`, or null if the language takes it for another.
+const tree::Expr* Coerce(Context& context, const tree::Expr* expr, const Type* type);
+// The same, with an error such as "`role` must have type int, but ...".
+const tree::Expr* Require(Context& context, const tree::Expr* expr, const Type* type,
+                          std::string_view role);
+// `expr`, with a type taken from its items if it is untyped. Null if they suggest none.
+const tree::Expr* InferType(Context& context, const tree::Expr* expr, bool may_be_tuple = true);
+// The same, with an error for that or for no value.
+const tree::Expr* RequireValue(Context& context, const tree::Expr* expr, bool may_be_tuple = true);
+// "`x` has type int"
+std::string Describe(const Context& context, const tree::Expr* expr);
+
+// conversion.cc
+
+// `arguments` are the value and the parameters.
+const tree::Expr* Convert(Context& context, const Type* type, tree::Exprs arguments, Span span);
+const tree::Expr* CheckExplicitConversion(Context& context, const Type* type,
+                                          std::span<const ast::Argument> arguments, Span span);
+
+// call.cc
+
+const tree::Expr* CheckCall(Context& context, const ast::Call& call, Span span);
+tree::Exprs CheckArguments(Context& context, std::span<const ast::Argument> arguments);
+// Reports a count outside `fewest` to `most`.
+bool CheckArgumentCount(Context& context, std::string_view callee, size_t count, size_t fewest,
+                        size_t most, Span span);
+CallSite MakeCallSite(const Context& context, const tree::Exprs& arguments, const Type* result);
+// Whether no error has been reported in the call's types, so that the library may be asked.
+bool IsSound(const CallSite& site);
+
+// intrinsic.cc
+
+// Finds the overload that fits.
+const tree::Expr* CallIntrinsic(Context& context, const Intrinsic& intrinsic, tree::Exprs arguments,
+                                Span span);
+// For arguments that are known to fit.
+const tree::Expr* ValidateCall(Context& context, tree::IntrinsicCall call, const Type* result,
+                               Span span);
+
+// form.cc
+
+// Null unless the intrinsic has rules that a signature cannot state.
+const tree::Expr* CheckForm(Context& context, const Intrinsic& intrinsic,
+                            std::span<const ast::Argument> arguments, Span span);
+// A call of format(), or of a hidden intrinsic like it.
+const tree::Expr* CheckFormat(Context& context, std::string_view intrinsic,
+                              std::span<const ast::Expr* const> arguments, Span span);
+
+// saw.cc
+
+const tree::Expr* CheckSaw(Context& context, const Intrinsic& intrinsic,
+                           std::span<const ast::Argument> arguments, Span span);
+
+}  // namespace szl::check

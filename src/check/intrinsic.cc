@@ -1,0 +1,161 @@
+// Matching a call against an intrinsic's signatures. They are parsed when first used, as function
+// types in which each capital letter is a type of its own that arguments bind.
+#include "intrinsics/intrinsic.h"
+
+#include <algorithm>
+
+#include "check/constructs.h"
+#include "syntax/lexer.h"
+#include "syntax/parse.h"
+
+namespace szl::check {
+namespace {
+
+bool IsTypeVariable(const Type& type) { return type.kind == Kind::kVoid && !type.name.empty(); }
+
+std::vector<Signature> ReadSignatures(Context& context, const Intrinsic& intrinsic) {
+  Sources& sources = context.output.sources;
+  const Span file = sources.Add(fmt::format("<signature of {}>", intrinsic.name),
+                                std::string(intrinsic.signatures));
+  const std::vector<Token> tokens = Lex(file, sources, context.diagnostics);
+  const ast::Program syntax = ParseSignatures(tokens, context.diagnostics);
+
+  Scope letters;
+  std::vector<Scope*> scopes = {context.scopes.front(), &letters};
+  std::swap(scopes, context.scopes);
+  for (const Token& token : tokens) {
+    const bool is_capital = token.text.size() == 1 && token.text >= "A" && token.text <= "Z";
+    if (is_capital && !letters.symbols.contains(token.text)) {
+      NewType(context, Kind::kVoid,
+              &Declare(context, {Symbol::Role::kType, std::string(token.text)}));
+    }
+  }
+  std::vector<Signature> signatures;
+  for (const auto& [function, required, is_variadic] : syntax.signatures) {
+    signatures.push_back({ResolveFunctionType(context, function), required, is_variadic});
+  }
+  std::swap(scopes, context.scopes);
+  return signatures;
+}
+
+// One attempt to fit arguments to one signature.
+class Match {
+ public:
+  Match(Context& context, const Signature& signature)
+      : context_(context), parameters_(signature.function->fields) {}
+
+  // Leaves each argument that fits with its parameter's type, and returns the first that does not.
+  std::optional<size_t> Fit(tree::Exprs& arguments) {
+    const size_t count = std::min(arguments.size(), parameters_.size());
+    for (size_t i = 0; i < count; ++i) Bind(parameters_[i].type, arguments[i]->type);
+    for (size_t i = 0; i < count; ++i) {
+      if (IsUntyped(arguments[i])) {
+        const tree::Expr* inferred = InferType(context_, arguments[i]);
+        if (inferred != nullptr) Bind(parameters_[i].type, inferred->type);
+      }
+      const Type* type = Substitute(parameters_[i].type);
+      const tree::Expr* fitted = type == nullptr ? nullptr : Coerce(context_, arguments[i], type);
+      if (fitted == nullptr) return i;
+      arguments[i] = fitted;
+    }
+    return std::nullopt;
+  }
+
+  // Null if a variable in `pattern` is not bound.
+  const Type* Substitute(const Type* pattern) {
+    if (IsTypeVariable(*pattern)) return bindings_[pattern];
+    if (pattern->kind <= Kind::kBytes || !pattern->name.empty()) return pattern;
+    Type* type = context_.types().New(pattern->kind);
+    *type = *pattern;
+    context_.members[type] = context_.members[pattern];
+    bool is_bound = true;
+    const auto substitute = [&](Field& part) {
+      if (part.type != nullptr) is_bound &= (part.type = Substitute(part.type)) != nullptr;
+    };
+    substitute(type->key);
+    substitute(type->element);
+    std::ranges::for_each(type->fields, substitute);
+    return is_bound ? type : nullptr;
+  }
+
+ private:
+  // The first binding of a variable stands. Coerce finds any disagreement.
+  void Bind(const Type* pattern, const Type* actual) {
+    if (pattern == nullptr || actual == nullptr || actual->kind == Kind::kVoid) return;
+    if (IsTypeVariable(*pattern)) {
+      if (bindings_[pattern] == nullptr) bindings_[pattern] = actual;
+    } else if (pattern->kind == actual->kind && pattern->fields.size() == actual->fields.size()) {
+      Bind(pattern->key.type, actual->key.type);
+      Bind(pattern->element.type, actual->element.type);
+      for (size_t i = 0; i < pattern->fields.size(); ++i) {
+        Bind(pattern->fields[i].type, actual->fields[i].type);
+      }
+    }
+  }
+
+  Context& context_;
+  const std::vector<Field>& parameters_;
+  std::map<const Type*, const Type*> bindings_;
+};
+
+bool Takes(const Signature& signature, size_t count) {
+  return count >= signature.required &&
+         (signature.is_variadic || count <= signature.function->fields.size());
+}
+
+const tree::Expr* ReportMismatch(Context& context, const Intrinsic& intrinsic,
+                                 std::string_view problem, Span span) {
+  std::string forms;
+  for (std::string_view rest = intrinsic.signatures; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    forms += fmt::format("{}{}{}", forms.empty() ? "" : " or ", intrinsic.name, line);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return context.Error(span, "{}, which does not fit {}", problem, forms);
+}
+
+}  // namespace
+
+const tree::Expr* CallIntrinsic(Context& context, const Intrinsic& intrinsic, tree::Exprs arguments,
+                                Span span) {
+  if (std::ranges::any_of(arguments, [](const tree::Expr* value) { return IsError(value); })) {
+    return context.build.Error(span);
+  }
+  const auto [entry, is_new] = context.signatures.try_emplace(&intrinsic);
+  if (is_new) entry->second = ReadSignatures(context, intrinsic);
+
+  std::optional<size_t> furthest_misfit;
+  for (const Signature& signature : entry->second) {
+    if (!Takes(signature, arguments.size())) continue;
+    Match match(context, signature);
+    tree::Exprs fitted = arguments;
+    if (const std::optional<size_t> misfit = match.Fit(fitted)) {
+      furthest_misfit = std::max(furthest_misfit, misfit);
+    } else if (const Type* result = match.Substitute(signature.function->element.type)) {
+      for (const tree::Expr*& argument : fitted) argument = RequireValue(context, argument);
+      return ValidateCall(context, {&intrinsic, std::move(fitted)}, result, span);
+    }
+  }
+  if (furthest_misfit) {
+    const tree::Expr* misfit = arguments[*furthest_misfit];
+    return ReportMismatch(context, intrinsic, Describe(context, misfit), misfit->span);
+  }
+  const size_t count = arguments.size();
+  return ReportMismatch(context, intrinsic,
+                        fmt::format("this call has {} argument{}", count, count == 1 ? "" : "s"),
+                        span);
+}
+
+const tree::Expr* ValidateCall(Context& context, tree::IntrinsicCall call, const Type* result,
+                               Span span) {
+  CallSite site = MakeCallSite(context, call.arguments, result);
+  for (size_t i = 0; i < call.markers.size(); ++i) site.arguments[i].marker = call.markers[i];
+  if (!IsSound(site)) return context.build.Error(span);
+  if (call.intrinsic->validate != nullptr) {
+    const Status status = call.intrinsic->validate(site);
+    if (!status.ok()) context.Error(span, "{}", status.message());
+  }
+  return context.build.Expr(span, result, std::move(call));
+}
+
+}  // namespace szl::check

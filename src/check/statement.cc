@@ -1,0 +1,174 @@
+// Blocks, assignments and control flow.
+#include "base/overloaded.h"
+#include "check/constructs.h"
+#include "check/walk.h"
+
+namespace szl::check {
+namespace {
+
+void CheckAssign(Context& context, const ast::Assign& assign, Span span) {
+  const tree::Expr* value = CheckExpr(context, *assign.value);
+  const tree::Expr* place = CheckPlace(context, *assign.place);
+  const std::string role = "the new value of " + context.Quote(place->span);
+  context.Append(span, tree::Assign{place, Require(context, value, place->type, role)});
+}
+
+void CheckIncrement(Context& context, const ast::Increment& increment, Span span) {
+  const tree::Expr* place =
+      Require(context, CheckPlace(context, *increment.place), IntType(),
+              increment.step > 0 ? "the operand of `++`" : "the operand of `--`");
+  context.Append(span, tree::Increment{place, increment.step});
+}
+
+void CheckEvaluate(Context& context, const ast::Evaluate& evaluate, Span span) {
+  const tree::Expr* expr = CheckExpr(context, *evaluate.expr);
+  // A form such as clearproto() has made its own statement.
+  if (expr->type == VoidType() && std::holds_alternative<tree::BlockExpr>(expr->node)) {
+    return context.Append(span, tree::Scope{std::get<tree::BlockExpr>(expr->node).body});
+  }
+  context.Append(span, tree::Evaluate{IsUntyped(expr) ? RequireValue(context, expr) : expr});
+}
+
+void CheckIf(Context& context, const ast::If& statement, Span span) {
+  context.Append(
+      span, tree::If{CheckCondition(context, *statement.condition),
+                     CheckBody(context, statement.then), CheckBody(context, statement.otherwise)});
+}
+
+void CheckLoop(Context& context, const ast::Loop& loop, Span span) {
+  tree::Stmt* checked = context.build.Stmt(span, tree::Loop{});
+  tree::Block whole;
+  {
+    Detour detour(context);
+    detour.OpenScope();
+    context.at.block = &whole;
+    if (loop.start != nullptr) CheckStatement(context, *loop.start);
+    ++context.at.repeat_depth;
+    context.at.break_target = context.at.continue_target = checked;
+    checked->node = tree::Loop{
+        .condition = loop.condition == nullptr ? nullptr : CheckCondition(context, *loop.condition),
+        .tests_first = loop.tests_first,
+        .body = CheckBody(context, loop.body),
+        .step = CheckBody(context, loop.step)};
+  }
+  if (whole.empty()) return context.Append(checked);
+  whole.push_back(checked);
+  context.Append(span, tree::Scope{std::move(whole)});
+}
+
+void CheckSwitch(Context& context, const ast::Switch& statement, Span span) {
+  const tree::Expr* tag = CheckExpr(context, *statement.tag);
+  if (!tag->type->is_basic() && !IsError(tag)) {
+    tag = context.Error(tag->span, "`switch` needs a value of a basic type, but {}",
+                        Describe(context, tag));
+  }
+  tree::Stmt* checked = context.build.Stmt(span, tree::Switch{tag});
+  auto& node = std::get<tree::Switch>(checked->node);
+  const Detour detour(context);
+  context.at.break_target = checked;
+  for (const ast::Case& one : statement.cases) {
+    tree::Exprs labels;
+    for (const ast::Expr* label : one.labels) {
+      labels.push_back(Require(context, CheckExpr(context, *label), tag->type, "this label"));
+    }
+    node.cases.push_back({std::move(labels), CheckBlock(context, one.body)});
+  }
+  node.otherwise = CheckBlock(context, statement.otherwise);
+  context.Append(checked);
+}
+
+void CheckBreak(Context& context, Span span) {
+  if (context.at.break_target != nullptr) {
+    return context.Append(span, tree::Break{context.at.break_target});
+  }
+  context.Error(span,
+                "`break` needs a loop or `switch` around it, with no `when` or `?{{` between");
+}
+
+void CheckContinue(Context& context, Span span) {
+  if (context.at.continue_target != nullptr) {
+    return context.Append(span, tree::Continue{context.at.continue_target});
+  }
+  context.Error(span, "`continue` needs a loop around it, with no `when` or `?{{` between");
+}
+
+// Why `place`, whose first name stands for `root`, cannot be assigned to. Empty if it can.
+std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
+  if (root == nullptr) return "it is not a variable or a part of one";
+  if (root->role == Symbol::Role::kConstant) return "it is a constant";
+  if (place.type->kind == Kind::kTable) return "it is a table; use `emit`";
+  // A variable's static member is no part of it.
+  if (root->frame == nullptr || tree::RootVariable(place) != root->variable) return "it is static";
+  return root->is_quantifier ? "it is a quantifier" : "";
+}
+
+}  // namespace
+
+void CheckStatement(Context& context, const ast::Stmt& statement) {
+  const Span span = statement.span;
+  std::visit(Overloaded{
+                 [&](const ast::Bad&) { ++context.broken_statements; },
+                 [&](const ast::VariableDecl& node) { CheckVariableDecl(context, node, span); },
+                 [&](const ast::TypeDecl& node) { CheckTypeDecl(context, node); },
+                 [&](const ast::Block& node) {
+                   context.Append(span, tree::Scope{CheckBlock(context, node.body)});
+                 },
+                 [&](const ast::Assign& node) { CheckAssign(context, node, span); },
+                 [&](const ast::Increment& node) { CheckIncrement(context, node, span); },
+                 [&](const ast::Evaluate& node) { CheckEvaluate(context, node, span); },
+                 [&](const ast::Emit& node) { CheckEmit(context, node, span); },
+                 [&](const ast::If& node) { CheckIf(context, node, span); },
+                 [&](const ast::Loop& node) { CheckLoop(context, node, span); },
+                 [&](const ast::Switch& node) { CheckSwitch(context, node, span); },
+                 [&](const ast::When& node) { CheckWhen(context, node, span); },
+                 [&](const ast::Break&) { CheckBreak(context, span); },
+                 [&](const ast::Continue&) { CheckContinue(context, span); },
+                 [&](const ast::Return& node) { CheckReturn(context, node, span); },
+                 [&](const ast::Yield& node) { CheckYield(context, node, span); },
+             },
+             statement.node);
+}
+
+void CheckStatements(Context& context, std::span<const ast::Stmt* const> statements) {
+  for (; !statements.empty(); statements = statements.subspan(1)) {
+    AnnounceMessages(context, statements);
+    CheckStatement(context, *statements.front());
+  }
+}
+
+tree::Block CheckBlock(Context& context, std::span<const ast::Stmt* const> statements) {
+  tree::Block block;
+  Detour detour(context);
+  detour.OpenScope();
+  context.at.block = &block;
+  CheckStatements(context, statements);
+  return block;
+}
+
+tree::Block CheckBody(Context& context, const ast::Stmt* body) {
+  if (body == nullptr) return {};
+  const auto* block = std::get_if<ast::Block>(&body->node);
+  return CheckBlock(context,
+                    block != nullptr ? std::span(block->body) : std::span(&std::as_const(body), 1));
+}
+
+const tree::Expr* CheckCondition(Context& context, const ast::Expr& condition) {
+  return Require(context, CheckExpr(context, condition), BoolType(), "a condition");
+}
+
+const tree::Expr* CheckPlace(Context& context, const ast::Expr& syntax) {
+  const ast::Expr* name = ast::RootOf(syntax);
+  Symbol* root =
+      name == nullptr ? nullptr : FindName(context, std::get<ast::Identifier>(name->node).name);
+  const tree::Expr* place =
+      name == &syntax ? CheckMaybeUndefined(context, syntax) : CheckExpr(context, syntax);
+  if (IsError(place)) return place;
+  if (const std::string_view obstacle = ObstacleTo(*place, root); !obstacle.empty()) {
+    return context.Error(syntax.span, "{} cannot be changed: {}", context.Quote(syntax.span),
+                         obstacle);
+  }
+  ++root->assignments;
+  return place;
+}
+
+}  // namespace szl::check

@@ -1,0 +1,242 @@
+// Table types, table variables and `emit`.
+#include "check/constructs.h"
+#include "tables/kinds.h"
+#include "types/spelling.h"
+
+namespace szl::check {
+namespace {
+
+Field ResolveColumn(Context& context, const ast::Component& component) {
+  Field column = ResolveComponent(context, component);
+  if (column.type->kind == Kind::kFunction) {
+    context.Error(component.type->span, "a table cannot hold functions");
+  }
+  return column;
+}
+
+void ResolveColumns(Context& context, const ast::TableType& syntax, Type& table) {
+  Detour detour(context);
+  for (const ast::Component& index : syntax.indices) {
+    table.fields.push_back(ResolveColumn(context, index));
+  }
+  table.element = ResolveColumn(context, syntax.element);
+  if (syntax.weight) table.weight = ResolveColumn(context, *syntax.weight);
+
+  detour.OpenScope();
+  for (const ast::Component& index : syntax.indices) {
+    Declare(context, {Symbol::Role::kField, std::string(index.name.text), index.name.span});
+  }
+}
+
+const tree::Expr* CheckParameter(Context& context, const ast::Expr& syntax, Type& table) {
+  Detour detour(context);
+  detour.EnterStaticInitializer();
+  const tree::Expr* parameter =
+      Require(context, CheckExpr(context, syntax), IntType(), "a table's parameter");
+  table.table_parameter = context.Text(syntax.span);
+  if (const Constant* constant = ConstantOf(parameter)) {
+    table.table_parameter = SpellConstant(Kind::kInt, *constant);
+    const Status status = CheckTableParameter(static_cast<int64_t>(constant->bits));
+    if (!status.ok()) context.Error(syntax.span, "{}", status.message());
+  }
+  return parameter;
+}
+
+bool CheckKind(Context& context, const ast::TableType& syntax) {
+  const auto [name, span] = syntax.kind;
+  const std::optional<SzlTabKind> kind = FindTableKind(name);
+  if (!kind) {
+    context.Error(span, "`{}` is not a kind of table{}", name, Suggestion(name, TableKindNames()));
+  } else if (kind->has_parameter && syntax.parameter == nullptr) {
+    context.Error(span, "`{0}` needs a parameter, as in `{0}(10)`", name);
+  } else if (!kind->has_parameter && syntax.parameter != nullptr) {
+    context.Error(syntax.parameter->span, "`{}` takes no parameter", name);
+  } else if (kind->has_weight && !syntax.weight) {
+    context.Error(span, "`{}` needs a weight, as in `of string weight int`", name);
+  } else if (!kind->has_weight && syntax.weight) {
+    context.Error(syntax.weight->type->span, "`{}` takes no weight", name);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+std::string_view FormatterOf(TokenKind clause) {
+  if (clause == TokenKind::kFormat) return "format";
+  return clause == TokenKind::kFile ? "$formatpath" : "$formatcommand";
+}
+
+// The clause as a function of the indices and the element. format() sees only the element by name,
+// and the others only the indices.
+const tree::Expr* ClauseAsFunction(Context& context, const ast::Clause& clause, Type& table) {
+  Type* type = context.types().New(Kind::kFunction);
+  type->fields = table.fields;
+  type->fields.push_back(table.element);
+  type->element.type = StringType();
+  tree::Function& function =
+      context.output.tree.functions.emplace_back(tree::Function{.type = type, .span = clause.span});
+
+  Detour detour(context);
+  detour.OpenFrame(&function);
+  detour.OpenScope();
+  for (const Field& field : type->fields) {
+    const bool is_element = &field == &type->fields.back();
+    const bool is_visible = is_element == (clause.keyword == TokenKind::kFormat) &&
+                            !context.scopes.back()->symbols.contains(field.name);
+    const ast::Name name = {is_visible ? std::string_view(field.name) : "", clause.span};
+    function.parameters.push_back(DeclareVariable(context, name, field.type).variable);
+  }
+  context.at.block = &function.body;
+  const tree::Expr* text =
+      CheckFormat(context, FormatterOf(clause.keyword), clause.arguments, clause.span);
+  context.Append(clause.span, tree::Return{text});
+
+  if (const auto* call = std::get_if<tree::IntrinsicCall>(&text->node)) {
+    for (const tree::Expr* value : call->arguments) table.clause_arguments.push_back(value->type);
+  } else {
+    table.clause_arguments.push_back(text->type);
+  }
+  return context.build.Expr(clause.span, type, tree::FunctionLiteral{&function});
+}
+
+// Declares a hidden variable for the clause's function, and returns it.
+const Symbol* CheckClause(Context& context, const ast::Clause& clause, Type& table) {
+  const size_t first_frame = context.frames.size();
+  const tree::Expr* function = ClauseAsFunction(context, clause, table);
+  const bool is_static = context.frames[first_frame].captured == nullptr;
+  Symbol& holder = DeclareVariable(context, {"", clause.span}, function->type, is_static);
+  holder.name = holder.variable->name = fmt::format("{}()", SpellingOf(clause.keyword));
+  (is_static ? context.output.tree.statics : *context.at.block)
+      .push_back(context.build.Stmt(clause.span, tree::Declare{holder.variable, function}));
+  return &holder;
+}
+
+void CheckDestination(Context& context, const ast::Clause& clause, const Type& table) {
+  const std::string_view keyword = SpellingOf(clause.keyword);
+  const Type* element = table.element.type;
+  if (context.options.library.restricted && !context.IsPredeclaring()) {
+    context.Error(clause.span, "--restrict forbids {}()", keyword);
+  } else if (table.table_kind != "collection") {
+    context.Error(clause.span, "only a `collection` can have {}()", keyword);
+  } else if (!table.has_format && element->kind != Kind::kBytes && !IsError(element)) {
+    context.Error(clause.span, "{}() writes bytes, so elements of type {} need a format()", keyword,
+                  Spell(*element));
+  }
+}
+
+void CheckClauses(Context& context, std::span<const ast::Clause> clauses, Type& table,
+                  TableCode& code) {
+  const ast::Clause* destination = nullptr;
+  const ast::Clause* format = nullptr;
+  for (const ast::Clause& clause : clauses) {
+    const ast::Clause*& slot = clause.keyword == TokenKind::kFormat ? format : destination;
+    if (slot != nullptr) {
+      context.Error(clause.span, "this table already has {}()", SpellingOf(slot->keyword));
+    } else {
+      slot = &clause;
+      (table.table_clauses += ' ') += context.Text(clause.span);
+    }
+  }
+  table.has_format = format != nullptr;
+  if (destination != nullptr) {
+    const bool is_file = destination->keyword == TokenKind::kFile;
+    table.destination = is_file ? Destination::kFile : Destination::kProcess;
+    CheckDestination(context, *destination, table);
+    code.destination = CheckClause(context, *destination, table);
+  }
+  if (format != nullptr) code.format = CheckClause(context, *format, table);
+}
+
+// Null if it is not a table.
+const Symbol* FindTable(Context& context, const ast::Name& name) {
+  const Symbol* symbol = ResolveValue(context, {&name, 1}).symbol;
+  if (symbol == nullptr) return nullptr;
+  const tree::Expr* table = UseSymbol(context, *symbol, name.span);
+  if (table->type->kind == Kind::kTable) return symbol;
+  if (!IsError(table)) context.Error(name.span, "{}, not a table", Describe(context, table));
+  return nullptr;
+}
+
+bool CheckEmitShape(Context& context, const ast::Emit& emit, const Symbol& table) {
+  const size_t indices = table.type->fields.size();
+  if (emit.indices.size() != indices) {
+    context.Error(emit.table.span, "`{}` takes {} {}, not {}", table.name, indices,
+                  indices == 1 ? "index" : "indices", emit.indices.size());
+  } else if (emit.weight == nullptr && table.type->weight.type != nullptr) {
+    context.Error(emit.table.span, "emit to `{}` needs a weight", table.name);
+  } else if (emit.weight != nullptr && table.type->weight.type == nullptr) {
+    context.Error(emit.weight->span, "`{}` takes no weight", table.name);
+  } else {
+    return true;
+  }
+  context.diagnostics.Note(table.span, fmt::format("`{}` is declared here", table.name));
+  return false;
+}
+
+}  // namespace
+
+const Type* ResolveTable(Context& context, const ast::TableType& syntax, Symbol* declared) {
+  Type* table = NewType(context, Kind::kTable, declared);
+  table->table_kind = syntax.kind.text;
+  const bool fits_kind = CheckKind(context, syntax);
+  TableCode& code = context.table_code[table];
+  if (syntax.parameter != nullptr) {
+    code.parameter = CheckParameter(context, *syntax.parameter, *table);
+  }
+  ResolveColumns(context, syntax, *table);
+  if (!fits_kind) return ErrorType();
+  CheckClauses(context, syntax.clauses, *table, code);
+  return table;
+}
+
+void DeclareTable(Context& context, const Symbol& table) {
+  // Output knows a table by its name alone.
+  const auto [first, is_new] = context.table_names.emplace(table.name, table.span);
+  if (!is_new && FindName(context, table.name) == &table) {
+    context.Error(table.span, "another scope already has a table named `{}`", table.name);
+    context.diagnostics.Note(first->second, "this is the other table");
+  }
+  tree::Program& program = context.output.tree;
+  program.statics.push_back(
+      context.build.Stmt(table.span, tree::DeclareTable{program.tables.size()}));
+  program.tables.push_back({.variable = table.variable,
+                            .parameter = context.table_code[table.type].parameter,
+                            .is_predeclared = context.IsPredeclaring()});
+}
+
+void CheckEmit(Context& context, const ast::Emit& emit, Span span) {
+  const Symbol* table = FindTable(context, emit.table);
+  tree::Emit values = {.element = CheckExpr(context, *emit.element)};
+  for (const ast::Expr* index : emit.indices) values.indices.push_back(CheckExpr(context, *index));
+  if (emit.weight != nullptr) values.weight = CheckExpr(context, *emit.weight);
+  if (table == nullptr || !CheckEmitShape(context, emit, *table)) return;
+
+  const auto require = [&](const tree::Expr*& value, const Field& column, std::string_view role) {
+    value = Require(context, value, column.type, fmt::format("{} of `{}`", role, table->name));
+  };
+  for (size_t i = 0; i < values.indices.size(); ++i) {
+    require(values.indices[i], table->type->fields[i], "this index");
+  }
+  require(values.element, table->type->element, "an element");
+  if (values.weight != nullptr) require(values.weight, table->type->weight, "the weight");
+  AppendEmit(context, *table, std::move(values), span);
+}
+
+void AppendEmit(Context& context, const Symbol& table, tree::Emit values, Span span) {
+  const TableCode& code = context.table_code[table.type];
+  for (const Symbol* clause : {code.destination, code.format}) {
+    if (clause == nullptr) continue;
+    if (clause->frame != nullptr && clause->static_depth != context.at.static_depth) {
+      context.Error(span,
+                    "a static cannot emit to `{}`, whose {} uses a variable that is not static",
+                    table.name, clause->name);
+      return;
+    }
+    (clause == code.format ? values.format : values.destination) =
+        UseSymbol(context, *clause, span);
+  }
+  values.table = context.build.Reference(span, table.variable);
+  context.Append(span, std::move(values));
+}
+
+}  // namespace szl::check

@@ -1,0 +1,162 @@
+// Type expressions and type declarations.
+#include <algorithm>
+
+#include "base/overloaded.h"
+#include "check/constructs.h"
+#include "syntax/parse.h"
+
+namespace szl::check {
+namespace {
+
+const Type* ResolveArray(Context& context, const ast::ArrayType& array, Symbol* declared) {
+  Type* type = NewType(context, Kind::kArray, declared);
+  type->element = ResolveComponent(context, array.element);
+  return IsError(type->element.type) ? ErrorType() : type;
+}
+
+const Type* ResolveMap(Context& context, const ast::MapType& map, Symbol* declared) {
+  Type* type = NewType(context, Kind::kMap, declared);
+  type->key = ResolveComponent(context, map.key);
+  type->element = ResolveComponent(context, map.value);
+  return IsError(type->key.type) || IsError(type->element.type) ? ErrorType() : type;
+}
+
+const Type* ResolveProto(Context& context, const ast::ProtoType& proto, Symbol* declared) {
+  const ast::TypeExpr& operand = *proto.tuple;
+  if (std::holds_alternative<ast::TupleType>(operand.node)) {
+    return ResolveTuple(context, operand, declared, true);
+  }
+  if (const auto* inner = std::get_if<ast::ProtoType>(&operand.node)) {
+    return ResolveProto(context, *inner, declared);
+  }
+  const Type* plain = ResolveType(context, operand);
+  if (IsError(plain)) return plain;
+  if (plain->kind != Kind::kTuple) {
+    context.Error(operand.span, "`proto` needs a tuple type, not {}", context.Quote(operand.span));
+    return ErrorType();
+  }
+  const Type* tagged = ImplyTags(context, plain, operand.span);
+  if (tagged == plain || IsError(tagged) || declared == nullptr) return tagged;
+  Type* named = NewType(context, Kind::kTuple, declared);
+  std::string name = std::move(named->name);
+  *named = *tagged;
+  named->name = std::move(name);
+  context.members[named] = context.members[tagged];
+  context.output.named_tuples.push_back(named);
+  return named;
+}
+
+// Names let a type grow taller than any one declaration, and passes recurse over types too.
+const Type* LimitHeight(Context& context, const Type* type, Span span) {
+  constexpr int kMaxTypeHeight = kMaxHeight / kNestingCost;
+  if (type->kind <= Kind::kBytes) return type;
+  auto& heights = context.type_heights;
+  int height = std::max(heights[type->element.type], heights[type->key.type]);
+  for (const Field& field : type->fields) height = std::max(height, heights[field.type]);
+  heights[type] = height + 1;
+  if (height < kMaxTypeHeight) return type;
+  context.Error(span, "this type is nested more than {} levels deep", kMaxTypeHeight);
+  return ErrorType();
+}
+
+bool MayBeInPackage(const ast::TypeExpr& type) {
+  const auto* tuple = std::get_if<ast::TupleType>(&type.node);
+  return tuple != nullptr ? tuple->is_message : std::holds_alternative<ast::ProtoType>(type.node);
+}
+
+}  // namespace
+
+const Type* ResolveType(Context& context, const ast::TypeExpr& type, Symbol* declared) {
+  if (const auto* name = std::get_if<ast::NamedType>(&type.node)) {
+    return ResolveTypeName(context, *name);
+  }
+  const Type* resolved = std::visit(
+      Overloaded{
+          [&](const ast::ArrayType& node) { return ResolveArray(context, node, declared); },
+          [&](const ast::MapType& node) { return ResolveMap(context, node, declared); },
+          [&](const ast::ProtoType& node) { return ResolveProto(context, node, declared); },
+          [&](const ast::FunctionType& node) {
+            return ResolveFunctionType(context, node, declared);
+          },
+          [&](const ast::TableType& node) { return ResolveTable(context, node, declared); },
+          [&](const auto&) { return ResolveTuple(context, type, declared); },
+      },
+      type.node);
+  return LimitHeight(context, resolved, type.span);
+}
+
+const Type* ResolveValueType(Context& context, const ast::TypeExpr& type) {
+  const Type* resolved = ResolveType(context, type);
+  if (resolved->kind != Kind::kTable) return resolved;
+  context.Error(type.span, "only a variable or a parameter can be a table");
+  return ErrorType();
+}
+
+Field ResolveComponent(Context& context, const ast::Component& component) {
+  return {std::string(component.name.text), ResolveValueType(context, *component.type)};
+}
+
+const Type* ResolveFunctionType(Context& context, const ast::FunctionType& function,
+                                Symbol* declared) {
+  Type* type = NewType(context, Kind::kFunction, declared);
+  for (const ast::Component& parameter : function.parameters) {
+    type->fields.push_back(
+        {std::string(parameter.name.text), ResolveType(context, *parameter.type)});
+  }
+  type->element.type =
+      function.result == nullptr ? VoidType() : ResolveValueType(context, *function.result);
+  return type;
+}
+
+const Type* ResolveTypeArgument(Context& context, const ast::Expr& argument) {
+  if (const auto* written = std::get_if<ast::TypeArgument>(&argument.node)) {
+    return ResolveValueType(context, *written->type);
+  }
+  ast::Path path = ast::PathOf(argument);
+  if (!path.empty()) {
+    return ResolveValueType(context, {argument.span, ast::NamedType{std::move(path)}});
+  }
+  context.Error(argument.span, "expected a type, found {}", context.Quote(argument.span));
+  return ErrorType();
+}
+
+Type* NewType(Context& context, Kind kind, Symbol* declared) {
+  Type* type = context.types().New(kind);
+  // The type's own parts may look at it before it has them.
+  if (kind != Kind::kTuple) type->element.type = ErrorType();
+  if (kind == Kind::kMap) type->key.type = ErrorType();
+  if (declared != nullptr) {
+    const Type* outer = context.scopes.back()->tuple;
+    type->name = outer == nullptr ? declared->name : outer->name + "." + declared->name;
+    declared->type = type;
+  }
+  return type;
+}
+
+Symbol& DeclareTypeName(Context& context, const ast::TypeDecl& declaration) {
+  Symbol symbol = {.role = Symbol::Role::kType,
+                   .span = Join(declaration.name.front().span, declaration.name.back().span)};
+  for (const ast::Name& part : declaration.name) {
+    if (!symbol.name.empty()) symbol.name += '.';
+    symbol.name += part.text;
+  }
+  const bool is_in_tuple = context.scopes.back()->tuple != nullptr;
+  if (declaration.name.size() > 1 && (is_in_tuple || !MayBeInPackage(*declaration.type))) {
+    context.Error(
+        symbol.span,
+        "only a `parsedmessage` or `proto` type outside any tuple can have a dotted name");
+  }
+  return Declare(context, std::move(symbol));
+}
+
+void CheckTypeDecl(Context& context, const ast::TypeDecl& declaration) {
+  if (context.announced_tuples.contains(declaration.type)) {
+    ResolveType(context, *declaration.type);
+    return;
+  }
+  Symbol& symbol = DeclareTypeName(context, declaration);
+  symbol.type =
+      declaration.type == nullptr ? ErrorType() : ResolveType(context, *declaration.type, &symbol);
+}
+
+}  // namespace szl::check

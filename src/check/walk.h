@@ -1,0 +1,33 @@
+#pragma once
+
+#include "check/tree.h"
+
+namespace szl::tree {
+
+// Visits a tree from the top, in source order. An override goes on down by calling VisitParts.
+class Walker {
+ public:
+  virtual ~Walker() = default;
+
+  virtual void Visit(const Expr& expr) { VisitParts(expr); }
+  virtual void Visit(const Stmt& stmt) { VisitParts(stmt); }
+
+  void VisitParts(const Expr& expr);
+  void VisitParts(const Stmt& stmt);
+
+  void Walk(const Program& program);
+  void Walk(const Block& block);
+  void Walk(const Exprs& exprs);
+  void Walk(const Expr* expr);  // May be null.
+
+ private:
+  template <class... Parts>
+  void WalkAll(const Parts&... parts) {
+    (Walk(parts), ...);
+  }
+};
+
+// The variable that a place starts from. Null if `expr` is not a place.
+const Variable* RootVariable(const Expr& expr);
+
+}  // namespace szl::tree
