@@ -64,18 +64,19 @@ class Parser {
   }
 
  private:
-  bool Add(simdjson::simdjson_result<json::value> result, int depth) {
+  [[gnu::always_inline]] bool Add(simdjson::simdjson_result<json::value> result, int depth) {
     json::value value;
     if (std::move(result).get(value) != simdjson::SUCCESS) return false;
     reached_ = value.raw_json_token().data();
-    if (*reached_ != '{' && *reached_ != '[') return AddScalar();
-    if (depth == kMaxJsonDepth) {
-      too_deep_ = true;
-      return false;
-    }
+    return *reached_ == '{' || *reached_ == '[' ? AddContainer(value, depth) : AddScalar();
+  }
+
+  [[gnu::flatten]] bool AddContainer(json::value value, int depth) {
+    too_deep_ = depth == kMaxJsonDepth;
+    if (too_deep_) return false;
     const size_t index = shape_.nodes.size();
     const bool is_object = *reached_++ == '{';
-    shape_.nodes.push_back({.kind = is_object ? JsonKind::kObject : JsonKind::kArray});
+    shape_.nodes.emplace_back().kind = is_object ? JsonKind::kObject : JsonKind::kArray;
     uint32_t size = 0;
     if (is_object) {
       for (auto member : value.get_object()) {

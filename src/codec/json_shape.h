@@ -5,7 +5,7 @@
 //
 // So a text that has been parsed is kept as a shape: the fixed stretches, and the holes between
 // them. Another text that has those stretches, with a valid scalar in each hole, is valid JSON and
-// has the same nodes. Matching takes a quarter of the time of parsing.
+// has the same nodes. Matching takes a third of the time of parsing.
 #pragma once
 
 #include <array>
