@@ -34,9 +34,8 @@ const char* FindStringStop(const char* p) {
     const auto stops = (block < ' ') | (block == '"') | (block == '\\');
     uint64_t halves[2];
     std::memcpy(halves, &stops, sizeof halves);
-    if ((halves[0] | halves[1]) == 0) continue;
-    return halves[0] != 0 ? p + std::countr_zero(halves[0]) / 8
-                          : p + 8 + std::countr_zero(halves[1]) / 8;
+    if (halves[0] != 0) return p + std::countr_zero(halves[0]) / 8;
+    if (halves[1] != 0) return p + 8 + std::countr_zero(halves[1]) / 8;
   }
 }
 
