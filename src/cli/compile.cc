@@ -84,7 +84,7 @@ Result<CompiledProgram> CompileProgram(const CommandLine& line, bool show_warnin
   if (!checked->ok) return AlreadyReported();
 
   const EngineOptions engine = EngineOptionsOf(flags);
-  compiled.program = std::make_shared<Program>(std::move(checked), options.library, engine);
+  compiled.program = new Program(std::move(checked), options.library, engine);
   SZL_RETURN_IF_ERROR(PrintReports(flags, *compiled.program));
   if (engine.native == NativeMode::kAlways) {
     const Status native = compiled.program->native_status();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,8 @@
 namespace szl {
 
 struct CompiledProgram {
-  std::shared_ptr<const Program> program;
+  // Never destroyed: that would wait for a compilation that is no longer of use.
+  const Program* program = nullptr;
   std::string path;                 // Where it was found. Empty for -e.
   std::vector<std::string> inputs;  // The operands that are left.
 };

@@ -90,7 +90,7 @@ Status RunAndDeliver(const CommandLine& line, Manner manner) {
   SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, manner == Manner::kEveryday));
   SZL_RETURN_IF_ERROR(delivery.Check(std::ranges::count(options.table_uses, TableUse::kAggregate)));
 
-  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(compiled.program, std::move(options)));
+  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));
   SZL_RETURN_IF_ERROR(std::move(delivery).Deliver(report.results));
   PrintRemarks(flags, *compiled.program, report);
   return {};
@@ -142,7 +142,7 @@ Status MapCommand(const CommandLine& line) {
       std::move(out), PlaceAmongTasks(flags, options), options.task.offset);
   options.state_lines = lines;
 
-  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(compiled.program, std::move(options)));
+  SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));
   SZL_RETURN_IF_ERROR(lines->Write(report.results));
   ReportCounters(report);
   PrintRemarks(flags, *compiled.program, report);

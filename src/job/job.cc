@@ -38,9 +38,8 @@ void FitToInput(uint64_t bytes, JobOptions& options) {
 // Workers share ownership, since they may outlive that call.
 class Job : public std::enable_shared_from_this<Job> {
  public:
-  Job(std::shared_ptr<const Program> program, JobOptions options,
-      std::optional<uint64_t> total_bytes)
-      : program_(std::move(program)),
+  Job(const Program& program, JobOptions options, std::optional<uint64_t> total_bytes)
+      : program_(program),
         options_(std::move(options)),
         total_bytes_(total_bytes),
         tables_(options_),
@@ -127,7 +126,7 @@ class Job : public std::enable_shared_from_this<Job> {
     return report;
   }
 
-  const std::shared_ptr<const Program> program_;
+  const Program& program_;
   const JobOptions options_;
   const std::optional<uint64_t> total_bytes_;
   const Clock::time_point start_ = Clock::now();
@@ -136,7 +135,7 @@ class Job : public std::enable_shared_from_this<Job> {
   Player player_;
   Sequencer sequencer_;
   std::optional<Reader> reader_;
-  Worker::Shared shared_ = {*program_, options_, tables_, sequencer_};
+  Worker::Shared shared_ = {program_, options_, tables_, sequencer_};
   std::vector<std::unique_ptr<Worker>> workers_;
 
   std::mutex mutex_;
@@ -147,15 +146,15 @@ class Job : public std::enable_shared_from_this<Job> {
 
 }  // namespace
 
-Result<JobReport> RunJob(std::shared_ptr<const Program> program, JobOptions options) {
-  options.input.csv_row_types = program->csv_row_types();
+Result<JobReport> RunJob(const Program& program, JobOptions options) {
+  options.input.csv_row_types = program.csv_row_types();
   SZL_RETURN_IF_ERROR(CheckInputOptions(options.input));
   SZL_ASSIGN_OR_RETURN(const std::optional<uint64_t> bytes, MeasureInputs(options.paths));
   if (bytes) {
-    program->ExpectInput(*bytes);
+    program.ExpectInput(*bytes);
     FitToInput(*bytes, options);
   }
-  return std::make_shared<Job>(std::move(program), std::move(options), bytes)->Run();
+  return std::make_shared<Job>(program, std::move(options), bytes)->Run();
 }
 
 }  // namespace szl

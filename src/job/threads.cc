@@ -18,7 +18,7 @@ namespace szl {
 namespace {
 
 // Only the pages that a program touches take memory.
-constexpr size_t kStackSize = size_t{64} << 20;
+constexpr size_t kStackSize = size_t{256} << 20;
 
 std::string TextOrNothing(const std::string& path) {
   Result<std::string> text = ReadFile(path, 64);

@@ -96,6 +96,12 @@ std::string_view Sources::Text(Span span) const {
   return std::string_view(files_[span.file].text).substr(span.begin, span.end - span.begin);
 }
 
+std::string_view Sources::Line(Span span) const {
+  const File& file = files_[span.file];
+  const auto rest = std::string_view(file.text).substr(file.row_starts[file.RowAt(span.begin)]);
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
 bool Sources::Precedes(Span a, Span b) const {
   if (a.file == b.file) return a.begin < b.begin;
   const auto route = [&](Span span) {

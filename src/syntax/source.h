@@ -45,6 +45,8 @@ class Sources {
 
   Location Locate(Span span) const;
   std::string_view Text(Span span) const;
+  // The whole of the line on which the span starts.
+  std::string_view Line(Span span) const;
 
   // Whether the compiler meets `a` before `b`.
   bool Precedes(Span a, Span b) const;
