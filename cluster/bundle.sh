@@ -5,7 +5,7 @@
 #
 #   map, reduce      scripts that run szl with the job's flags
 #   bin/             szl and the dynamic loader
-#   lib/             their libraries, and lib/szl/ as beside the installed binary
+#   lib/             their libraries, and the JIT module in lib/szl/
 #   zoneinfo/ gconv/ time zones, and the character sets of --encoding
 #   root/            the program's files, each under its absolute path on this machine
 
@@ -30,17 +30,17 @@ add_program() {
   done
 }
 
-# These are links, which the archive replaces with what they name.
+# The archive replaces links with what they name.
 add_szl() {
   local bundle=$1 name path
   mkdir -p "$bundle"/{bin,lib/szl,zoneinfo}
   ln -s "$szl" "$bundle/bin/szl"
   ((${#jit[@]} == 0)) || ln -s "$jit" "$bundle/lib/szl"
   while read -r name path; do
-    ln -sf "$(realpath "$path")" "$bundle/$name"
-    [[ $name != lib/libc.so.* ]] || ln -sfn "${path%/*}/gconv" "$bundle/gconv"
+    cp --force -- "$path" "$bundle/$name"
+    [[ $name != lib/libc.so.* ]] || ln -s "${path%/*}/gconv" "$bundle/gconv"
   done < <(ldd "$szl" "${jit[@]}" "${plugins[@]}" |
-    sed -En 's|^\t(\S+) => (.*) \(0x.*|lib/\1 \2|p; s|^\t(/.*) \(0x.*|bin/loader \1|p')
+    sed -En 's|^\t(\S+) => (.*) \(0x.*|lib/\1 \2|p; s|^\t(/.*) \(0x.*|bin/loader \1|p' | sort -u)
   find "${TZDIR:-/usr/share/zoneinfo}" -mindepth 1 -maxdepth 1 -name '[[:upper:]]*' \
     -exec ln -s -t "$bundle/zoneinfo" {} +
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/cluster.h"
 #include "cli/explain.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -29,6 +30,8 @@ constexpr Command kCommands[] = {
   {"merge", "RESULT... --save=FILE", "combine saved results", kTables, MergeCommand},
   {"map", "PROGRAM [FILE...]", "turn records into state lines", kJob | kTables | kTask, MapCommand},
   {"reduce", "[FILE...]", "merge sorted state lines", 0, ReduceCommand},
+  {"spark", "PROGRAM INPUT...", "run on Apache Spark", kJob | kResults | kInspection | kCluster | kSpark, SparkCommand},
+  {"hadoop", "PROGRAM INPUT...", "run on Hadoop MapReduce", kJob | kResults | kInspection | kCluster, HadoopCommand},
 };
 // clang-format on
 

@@ -1,0 +1,188 @@
+#include "cli/cluster.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/front_end.h"
+#include "cli/compile.h"
+#include "cli/delivery.h"
+#include "cli/options.h"
+#include "cli/table_choice.h"
+
+namespace szl {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A task shares its machine, and has been given one core and little memory.
+constexpr int64_t kTaskThreads = 1;
+constexpr int64_t kTaskMemoryMb = 256;
+// Starting a task takes about as long as reading a tenth of this.
+constexpr int64_t kSplitMb = 1024;
+
+// The arguments of submit.sh, which describes the lists.
+class Submission {
+ public:
+  explicit Submission(std::string_view engine) {
+    std::error_code unreadable;  // Then the script is not found either, and that is reported.
+    const fs::path self = fs::read_symlink("/proc/self/exe", unreadable);
+    prefix_ = self.parent_path().parent_path();
+    arguments_ = {"bash", prefix_ / "share/szl/cluster/submit.sh", std::string(engine)};
+    Add("szl", self.string());
+  }
+
+  const fs::path& prefix() const { return prefix_; }
+
+  void Add(std::string_view list, std::string_view item) {
+    arguments_.push_back(fmt::format("{}={}", list, item));
+  }
+  void AddFlag(std::string_view list, std::string_view name, const auto& value) {
+    Add(list, fmt::format("--{}={}", name, value));
+  }
+  void AddJobOption(std::string_view name, const auto& value) {
+    Add("job", fmt::format("{}={}", name, value));
+  }
+
+  Status Execute() {
+    if (access(arguments_[1].c_str(), R_OK) != 0) {
+      return Error("this installation of szl lacks {}", arguments_[1]);
+    }
+    std::vector<char*> argv;
+    for (std::string& argument : arguments_) argv.push_back(argument.data());
+    argv.push_back(nullptr);
+    execvp(argv[0], argv.data());
+    return Error("cannot run bash: {}", std::strerror(errno));
+  }
+
+ private:
+  fs::path prefix_;
+  std::vector<std::string> arguments_;
+};
+
+// Only a relative name means the same file in the bundle as it does here.
+std::string Relative(const fs::path& path) {
+  return path.is_absolute() ? path.lexically_relative(fs::current_path()) : path;
+}
+
+// Finds now what would otherwise fail only after the job.
+Status CheckJob(const Flags& flags, const CompiledProgram& compiled) {
+  if (compiled.inputs.empty()) return Error("no input: name files, folders or globs");
+  if (std::ranges::count(compiled.inputs, "-") != 0) {
+    return Error("a cluster cannot read standard input");
+  }
+  if (flags.reducers.value_or(1) < 1) return Error("--reducers must be at least 1");
+  if (const int64_t mb = flags.split_size.value_or(1); mb < 1 || mb > INT32_MAX) {
+    return Error("--split_size must be from 1 to {}", INT32_MAX);
+  }
+  for (const std::string& setting : flags.conf) {
+    if (setting.find('=') == std::string::npos) {
+      return Error("--conf takes KEY=VALUE, not '{}'", setting);
+    }
+  }
+
+  std::vector<std::string> names = ChosenTableNames(flags);
+  if (names.empty()) names = {"*"};
+  SZL_ASSIGN_OR_RETURN(const std::vector<TableUse> uses,
+                       ChooseTables(compiled.program->tables(), names, /*star_is_all=*/false));
+  if (flags.output.empty()) {
+    SZL_ASSIGN_OR_RETURN(const Delivery delivery, Delivery::Prepare(flags, true));
+    return delivery.Check(std::ranges::count(uses, TableUse::kAggregate));
+  }
+  if (flags.save.empty() && flags.output_format.empty() && flags.output_dir.empty()) return {};
+  return Error("--output leaves the result on the cluster; print or save it with szl dump");
+}
+
+// Whether a task could not start in the middle of a file: it would not know the header, where a
+// record begins, or the record's number.
+bool NeedsWholeFiles(const Flags& flags, const Program& program) {
+  return flags.csv || flags.use_recordio || !flags.encoding.empty() || flags.begin_record ||
+         flags.end_record || flags.num_records || program.uses_input_key();
+}
+
+// The stages to which a flag is passed as it was typed.
+std::vector<std::string_view> StagesOf(const FlagInfo& flag) {
+  const std::string_view name = flag.name;
+  if (name == "program" || name == "szl_includepath" || name == "stats") return {};
+  if (name == "table_output" || name == "restrict" || name == "memory_limit") {
+    return {"map", "dump"};
+  }
+  if (name == "save" || name == "temp_dir" || flag.group == kPrinting) return {"dump"};
+  if ((flag.group & (kProgram | kInput | kRunning)) != 0) return {"map"};
+  return {};
+}
+
+void AddStages(const CommandLine& line, Submission& submission) {
+  for (const std::string_view stage : {"map", "reduce", "dump"}) submission.Add(stage, stage);
+  submission.AddFlag("map", "threads", kTaskThreads);
+  submission.AddFlag("map", "memory_limit", kTaskMemoryMb);
+  for (const CommandLine::GivenFlag& flag : line.given) {
+    for (const std::string_view stage : StagesOf(*flag.info)) {
+      submission.AddFlag(stage, flag.info->name, flag.value);
+    }
+  }
+}
+
+void AddShippedFiles(const Flags& flags, const CompiledProgram& compiled, Submission& submission) {
+  if (!flags.e) submission.AddFlag("map", "program", Relative(compiled.path));
+  for (const std::string& folder : SplitAtCommas(flags.szl_includepath)) {
+    submission.AddFlag("map", "szl_includepath", Relative(folder));
+  }
+  for (const std::string& path : compiled.program->checked().files_read) {
+    submission.Add("sources", path);
+  }
+  for (const std::string& path : SplitAtCommas(flags.files)) submission.Add("files", path);
+  for (const std::string& path : SplitAtCommas(flags.plugin)) {
+    submission.Add("plugins", fs::absolute(path).string());
+    for (const std::string_view stage : {"map", "reduce", "dump"}) {
+      submission.AddFlag(stage, "plugin", Relative(path));
+    }
+  }
+  const fs::path jit = submission.prefix() / "lib/szl/szl-jit.so";
+  if (flags.native != NativeMode::kNever && access(jit.c_str(), R_OK) == 0) {
+    submission.Add("jit", jit.string());
+  }
+}
+
+void AddJobOptions(const Flags& flags, const CompiledProgram& compiled, Submission& submission) {
+  for (const std::string& input : compiled.inputs) submission.AddJobOption("input", input);
+  for (const TableDeclaration& table : compiled.program->tables()) {
+    if (table.type->table_kind == "mrcounter") submission.AddJobOption("counter", table.name);
+  }
+  submission.AddJobOption("split_size", flags.split_size.value_or(kSplitMb) << 20);
+  if (NeedsWholeFiles(flags, *compiled.program)) submission.AddJobOption("whole_files", true);
+  if (flags.reducers) submission.AddJobOption("reducers", *flags.reducers);
+  if (flags.max_undefs) submission.AddJobOption("max_undefs", *flags.max_undefs);
+  if (flags.stats) submission.AddJobOption("stats", true);
+  if (!flags.output.empty()) submission.AddJobOption("output", flags.output);
+
+  for (const std::string& setting : flags.conf) submission.Add("settings", setting);
+  if (!flags.master.empty()) submission.Add("settings", "spark.master=" + flags.master);
+  if (flags.dry_run) submission.Add("dry_run", "");
+}
+
+Status Submit(std::string_view engine, const CommandLine& line) {
+  SZL_ASSIGN_OR_RETURN(const CompiledProgram compiled, CompileProgram(line));
+  if (!line.flags.execute) return {};
+  SZL_RETURN_IF_ERROR(CheckJob(line.flags, compiled));
+
+  Submission submission(engine);
+  AddStages(line, submission);
+  AddShippedFiles(line.flags, compiled, submission);
+  AddJobOptions(line.flags, compiled, submission);
+  return submission.Execute();
+}
+
+}  // namespace
+
+Status SparkCommand(const CommandLine& line) { return Submit("spark", line); }
+
+Status HadoopCommand(const CommandLine& line) { return Submit("hadoop", line); }
+
+}  // namespace szl
