@@ -130,7 +130,7 @@ Slot SlotTable::FindEmpty(uint64_t hash) const {
 }
 
 inline Slot SlotTable::Claim(Slot empty, uint64_t hash) {
-  if (size_ == limit_) [[unlikely]] {
+  if (size_ >= limit_) [[unlikely]] {
     Grow();
     empty = FindEmpty(hash);
   }
