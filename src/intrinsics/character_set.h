@@ -1,4 +1,4 @@
-// A set of characters that text can be scanned for, 32 bytes at a time.
+// A set of characters that text can be scanned for, 64 bytes at a time.
 #pragma once
 
 #include <array>
@@ -29,45 +29,46 @@ class CharacterSet {
   }
 
   constexpr void AddRange(char first, char last) {
-    for (int c = static_cast<uint8_t>(first); c <= last; ++c) rows_[c % 16] |= 1 << c / 16;
+    CharacterSet range;
+    for (int c = static_cast<uint8_t>(first); c <= last; ++c) {
+      range.exceptions_[c % 16] |= 1 << c / 16;
+    }
+    *this |= range;
   }
 
   constexpr CharacterSet& operator|=(const CharacterSet& other) {
-    for (size_t i = 0; i < rows_.size(); ++i) rows_[i] |= other.rows_[i];
-    non_ascii_ |= other.non_ascii_;
+    const uint64_t rule = rule_ | other.rule_;
+    for (size_t i = 0; i < exceptions_.size(); ++i) {
+      exceptions_[i] = static_cast<uint8_t>((Row(i) | other.Row(i)) ^ rule);
+    }
+    rule_ = rule;
     return *this;
   }
 
   constexpr CharacterSet operator~() const {
-    CharacterSet complement;
-    for (size_t i = 0; i < rows_.size(); ++i) complement.rows_[i] = ~rows_[i];
-    complement.non_ascii_ = ~non_ascii_;
+    CharacterSet complement = *this;
+    complement.rule_ = ~rule_;
     return complement;
   }
 
-  bool Intersects(const CharacterSet& other) const {
-    for (size_t i = 0; i < rows_.size(); ++i) {
-      if ((rows_[i] & other.rows_[i]) != 0) return true;
-    }
-    return has_non_ascii() && other.has_non_ascii();
-  }
+  bool operator==(const CharacterSet&) const = default;
 
-  bool has_non_ascii() const { return non_ascii_ != 0; }
+  bool Intersects(const CharacterSet& other) const {
+    CharacterSet outside = ~*this;
+    outside |= ~other;
+    return outside != ~CharacterSet();
+  }
 
   bool Contains(char byte) const {
     const auto code = static_cast<uint8_t>(byte);
-    return code < 128 ? (rows_[code % 16] >> code / 16 & 1) != 0 : has_non_ascii();
+    return ((uint32_t{exceptions_[code % 16]} >> code / 16 ^ rule_) & 1) != 0;
   }
 
   // A bit for each member among the first kBlockSize bytes of `text`, the first byte lowest.
   uint64_t Members(std::string_view text) const;
 
-  // The first byte from `next` on that is not a member, or `end`.
-  const char* Skip(const char* next, const char* end) const;
-
-  // The same two, for processors without the vector instructions.
+  // The same, for processors without the vector instructions.
   uint64_t MembersPortably(std::string_view text) const;
-  const char* SkipPortably(const char* next, const char* end) const;
 
   // Calls `visit(offset)` for each member in `text`, while it returns true.
   template <class Visitor>
@@ -102,11 +103,16 @@ class CharacterSet {
   }
 
  private:
-  friend struct VectorScan;
+  friend class VectorBlock;
 
-  // Character c is bit c / 16 of row c % 16, which suits a vector shuffle.
-  std::array<uint8_t, 16> rows_ = {};
-  uint32_t non_ascii_ = 0;  // All ones or all zeros.
+  constexpr uint8_t Row(size_t index) const {
+    return static_cast<uint8_t>(exceptions_[index] ^ rule_);
+  }
+
+  // The ASCII characters that break the rule. Character c is bit c / 16 of row c % 16, which suits
+  // a vector shuffle.
+  std::array<uint8_t, 16> exceptions_ = {};
+  uint64_t rule_ = 0;  // All ones if characters belong unless excepted, or else zero.
 };
 
 // Space, tab, and the ASCII controls that break a line or page.

@@ -79,6 +79,7 @@ class Parser {
   }
 
   SimplePattern::Place Here() {
+    may_merge_ = false;
     return {static_cast<uint32_t>(pattern_.steps.size()), static_cast<uint32_t>(literal().size())};
   }
 
@@ -190,13 +191,25 @@ class Parser {
     } else if (Take("{") && !ReadBounds(step)) {
       return false;
     }
+    if (may_merge_ && Merge(step)) return true;
+    may_merge_ = true;
     pattern_.steps.push_back(std::move(step));
     return pattern_.steps.size() <= SimplePattern::kMaxSteps;
+  }
+
+  // Makes \d\d one step, \d{2}.
+  bool Merge(const Step& step) {
+    Step& last = pattern_.steps.back();
+    if (step.least != 1 || step.most != 1 || last.least != last.most) return false;
+    if (!last.literal.empty() || last.members != step.members) return false;
+    last.least = ++last.most;
+    return true;
   }
 
   std::string_view rest_;
   SimplePattern pattern_;
   size_t groups_seen_ = 0;
+  bool may_merge_ = false;  // There is a last step, and no group starts or ends after its run.
 };
 
 // What the part of a pattern from some place on can start with.

@@ -43,6 +43,8 @@ struct SimplePattern {
   // Finds what PCRE2 would. `found` receives the whole match, and then each group. The data of
   // `text` must not be null.
   bool Search(std::string_view text, std::span<std::string_view> found) const;
+  // The same, for processors without the vector instructions.
+  bool SearchPortably(std::string_view text, std::span<std::string_view> found) const;
 
   // The class, if the whole pattern is `[class]+`.
   const CharacterSet* AsSingleRun() const;

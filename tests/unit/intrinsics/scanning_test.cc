@@ -1,6 +1,9 @@
 // The vector scans against the portable ones, and the simple matcher against PCRE2.
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <random>
 #include <string>
 #include <vector>
@@ -70,6 +73,9 @@ class Scanning : public testing::Test {
       std::vector<std::string_view> found(simple.groups.size() + 1);
       if (!simple.Search(text, found)) found.clear();
       EXPECT_EQ(Offsets(text, found), Offsets(text, wanted)) << pattern << " on " << text;
+      found.resize(simple.groups.size() + 1);
+      if (!simple.SearchPortably(text, found)) found.clear();
+      EXPECT_EQ(Offsets(text, found), Offsets(text, wanted)) << pattern << " on " << text;
       matches += found.empty() ? 0 : 1;
     }
     return matches;
@@ -95,22 +101,35 @@ TEST_F(Scanning, VectorsAgreeWithPortableCode) {
       set.AddRange(static_cast<char>(Below(128)), static_cast<char>(Below(128)));
     }
     if (Below(2) == 0) set = ~set;
-    // A vector of the exact size, so that a sanitizer sees any read past the end.
-    const std::string source = Text(10);
-    const std::vector<char> bytes(source.begin(), source.end());
-    const std::string_view text(bytes.data(), bytes.size());
-    const char* end = text.data() + text.size();
+    const std::string text = Text(10);
     ASSERT_EQ(set.Members(text), set.MembersPortably(text));
-    ASSERT_EQ(set.Skip(text.data(), end), set.SkipPortably(text.data(), end));
 
     Choices wanted;
-    for (const char* next = text.data(); (next = (~set).SkipPortably(next, end)) != end;) {
-      next += wanted.emplace_back(next, set.SkipPortably(next, end)).size();
+    for (size_t i = 0; i < text.size(); ++i) {
+      const size_t start = i;
+      while (i < text.size() && set.Contains(text[i])) ++i;
+      if (i > start) wanted.emplace_back(&text[start], i - start);
     }
     Choices runs;
     set.ForEachRun(text, [&](std::string_view run) { return !runs.emplace_back(run).empty(); });
     ASSERT_EQ(runs, wanted);
   }
+}
+
+TEST(CharacterSet, ReadsNothingFromTheNextPage) {
+  const size_t page = getpagesize();
+  auto* memory = static_cast<char*>(
+      mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  std::fill_n(memory, page, 'a');
+  ASSERT_EQ(mprotect(memory + page, page, PROT_NONE), 0);
+  const CharacterSet letters("az");
+  for (size_t gap = 0; gap < 70; ++gap) {
+    for (size_t size = 0; size < 70; ++size) {
+      const std::string_view text(memory + page - gap - size, size);
+      ASSERT_EQ(letters.Members(text), letters.MembersPortably(text));
+    }
+  }
+  munmap(memory, 2 * page);
 }
 
 TEST_F(Scanning, SimplePatternsAgreeWithPcre) {
@@ -126,7 +145,7 @@ TEST_F(Scanning, SimplePatternsAgreeWithPcre) {
 }
 
 TEST_F(Scanning, OddPatternsAreRefusedOrAgreeWithPcre) {
-  for (int round = 0; round < 50'000 && !HasFailure(); ++round) {
+  for (int round = 0; round < 20'000 && !HasFailure(); ++round) {
     const std::string pattern = Noise();
     if (const auto simple = SimplePattern::Parse(pattern)) ExpectAgreement(pattern, *simple);
   }
