@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "codec/value_text.h"
 #include "output/columns.h"
 #include "output/formats.h"
 
@@ -55,6 +56,8 @@ void AppendCell(const SzlType& type, SzlDecoder& in, const Dialect& dialect, std
     dialect.append_text(in.GetBytes(), out);
   } else if (type.kind == Kind::kFloat) {
     fmt::format_to(std::back_inserter(out), "{}", in.GetFloat());
+  } else if (type.kind == Kind::kFingerprint) {
+    AppendFingerprintLiteral(in.GetUint(), out);  // A spreadsheet would round the number.
   } else if (type.kind == Kind::kTime) {
     AppendUtcTime(in.GetUint(), out);
   } else if (type.kind == Kind::kArray || type.kind == Kind::kMap) {

@@ -4,6 +4,7 @@
 
 #include "codec/json_text.h"
 #include "codec/time_print.h"
+#include "codec/value_text.h"
 #include "output/columns.h"
 #include "output/formats.h"
 #include "output/numbers.h"
@@ -156,8 +157,12 @@ void AppendJsonValue(const SzlType& type, SzlDecoder& in, std::string& out) {
     case Kind::kBool:
     case Kind::kInt:
     case Kind::kUint:
-    case Kind::kFingerprint:
       return AppendSzlValue(type, in, out);
+    case Kind::kFingerprint:
+      out += '"';
+      AppendFingerprintLiteral(in.GetUint(), out);
+      out += '"';
+      return;
     case Kind::kFloat:
       return AppendJsonFloat(in.GetFloat(), out);
     case Kind::kTime:

@@ -14,8 +14,6 @@
 namespace szl {
 namespace {
 
-constexpr int kEmitsBetweenChecks = 64;
-
 // Less than this is sorted sooner than a thread starts.
 constexpr size_t kLeastParallelSort = 1 << 20;
 
@@ -71,7 +69,7 @@ class alignas(64) Aggregation::Worker {
           place_(place) {}
 
     void Emit(Context& context, const Value* leaves) override {
-      if (--emits_to_check_ == 0) [[unlikely]] {
+      if (store_.Memory() != memory_) [[unlikely]] {
         return CheckAndEmit(context, leaves);
       }
       store_.Emit(context, leaves);
@@ -107,7 +105,6 @@ class alignas(64) Aggregation::Worker {
 
     std::shared_ptr<StoreItems> items_;
     TableStore& store_;
-    int emits_to_check_ = kEmitsBetweenChecks;
     size_t memory_ = 0;
     Worker& worker_;
     const ResultTable table_;
@@ -139,8 +136,9 @@ class alignas(64) Aggregation::Worker {
   StateLineWriter* overflow_;
 };
 
-void Aggregation::Worker::Share::CheckAndEmit(Context& context, const Value* leaves) {
-  emits_to_check_ = kEmitsBetweenChecks;
+// Out of line, so that Emit is a comparison and a jump.
+[[gnu::noinline]] void Aggregation::Worker::Share::CheckAndEmit(Context& context,
+                                                                const Value* leaves) {
   Measure();
   if (const Status status = worker_.KeepLimit(); !status.ok()) throw FatalError{status.message()};
   store_.Emit(context, leaves);

@@ -1,0 +1,139 @@
+// What programs cannot easily reach. The formats of the built-in kinds are command tests.
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "output/formats.h"
+#include "output/html/charts.h"
+#include "output/html/page.h"
+#include "output/safe_text.h"
+#include "results/packed_items.h"
+
+namespace szl {
+namespace {
+
+using Kind = SzlType::Kind;
+using Role = SzlColumn::Role;
+using testing::IsNotSubstring;
+using testing::IsSubstring;
+
+// A kind that no format knows. Its state is a count for each bucket.
+class Buckets final : public SzlTabWriter {
+ public:
+  Buckets()
+      : SzlTabWriter({.kind = "buckets", .indices = {{"count", {Kind::kString}}}},
+                     {{"from", {Kind::kInt}, Role::kLabel},
+                      {"count", {Kind::kInt}, Role::kWeight},
+                      {"is_empty", {Kind::kBool}}}) {}
+
+  std::unique_ptr<SzlTabEntry> CreateEntry() const override { return std::make_unique<Entry>(); }
+
+ private:
+  struct Entry final : SzlTabEntry {
+    void Add(const SzlEmit& /*emit*/) override {}
+    void Flush(std::string& state) override { state += counts; }
+    Status Merge(std::string_view state) override {
+      counts = state;
+      return {};
+    }
+    void Results(SzlResults& results) override {
+      for (int64_t from = 0; const char count : counts) {
+        SzlEncoder row = results.AddRow();
+        row.PutInt(std::exchange(from, from + 10));
+        row.PutInt(count - '0');
+        if (count != '?') row.PutBool(count == '0');
+      }
+    }
+    void Clear() override { counts.clear(); }
+    size_t Memory() const override { return sizeof *this; }
+
+    std::string counts;
+  };
+};
+
+template <class Print>
+std::string Printed(Print print, std::string_view counts = "40") {
+  const auto writer = std::make_shared<Buckets>();
+  const auto items = std::make_shared<PackedItems>();
+  items->Add({{"k\0", 2}, "", counts});
+  std::string text;
+  const auto write = [&](std::string_view bytes) {
+    text += bytes;
+    return Status();
+  };
+  const Status status = print(ResultTable{"t", writer, {MemoryRun(items, 1, *writer)}},
+                              Printer{write, 1, TimeZone::Utc()});
+  return status.ok() ? text : status.message();
+}
+
+Status PrintHtml(const ResultTable& table, const Printer& printer) {
+  return PrintPage({&table, 1}, printer);
+}
+
+TEST(Formats, ServeAnyKind) {
+  EXPECT_EQ(Printed(PrintSzl), "t[k] = 4, false\nt[k] = 0, true\n");
+  EXPECT_EQ(Printed(PrintCsv), "count,from,count_2,is_empty\nk,0,4,false\nk,10,0,true\n");
+  EXPECT_EQ(Printed(PrintJson), R"({"table":"t","index":{"count":"k"},"values":[)"
+                                R"({"count":4,"is_empty":false},{"count":0,"is_empty":true}]})"
+                                "\n");
+  EXPECT_EQ(Printed(PrintAligned),
+            "t\n"
+            "count  from  count_2  is_empty\n"
+            "─────  ────  ───────  ────────\n"
+            "k         0        4  false     ████████████████████\n"
+            "k        10        0  true\n");
+  EXPECT_PRED_FORMAT2(IsSubstring, R"(<svg class="line")", Printed(PrintHtml));
+}
+
+TEST(Formats, RefuseRowsThatDoNotFitTheColumns) {
+  for (const auto print : {PrintSzl, PrintCsv, PrintTsv, PrintJson, PrintAligned, PrintHtml}) {
+    EXPECT_EQ(Printed(print, "4?"), "table `t`: the stored value is damaged");
+  }
+}
+
+TEST(SafeText, EscapesWhatATerminalWouldObey) {
+  EXPECT_EQ(Printable("a\x1b[2J\t\r\n\x7f\xc2\x9b\xff é"), R"(a\x1b[2J\t\r\n\x7f\u009b\xff é)");
+  EXPECT_EQ(Printable(std::string{'\xe2', '\x80', '\xae', '\0'}), R"(\u202e\x00)");
+}
+
+TEST(SafeText, CountsColumns) {
+  EXPECT_EQ(DisplayWidth("日本e\u0301"), 5);
+  EXPECT_EQ(Shortened("日本語", 6), "日本語");
+  EXPECT_EQ(Shortened("日本語", 5), "日本…");
+  EXPECT_EQ(Shortened("日本語", 4), "日…");
+}
+
+std::string Labels(const Axis& axis, double low, double high) {
+  std::string labels;
+  for (const Tick& tick : TicksBetween(axis, low, high)) labels += tick.label + '|';
+  return labels;
+}
+
+TEST(Axis, TicksAreRound) {
+  EXPECT_EQ(Labels({}, 0, 1), "0|0.2|0.4|0.6|0.8|1|");
+  EXPECT_EQ(Labels({.is_whole = true}, -0.5, 2.5), "0|1|2|");
+  EXPECT_EQ(Labels({}, -1e6, 1.5e6), "-1M|-0.5M|0|0.5M|1M|1.5M|");
+  EXPECT_EQ(Labels({}, 1998, 2021), "2000|2005|2010|2015|2020|");
+  EXPECT_EQ(Labels({.is_time = true}, 60'000, 100'000),
+            "1970-01-01 18:00|20:00|22:00|1970-01-02|02:00|");
+  EXPECT_EQ(Labels({.is_time = true}, 1, 3e7), "1970-04|1970-07|1970-10|");
+}
+
+TEST(Charts, DrawAnyFiniteNumbers) {
+  using Limits = std::numeric_limits<double>;
+  const std::array edges = {Limits::lowest(), -1.0, 0.0, Limits::denorm_min(), 1e18, Limits::max()};
+  for (const double a : edges) {
+    for (const double b : edges) {
+      const Point first{std::min(a, b), a};
+      const Point second{std::max(a, b), b};
+      const std::string svg = BarChart(std::array{Bar{"", a}, Bar{"", b}}) +
+                              LineChart(std::array{Series{"", {first, second}}}, {}, {}) +
+                              HeatMap(std::array{Patch{first, a}, Patch{second, b}}, {}, {});
+      EXPECT_PRED_FORMAT2(IsNotSubstring, "nan", svg) << a << ' ' << b;
+      EXPECT_PRED_FORMAT2(IsNotSubstring, "inf", svg) << a << ' ' << b;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace szl
