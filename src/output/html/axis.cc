@@ -32,7 +32,7 @@ std::vector<Tick> NumberTicks(const Axis& axis, double low, double high) {
   const double step = std::max(RoundStep(low, high), axis.is_whole ? 1.0 : 0.0);
   const double first = std::ceil(low / step - 1e-9);
   std::vector<Tick> ticks;
-  for (int i = 0; i <= 2 * kMostTicks && (first + i) * step <= high + step * 1e-9; ++i) {
+  for (int i = 0; i <= 2 * kMostTicks && (first + i) * step - high <= step * 1e-9; ++i) {
     ticks.push_back({(first + i) * step, NumberLabel((first + i) * step, step)});
   }
   return ticks;
@@ -90,7 +90,9 @@ std::vector<Tick> TimeTicks(int64_t low, int64_t high) {
 }  // namespace
 
 double RoundStep(double low, double high) {
-  const double least = std::max(high / kMostTicks - low / kMostTicks, 1e-300);
+  // Labels have twelve digits, and could not tell finer steps apart.
+  const double least =
+      std::max({high / kMostTicks - low / kMostTicks, std::abs(low) * 1e-11, 1e-300});
   const double power = std::pow(10, std::floor(std::log10(least)));
   for (const double factor : {1, 2, 5}) {
     if (factor * power >= least) return factor * power;
