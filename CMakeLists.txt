@@ -22,7 +22,7 @@ endif()
 
 # From the bottom up: a layer may use only those before it.
 foreach(layer base types runtime codec tables results intrinsics schema syntax check ir lower
-              interp jit engine api input output job cli)
+              interp jit engine input output job api cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

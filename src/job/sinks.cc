@@ -63,10 +63,12 @@ class EchoSink final : public Sink {
 
 }  // namespace
 
+size_t DirectElementLeaf(const Type& table) { return 1 + CountLeaves(table.fields); }
+
 std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager) {
   const Event event =
       table.destination == Destination::kFile ? Event::kFileOutput : Event::kCommandOutput;
-  const size_t element = 1 + CountLeaves(table.fields);
+  const size_t element = DirectElementLeaf(table);
   return SinkOf([&recorder, event, element, eager](Context&, const Value* leaves) {
     recorder.Add(event, leaves[0].text(), leaves[element].text());
     if (eager) recorder.Flush();

@@ -12,6 +12,9 @@
 
 namespace szl {
 
+// Which leaf of an emit to a file() or proc() table holds the bytes to write.
+size_t DirectElementLeaf(const Type& table);
+
 // For a table with a file() or proc() clause. If `eager`, each emit is written at once.
 std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager);
 

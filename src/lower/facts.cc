@@ -4,11 +4,12 @@
 #include <unordered_set>
 #include <utility>
 
-#include "lower/children.h"
+#include "base/overloaded.h"
+#include "check/walk.h"
 
 namespace szl::lower {
 
-class Facts::Collector {
+class Facts::Collector final : public tree::Walker {
  public:
   Collector(const tree::Program& program, Facts& facts) : program_(program), facts_(facts) {}
 
@@ -33,15 +34,14 @@ class Facts::Collector {
     if (function.source != nullptr) {
       for (const auto* parameter : function.source->parameters) Of(*parameter).owner = current_;
     }
-    for (const tree::Stmt* stmt : body) Visit(*stmt);
+    Walk(body);
     current_ = outer;
   }
 
-  void Visit(const tree::Stmt& stmt) {
-    const auto children = [&] { ForEachChild(stmt, [this](const auto& child) { Visit(child); }); };
+  void Visit(const tree::Stmt& stmt) override {
     const auto assign = [&](const tree::Expr* place) {
-      Of(RootOf(*place)).is_assigned = true;
-      children();
+      Of(*tree::RootVariable(*place)).is_assigned = true;
+      VisitParts(stmt);
     };
     std::visit(Overloaded{
                    [&](const tree::Declare& node) { VisitDeclare(node); },
@@ -57,7 +57,7 @@ class Facts::Collector {
                      Of(*node.variable).is_undefined_explicitly = true;
                      Use(*node.variable);
                    },
-                   [&](const auto&) { children(); },
+                   [&](const auto&) { VisitParts(stmt); },
                },
                stmt.node);
   }
@@ -75,17 +75,11 @@ class Facts::Collector {
     facts_.initialized_by_[node.initializer] = node.variable;
   }
 
-  void Visit(const tree::Expr& expr) {
-    ExprFacts found;
-    bool parts_are_constant = true;
-    ForEachChild(expr, Overloaded{[&](const tree::Stmt& child) { Visit(child); },
-                                  [&](const tree::Expr& child) {
-                                    Visit(child);
-                                    const ExprFacts& part = facts_.Of(child);
-                                    found.may_assign |= part.may_assign;
-                                    found.has_dollar |= part.has_dollar;
-                                    parts_are_constant &= part.is_constant;
-                                  }});
+  void Visit(const tree::Expr& expr) override {
+    const ExprFacts siblings = std::exchange(parts_, {.is_constant = true});
+    if (!std::holds_alternative<tree::FunctionLiteral>(expr.node)) VisitParts(expr);
+    const bool parts_are_constant = parts_.is_constant;
+    ExprFacts found = {parts_.may_assign, parts_.has_dollar};
     ++UsesOf(expr).all;
     std::visit(Overloaded{
                    [&](const tree::Literal&) { found.is_constant = true; },
@@ -97,7 +91,7 @@ class Facts::Collector {
                    [&](const tree::RecordPart& node) { facts_.record_parts_ |= 1U << node.which; },
                    [&](const tree::Dollar&) { found.has_dollar = true; },
                    [&](const tree::Call&) { found.may_assign = true; },
-                   [&](const tree::BlockExpr&) { found.may_assign = found.has_dollar = true; },
+                   [&](const tree::BlockExpr&) { found.may_assign = true; },
                    [&](const tree::Convert& node) { NoteConversion(node, *expr.type); },
                    [&](const tree::Defined& node) { ++UsesOf(*node.operand).partial; },
                    [&](const tree::Index& node) { NoteIndex(node); },
@@ -110,6 +104,8 @@ class Facts::Collector {
                },
                expr.node);
     facts_.exprs_[&expr] = found;
+    parts_ = {siblings.may_assign || found.may_assign, siblings.has_dollar || found.has_dollar,
+              siblings.is_constant && found.is_constant};
   }
 
   void VisitFunction(const tree::Function& function) {
@@ -156,6 +152,7 @@ class Facts::Collector {
   const tree::Program& program_;
   Facts& facts_;
   FunctionFacts* current_ = nullptr;
+  ExprFacts parts_;  // Of the parts visited so far of the current expression, taken together.
   std::unordered_set<const tree::Variable*> being_initialized_;
 };
 
@@ -181,11 +178,6 @@ const tree::Expr* BaseOf(const tree::Expr& expr) {
   if (const auto* index = std::get_if<tree::Index>(&expr.node)) return index->base;
   if (const auto* slice = std::get_if<tree::Slice>(&expr.node)) return slice->base;
   return nullptr;
-}
-
-const tree::Variable& RootOf(const tree::Expr& place) {
-  const tree::Expr* base = BaseOf(place);
-  return base == nullptr ? *std::get<tree::VariableRef>(place.node).variable : RootOf(*base);
 }
 
 }  // namespace szl::lower

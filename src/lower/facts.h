@@ -79,9 +79,6 @@ class Facts {
   std::vector<const Type*> csv_row_types_;
 };
 
-// The variable that a place is a part of.
-const tree::Variable& RootOf(const tree::Expr& place);
-
 // What a Select, Index or Slice is applied to; null for any other expression.
 const tree::Expr* BaseOf(const tree::Expr& expr);
 

@@ -14,8 +14,7 @@ std::unique_ptr<ir::Module> Lower(const tree::Program& program, const Facts& fac
   ModuleState state{program, facts, options, *module};
   for (const FunctionFacts& function : facts.functions()) {
     FunctionLowerer(state, function, module->functions.emplace_back()).LowerFunction();
-    const tree::Function* source = function.source;
-    module->function_texts.push_back(source == nullptr ? "" : source->name);
+    module->function_texts.push_back(function.source == nullptr ? "" : function.source->text);
   }
   Freeze(module->constants);
   state.constant_context.heap.Bequeath(module->constant_heap);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/assert.h"
+#include "check/walk.h"
 #include "lower/function_lowerer.h"
 #include "lower/value_routines.h"
 #include "runtime/sequences.h"
@@ -115,7 +116,8 @@ std::vector<FunctionLowerer::Step> FunctionLowerer::LowerPath(const Expr& place)
   const bool pin = state_.facts.Of(place).may_assign;
   std::vector<Step> path;
   for (size_t i = accesses.size(); i-- > 0;) {
-    Step step = LowerStep(*accesses[i], pin, [&] { return ReadPath(RootOf(place), path); });
+    Step step =
+        LowerStep(*accesses[i], pin, [&] { return ReadPath(*tree::RootVariable(place), path); });
     path.push_back(std::move(step));
   }
   return path;
@@ -181,7 +183,7 @@ void FunctionLowerer::WritePath(const tree::Variable& root, std::span<const Step
 }
 
 void FunctionLowerer::Lower(const Stmt& stmt, const tree::Assign& node) {
-  const tree::Variable& root = RootOf(*node.place);
+  const tree::Variable& root = *tree::RootVariable(*node.place);
   LowerSimple(stmt, &root, [&] {
     const Type& type = *node.place->type;
     Operand value = Lower(*node.value);
@@ -196,7 +198,7 @@ void FunctionLowerer::Lower(const Stmt& stmt, const tree::Assign& node) {
 }
 
 void FunctionLowerer::Lower(const Stmt& stmt, const tree::Increment& node) {
-  const tree::Variable& root = RootOf(*node.place);
+  const tree::Variable& root = *tree::RootVariable(*node.place);
   LowerSimple(stmt, &root, [&] {
     const std::vector<Step> path = LowerPath(*node.place);
     const auto stepped = [&](Reg old) { return Compute(Op::kAdd, old, Word(node.step)); };
@@ -212,7 +214,7 @@ void FunctionLowerer::Lower(const Stmt& stmt, const tree::Increment& node) {
 void FunctionLowerer::Lower(const Stmt& stmt, const tree::ClearProto& node) {
   LowerSimple(stmt, nullptr, [&] {
     const Type& type = *node.place->type;
-    const Slot slot = OpenPath(RootOf(*node.place), LowerPath(*node.place));
+    const Slot slot = OpenPath(*tree::RootVariable(*node.place), LowerPath(*node.place));
     SetPresence(MakeExclusive(slot, type), type, node.field, false);
   });
 }
