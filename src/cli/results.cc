@@ -24,7 +24,7 @@ Status Replay(const Results& results, bool restricted) {
         const bool is_file = kind == Destination::kFile;
         if (restricted && !(is_file && name == kStandardOutput)) {
           return Error("--restrict forbids the results' output to {}({})",
-                       is_file ? "file" : "proc", Excerpt(name));
+                       is_file ? "file" : "proc", RecordExcerpt(name));
         }
         return destinations.Write(kind, name, text);
       });

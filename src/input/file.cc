@@ -40,16 +40,17 @@ Status Interrupt::AwaitReadable(int descriptor) const {
   return waits[0].revents == 0 ? Status() : Error("reading was stopped");
 }
 
-Result<std::unique_ptr<File>> File::Open(const std::string& path, const Interrupt& interrupt) {
+Result<std::unique_ptr<InputFile>> InputFile::Open(const std::string& path,
+                                                   const Interrupt& interrupt) {
   // Without O_NONBLOCK, opening a named pipe would wait for its writer beyond interruption.
   const int descriptor = path == kStandardInputPath
                              ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return SystemError("open", path);
-  return std::make_unique<File>(descriptor, interrupt);
+  return std::make_unique<InputFile>(descriptor, interrupt);
 }
 
-File::File(int descriptor, const Interrupt& interrupt)
+InputFile::InputFile(int descriptor, const Interrupt& interrupt)
     : descriptor_(descriptor), interrupt_(interrupt) {
   struct stat info = {};
   fstat(descriptor_, &info);
@@ -60,9 +61,9 @@ File::File(int descriptor, const Interrupt& interrupt)
   }
 }
 
-File::~File() { close(descriptor_); }
+InputFile::~InputFile() { close(descriptor_); }
 
-Result<size_t> File::Read(std::span<char> out) {
+Result<size_t> InputFile::Read(std::span<char> out) {
   while (true) {
     if (!size_) SZL_RETURN_IF_ERROR(interrupt_.AwaitReadable(descriptor_));
     const ssize_t count = read(descriptor_, out.data(), out.size());
@@ -75,7 +76,7 @@ Result<size_t> File::Read(std::span<char> out) {
   }
 }
 
-Status File::ReadAt(uint64_t offset, std::span<char> out) const {
+Status InputFile::ReadAt(uint64_t offset, std::span<char> out) const {
   while (!out.empty()) {
     const ssize_t count =
         pread(descriptor_, out.data(), out.size(), static_cast<off_t>(origin_ + offset));
@@ -88,10 +89,10 @@ Status File::ReadAt(uint64_t offset, std::span<char> out) const {
   return {};
 }
 
-void File::SeekToEnd() const { lseek(descriptor_, 0, SEEK_END); }
+void InputFile::SeekToEnd() const { lseek(descriptor_, 0, SEEK_END); }
 
 // An early end is not proof: the files of /sys claim a size that they do not have.
-bool File::HasShrunk() const {
+bool InputFile::HasShrunk() const {
   struct stat info = {};
   return size_ && position_ < *size_ && fstat(descriptor_, &info) == 0 &&
          static_cast<uint64_t>(info.st_size) < origin_ + *size_;

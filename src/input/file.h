@@ -31,14 +31,15 @@ class Interrupt {
 
 // An open file, pipe or terminal. It is read, never mapped: were a mapped file to shrink, we would
 // die of SIGBUS.
-class File final : public Stream {
+class InputFile final : public Stream {
  public:
   // `interrupt` must outlive the file.
-  static Result<std::unique_ptr<File>> Open(const std::string& path, const Interrupt& interrupt);
-  File(int descriptor, const Interrupt& interrupt);
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() override;
+  static Result<std::unique_ptr<InputFile>> Open(const std::string& path,
+                                                 const Interrupt& interrupt);
+  InputFile(int descriptor, const Interrupt& interrupt);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() override;
 
   // What there was to read when a regular file was opened.
   std::optional<uint64_t> size() const { return size_; }

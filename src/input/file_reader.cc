@@ -33,7 +33,7 @@ FileReader::FileReader(size_t index, std::string path, const InputOptions& optio
 }
 
 void FileReader::Open() {
-  Result<std::unique_ptr<File>> file = File::Open(source_->name, interrupt_);
+  Result<std::unique_ptr<InputFile>> file = InputFile::Open(source_->name, interrupt_);
   if (!file.ok()) {
     failure_ = file.status();
   } else if (const Status status = CatchOutOfMemory([&] { return Start(*std::move(file)); });
@@ -42,8 +42,8 @@ void FileReader::Open() {
   }
 }
 
-Status FileReader::Start(std::unique_ptr<File> file) {
-  const File* const opened = file.get();
+Status FileReader::Start(std::unique_ptr<InputFile> file) {
+  const InputFile* const opened = file.get();
   SZL_ASSIGN_OR_RETURN(Content content, Recognize(std::move(file), options_));
   stream_ = std::move(content.stream);
   file_ = opened;

@@ -47,7 +47,7 @@ class FileReader {
   void Stop() const { interrupt_.Raise(); }
 
  private:
-  Status Start(std::unique_ptr<File> file);
+  Status Start(std::unique_ptr<InputFile> file);
   Status ReadNext(Chunk& chunk);
   Status ReadInPlace(Chunk& chunk) const;
   std::string NameInMessages() const;
@@ -59,7 +59,7 @@ class FileReader {
 
   Status failure_;  // For the next chunk to report.
   std::unique_ptr<PeekableStream> stream_;
-  const File* file_ = nullptr;  // At the bottom of `stream_`.
+  const InputFile* file_ = nullptr;  // At the bottom of `stream_`.
   uint64_t reported_bytes_ = 0;
   std::optional<uint64_t> parallel_chunks_;
   std::optional<Assembler> assembler_;

@@ -37,15 +37,15 @@ class FrameRun final : public Run {
   FrameRun(std::shared_ptr<const File> file, uint64_t begin, uint64_t end)
       : file_(std::move(file)), begin_(begin), end_(end) {}
 
-  Result<Span> Read(uint64_t& cursor) const override {
+  Result<ItemSpan> Read(uint64_t& cursor) const override {
     const uint64_t start = begin_ + cursor;
-    if (start >= end_) return Span{};
+    if (start >= end_) return ItemSpan{};
     uint64_t next = start;
     SZL_ASSIGN_OR_RETURN(std::string payload, ReadFrame(*file_, next));
     SZL_ASSIGN_OR_RETURN(ItemFrame frame, ParseItemFrame(std::move(payload), *file_, start));
     cursor = next - begin_;
     const size_t size = frame.items.size();
-    return Span{std::make_shared<PackedItems>(std::move(frame.items)), 0, size};
+    return ItemSpan{std::make_shared<PackedItems>(std::move(frame.items)), 0, size};
   }
 
   bool is_on_disk() const override { return true; }

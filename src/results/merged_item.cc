@@ -6,8 +6,8 @@ namespace szl {
 
 void MergedItem::Start(const Slice& slice) {
   heap_.clear();
-  for (const std::vector<Span>& lane : slice) {
-    const Span& first = lane.front();
+  for (const std::vector<ItemSpan>& lane : slice) {
+    const ItemSpan& first = lane.front();
     heap_.push_back(
         {first.items->key(first.begin), &first, first.begin, &lane.back(), heap_.size()});
   }

@@ -39,9 +39,9 @@ class MergedItem {
   // The next item of one lane.
   struct Head {
     std::string_view key;
-    const Span* span;
+    const ItemSpan* span;
     size_t item;
-    const Span* last_span;
+    const ItemSpan* last_span;
     size_t lane;
   };
 

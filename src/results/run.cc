@@ -12,12 +12,12 @@ class ArrayRun final : public Run {
         span_size_(1 + items_->size() / (1 + bytes / kSpanBytes)),
         aggregates_(aggregates) {}
 
-  Result<Span> Read(uint64_t& cursor) const override {
+  Result<ItemSpan> Read(uint64_t& cursor) const override {
     const size_t begin = cursor;
     const size_t size = items_->size();
     cursor = std::min(begin + span_size_, size);
     while (aggregates_ && cursor < size && items_->key(cursor) == items_->key(cursor - 1)) ++cursor;
-    return Span{items_, begin, cursor};
+    return ItemSpan{items_, begin, cursor};
   }
 
   bool is_on_disk() const override { return false; }

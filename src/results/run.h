@@ -34,7 +34,7 @@ class ItemArray {
   virtual bool AppendRows(size_t /*item*/, SzlResults& /*rows*/) const { return false; }
 };
 
-struct Span {
+struct ItemSpan {
   std::shared_ptr<const ItemArray> items;
   size_t begin = 0;
   size_t end = 0;
@@ -48,7 +48,7 @@ class Run {
 
   // The span at `cursor`, which starts as 0 and is moved past it. Empty at the end of the run.
   // Items that are to be merged with one another come in the same span.
-  virtual Result<Span> Read(uint64_t& cursor) const = 0;
+  virtual Result<ItemSpan> Read(uint64_t& cursor) const = 0;
 
   // Whether reading it takes a buffer.
   virtual bool is_on_disk() const = 0;

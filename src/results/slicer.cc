@@ -31,7 +31,7 @@ Result<Slice> Slicer::Next() {
 
   Slice slice;
   for (size_t run = 0; run < windows_.size(); ++run) {
-    std::vector<Span> lane = TakeUpTo(run, end);
+    std::vector<ItemSpan> lane = TakeUpTo(run, end);
     if (!lane.empty()) slice.push_back(std::move(lane));
   }
   return slice;
@@ -44,7 +44,7 @@ bool Slicer::done() const {
 
 Status Slicer::Fill(Window& window) const {
   while (!window.at_end && window.spans.size() < spans_per_window_) {
-    SZL_ASSIGN_OR_RETURN(Span span, window.run->Read(window.cursor));
+    SZL_ASSIGN_OR_RETURN(ItemSpan span, window.run->Read(window.cursor));
     window.at_end = span.empty();
     if (!window.at_end) window.spans.push_back(std::move(span));
   }
@@ -62,26 +62,26 @@ std::optional<Slicer::Place> Slicer::LeastEnd() const {
   std::optional<Place> least;
   for (size_t run = 0; run < windows_.size(); ++run) {
     if (windows_[run].at_end) continue;
-    const Span& last = windows_[run].spans.back();
+    const ItemSpan& last = windows_[run].spans.back();
     Place end = PlaceOf(run, *last.items, last.end - 1);
     if (!least || end < *least) least = std::move(end);
   }
   return least;
 }
 
-std::vector<Span> Slicer::TakeUpTo(size_t run, const std::optional<Place>& end) {
-  std::deque<Span>& spans = windows_[run].spans;
+std::vector<ItemSpan> Slicer::TakeUpTo(size_t run, const std::optional<Place>& end) {
+  std::deque<ItemSpan>& spans = windows_[run].spans;
   const auto is_in = [&](size_t item) {
     return !end || PlaceOf(run, *spans.front().items, item) <= *end;
   };
-  std::vector<Span> taken;
+  std::vector<ItemSpan> taken;
   for (; !spans.empty() && is_in(spans.front().end - 1); spans.pop_front()) {
     taken.push_back(spans.front());
   }
   if (spans.empty()) return taken;
 
-  Span& rest = spans.front();
-  Span part{rest.items, rest.begin, rest.begin};
+  ItemSpan& rest = spans.front();
+  ItemSpan part{rest.items, rest.begin, rest.begin};
   for (size_t out = rest.end - 1; part.end < out;) {
     const size_t middle = part.end + (out - part.end) / 2;
     if (is_in(middle)) {

@@ -19,7 +19,7 @@
 namespace szl {
 
 // What each run gives, in the order of the runs: its lane. No lane and no span is empty.
-using Slice = std::vector<std::vector<Span>>;
+using Slice = std::vector<std::vector<ItemSpan>>;
 
 class Slicer {
  public:
@@ -35,14 +35,14 @@ class Slicer {
     const Run* run;
     uint64_t cursor = 0;
     bool at_end = false;  // Of the run: nothing follows `spans`.
-    std::deque<Span> spans;
+    std::deque<ItemSpan> spans;
   };
   struct Place;
 
   Status Fill(Window& window) const;
   Place PlaceOf(size_t run, const ItemArray& items, size_t item) const;
   std::optional<Place> LeastEnd() const;
-  std::vector<Span> TakeUpTo(size_t run, const std::optional<Place>& end);
+  std::vector<ItemSpan> TakeUpTo(size_t run, const std::optional<Place>& end);
 
   bool aggregates_;
   size_t spans_per_window_;
