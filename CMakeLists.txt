@@ -31,4 +31,5 @@ add_subdirectory(cluster)
 
 if(SZL_BUILD_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

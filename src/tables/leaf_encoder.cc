@@ -1,6 +1,7 @@
 #include "tables/leaf_encoder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 
 #include "runtime/maps.h"
@@ -19,6 +20,13 @@ void AddLeafTypes(std::span<const SzlField> fields, std::vector<SzlType>& types)
       types.push_back(field.type);
     }
   }
+}
+
+// For 16 bytes or more. Most such strings are under 32, where a call would cost more than the copy.
+void CopyLong(const char* from, size_t size, char* to) {
+  if (size > 32) return void(std::memcpy(to, from, size));
+  std::memcpy(to, from, 16);
+  std::memcpy(to + size - 16, from + size - 16, 16);
 }
 
 }  // namespace
@@ -43,7 +51,7 @@ inline char* LeafEncoder::Reserve(size_t at, size_t size) {
   if (type.kind == kString) {
     const size_t size = value.size();
     if (size < sizeof(Packed::bits)) return put({LoadShort(value.pointer<char>(), size), size + 1});
-    std::copy_n(value.pointer<char>(), size, Reserve(at, size));
+    CopyLong(value.pointer<char>(), size, Reserve(at, size));
     return PutByte(at + size, '\0');
   }
   if (type.kind == kInt) return put(PackInt(value.as_int()));

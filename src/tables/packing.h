@@ -16,9 +16,12 @@ struct Packed {
   __uint128_t bits = 0;
   size_t size = 0;
 
-  // Writes all 16 bytes, and returns how many of them count.
+  // Writes all 16 bytes, and returns how many of them count. It is one store, since a later load
+  // that straddled two would have to wait for both to reach the cache.
   size_t Store(char* out) const {
-    std::memcpy(out, &bits, sizeof bits);
+    using Words = uint64_t __attribute__((vector_size(16)));
+    const Words words = {static_cast<uint64_t>(bits), static_cast<uint64_t>(bits >> 64)};
+    std::memcpy(out, &words, sizeof words);
     return size;
   }
 };
@@ -37,10 +40,13 @@ inline Packed PackUint(uint64_t value) {
   return {digits << 8 | (kLengthBase + 8 - unused), 9 - unused};
 }
 
+// A negative number is the complement of the bytes of its complement.
 inline Packed PackInt(int64_t value) {
+  const auto bits = static_cast<uint64_t>(value);
+  if (bits + kSmallIntegers < 2 * kSmallIntegers) return {kZeroByte + bits, 1};
   if (value >= 0) [[likely]]
-    return PackUint(value);
-  const Packed mirror = PackUint(~value);
+    return PackUint(bits);
+  const Packed mirror = PackUint(~bits);
   return {mirror.bits ^ ((__uint128_t{1} << 8 * mirror.size) - 1), mirror.size};
 }
 
@@ -72,12 +78,12 @@ inline __uint128_t LoadShort(const char* bytes, size_t size) {
     const auto at = [&](size_t i) { return uint32_t{static_cast<uint8_t>(bytes[i])} << 8 * i; };
     return at(0) | at(size / 2) | at(size - 1);
   }
-  if (size <= 8) {
-    const uint64_t last = LoadWord<uint32_t>(bytes + size - 4);
-    return LoadWord<uint32_t>(bytes) | last << 8 * (size - 4);
-  }
-  const __uint128_t last = LoadWord<uint64_t>(bytes + size - 8) >> 8 * (16 - size);
-  return LoadWord<uint64_t>(bytes) | last << 64;
+  const auto quad = [&](size_t i) { return uint64_t{LoadWord<uint32_t>(bytes + i)}; };
+  const size_t second = (size < 8 ? size : 8) - 4;
+  const uint64_t first_eight = quad(0) | quad(second) << 8 * second;
+  const uint64_t last_eight = quad(size - 4 - second) | quad(size - 4) << 32;
+  const size_t half_shift = 4 * (16 - size);  // The whole may be 64 or more.
+  return first_eight | __uint128_t{last_eight >> half_shift >> half_shift} << 64;
 }
 
 // In a bytes value, 0 and 1 are written as kEscape and then 1 or 2, since 0 ends the value.

@@ -65,9 +65,12 @@ SlotTable::Found SlotTable::FindOrAddLong(std::string_view key, uint64_t hash) {
 }
 
 std::vector<Slot> SlotTable::Slots() const {
-  std::vector<Slot> slots;
-  slots.reserve(size_);
-  ForEach([&](Slot slot) { slots.push_back(slot); });
+  // Every slot is written, since a branch on whether it is empty could not be predicted.
+  std::vector<Slot> slots(size_, Slot(nullptr));
+  for (size_t at = 0, found = 0; found < size_; ++at) {
+    slots[found] = (*this)[at];
+    found += !slots[found].is_empty();
+  }
   return slots;
 }
 

@@ -36,12 +36,13 @@ class EmitReader {
   [[gnu::always_inline]] SzlEmit Read(const Context& context, const Value* leaves) {
     order_ = {context.position, context.position == order_.position ? next_sequence_ : 0};
     next_sequence_ = order_.sequence + 1;
-    const uint64_t record = RandomBits(RandomBits(context.seed).Next() ^ order_.position).Next();
+    const uint64_t place = context.seed * 0xd134'2543'de82'ef95 +
+                           order_.position * 0xa076'1d64'78bd'642f + order_.sequence;
 
     leaves += key_packer_.leaf_count();
     return {element_.Encode(leaves),
             weight_ ? weight_->Encode(leaves + element_.leaf_count()) : std::string_view(),
-            RandomBits(record + order_.sequence).Next()};
+            RandomBits(place).Next()};
   }
 
   // Of the emit last read.

@@ -89,14 +89,6 @@ void Totals::PutMeans(uint64_t* total, SzlEncoder& out) const {
   for (size_t i = 0; i < field_count(); ++i) out.PutFloat(FieldAsFloat(total, i) / count);
 }
 
-double Totals::FieldAsFloat(uint64_t* total, size_t field) const {
-  const Cell& cell = cells_[field];
-  if (cell.form != Cell::Form::kInteger) return ExactSum(total + cell.offset).Round();
-  const uint64_t word = total[cell.offset];
-  return cell.is_signed ? static_cast<double>(static_cast<int64_t>(word))
-                        : static_cast<double>(word);
-}
-
 size_t Totals::Release(uint64_t* total) const {
   size_t freed = 0;
   for (const Cell& cell : cells_) {
@@ -114,9 +106,7 @@ size_t Totals::AddIntegerAsFloat(ExactSum sum, uint64_t amount, bool is_signed) 
   constexpr uint64_t kLowBits = (uint64_t{1} << 32) - 1;
   const uint64_t high = amount & ~kLowBits;
   const size_t allocated = sum.Add(static_cast<uint32_t>(amount));
-  if (high == 0) return allocated;
-  return allocated + sum.Add(is_signed ? static_cast<double>(static_cast<int64_t>(high))
-                                       : static_cast<double>(high));
+  return high == 0 ? allocated : allocated + sum.Add(ToFloat(high, is_signed));
 }
 
 uint64_t Totals::GetField(const Cell& cell, SzlDecoder& in) {

@@ -51,7 +51,11 @@ class Totals {
   // Writes a float for each field.
   void PutMeans(uint64_t* total, SzlEncoder& out) const;
   // The sum of a field that is not a map.
-  double FieldAsFloat(uint64_t* total, size_t field) const;
+  double FieldAsFloat(uint64_t* total, size_t field) const {
+    const Cell& cell = cells_[field];
+    if (cell.form != Cell::Form::kInteger) return ExactSum(total + cell.offset).Round();
+    return ToFloat(total[cell.offset], cell.is_signed);
+  }
 
   // Returns the bytes that it freed. The words must be zeroed before they are used again.
   size_t Release(uint64_t* total) const;
@@ -76,6 +80,10 @@ class Totals {
     }
     if (cell.form == Cell::Form::kFloat) return ExactSum(words).Add(std::bit_cast<double>(amount));
     return AddIntegerAsFloat(ExactSum(words), amount, cell.is_signed);
+  }
+
+  static double ToFloat(uint64_t word, bool is_signed) {
+    return is_signed ? static_cast<double>(static_cast<int64_t>(word)) : static_cast<double>(word);
   }
 
   static size_t AddIntegerAsFloat(ExactSum sum, uint64_t amount, bool is_signed);

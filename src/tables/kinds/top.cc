@@ -25,8 +25,9 @@
 namespace szl {
 namespace {
 
-constexpr size_t kMinElements = 4000;
+constexpr size_t kMinElements = 16'000;
 constexpr size_t kElementsPerRow = 200;
+constexpr size_t kMedianSample = 512;
 
 // Floors and slacks are mostly zero, which then takes one byte.
 void PutBound(double bound, SzlEncoder& out) {
@@ -151,32 +152,35 @@ class TopEntry final : public SzlTabEntry {
     return payload;
   }
 
-  // Later fields, and then the low bits of the hash, settle ties. Keeping the first slots instead
-  // would crowd the start of the table.
-  bool WinsTie(Slot a, Slot b) const {
-    for (size_t i = 1; i < fields(); ++i) {
-      if (Reach(a, i) != Reach(b, i)) return Reach(a, i) > Reach(b, i);
+  // The low bits of the hash settle ties. Keeping the first slots would crowd the table's start.
+  bool IsLighter(Slot a, Slot b) const {
+    for (size_t i = 0; i < fields(); ++i) {
+      const double a_reach = Reach(a, i);
+      const double b_reach = Reach(b, i);
+      if (a_reach != b_reach) return a_reach < b_reach;
     }
-    return std::rotl(a.hash(), 32) > std::rotl(b.hash(), 32);
+    return static_cast<uint32_t>(a.hash()) < static_cast<uint32_t>(b.hash());
+  }
+
+  // Slots lie in the order of their hashes, so the first few are a fair sample of the weights.
+  Slot LightestToKeep(std::span<const Slot> slots) const {
+    std::vector<Slot> sample(slots.begin(), slots.begin() + kMedianSample);
+    const size_t kept = std::max<size_t>(1, kMedianSample * (limit_ / 2) / slots.size());
+    const auto lightest = sample.end() - static_cast<ptrdiff_t>(kept);
+    std::ranges::nth_element(sample, lightest, [&](Slot a, Slot b) { return IsLighter(a, b); });
+    return *lightest;
   }
 
   void DropLighterHalf() {
-    std::vector<std::pair<double, Slot>> ranked;
-    ranked.reserve(elements_.size());
-    elements_.ForEach(
-        [&](Slot slot) { ranked.emplace_back(fields() > 0 ? Reach(slot, 0) : 0, slot); });
-    const auto middle = ranked.begin() + static_cast<ptrdiff_t>(limit_ / 2);
-    std::nth_element(ranked.begin(), middle, ranked.end(), [&](const auto& a, const auto& b) {
-      return a.first != b.first ? a.first > b.first : WinsTie(a.second, b.second);
-    });
-
-    for (const auto& [reach, slot] : std::span(middle, ranked.end())) {
+    std::vector<Slot> slots = elements_.Slots();
+    const Slot lightest = LightestToKeep(slots);
+    std::erase_if(slots, [&](Slot slot) {
+      if (!IsLighter(slot, lightest)) return false;
       for (size_t i = 0; i < fields(); ++i) floors_[i] = std::max(floors_[i], Reach(slot, i));
       if (allocated_ != 0) allocated_ -= weights_.Release(slot.payload());
-    }
-    std::vector<Slot> kept;
-    for (const auto& [reach, slot] : std::span(ranked.begin(), middle)) kept.push_back(slot);
-    elements_.KeepOnly(kept);
+      return true;
+    });
+    elements_.KeepOnly(slots);
   }
 
   void ReleaseWeights() {

@@ -142,7 +142,8 @@ class UniqueEntry final : public SzlTabEntry {
   void Observe(uint64_t hash) {
     const __uint128_t scaled = __uint128_t{hash} * registers_.size();
     uint8_t& longest = registers_[static_cast<size_t>(scaled >> 64)];
-    longest = std::max<uint8_t>(longest, std::countl_zero(static_cast<uint64_t>(scaled) | 1) + 1);
+    const int run = std::countl_zero(static_cast<uint64_t>(scaled) | 1) + 1;
+    if (run > longest) longest = static_cast<uint8_t>(run);
   }
 
   void SwitchToRegisters() {
