@@ -47,7 +47,10 @@ SlotTable::SlotTable(size_t payload_words, Packing packing)
   Allocate(kFirstCapacity);
 }
 
-uint64_t SlotTable::HashLong(std::string_view key) { return StableHash(key); }
+// Scrambled, since distinctsample keeps just the keys whose StableHash is lowest.
+uint64_t SlotTable::HashLong(std::string_view key) {
+  return StableHash(key) * 0x9e37'79b9'7f4a'7c15;
+}
 
 SlotTable::Found SlotTable::FindOrAddLong(std::string_view key, uint64_t hash) {
   for (size_t at = Home(hash);; at = Next(at)) {
