@@ -1,6 +1,7 @@
 #include "base/assert.h"
 #include "lower/function_lowerer.h"
 #include "lower/value_routines.h"
+#include "runtime/sequences.h"
 
 namespace szl::lower {
 namespace {
@@ -62,7 +63,11 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Bi
   const Reg right = operands[0];
 
   if (IsComparison(node.op)) return {Compare(node.op, type, left, right), true};
-  if (type.is_counted()) return Call(type, Join(type), {left, right});
+  if (type.is_counted()) {
+    // Extending `t.children` in place with `t` itself would make a cycle.
+    const bool could_cycle = BaseOf(*node.left) != nullptr && SequenceLayout(type).is_recursive();
+    return Call(type, Join(type), {could_cycle ? Pin({left}, type).reg : left, right});
+  }
   if (type.kind == Kind::kFingerprint) return Call(type, AddFingerprints(), {left, right});
   if (node.op == BinaryOp::kDivide || node.op == BinaryOp::kRemainder) {
     return {Divide(node, left, right), true};

@@ -15,6 +15,8 @@ class SequenceLayout {
   explicit SequenceLayout(const Type& type);
 
   size_t stride() const { return stride_; }
+  // Whether an element could refer to the very array that it is added to.
+  bool is_recursive() const { return is_recursive_; }
 
   // Borrowed from `sequence`.
   Value Part(const Value& sequence, size_t begin, size_t end) const {
@@ -27,6 +29,7 @@ class SequenceLayout {
   // If `left` is the last thing in its object and there is room, `right` goes behind it and the
   // result shares the object: no other view reaches that far. So `s = s + t` is amortised
   // O(len(t)).
+  // If the type is recursive, `left` must not be borrowed from another value.
   Value Join(Heap& heap, const Value& left, const Value& right) const;
 
   // `sequence` with `middle` in place of the elements from `begin` to `end`.
@@ -45,7 +48,7 @@ class SequenceLayout {
 
   size_t stride_ = 1;
   bool holds_values_ = false;
-  bool is_recursive_ = false;  // An element could refer to the very array that it is added to.
+  bool is_recursive_ = false;
 };
 
 }  // namespace szl
