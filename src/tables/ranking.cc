@@ -70,7 +70,7 @@ class RankingEntry final : public SzlTabEntry {
   }
 
   void Results(SzlResults& results) override {
-    if (heap_.empty()) results.AddRow();
+    if (*writer_.type().parameter == 0) results.AddRow();
     for (const Candidate item : BestFirst()) {
       SzlEncoder row = results.AddRow();
       row.PutEncoded(item.element);

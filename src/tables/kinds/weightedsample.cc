@@ -48,6 +48,7 @@ class WeightedSampleWriter final : public RankingWriter {
 WriterOrError CreateWeightedSample(const SzlTableType& type) {
   const SzlType& weight = type.weight->type;
   if (!IsNumeric(weight) || weight.kind == kTuple) return BadWeight(type, "a number");
+  if (*type.parameter == 0) return Error("the parameter of `weightedsample` cannot be 0");
   return std::make_unique<WeightedSampleWriter>(type);
 }
 
