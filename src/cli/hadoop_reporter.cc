@@ -20,11 +20,12 @@ Status StartHeartbeat() {
   });
 }
 
-void ReportCounters(const JobReport& report) {
+void ReportCounters(const JobReport& report, bool with_totals) {
   const auto count = [](std::string_view group, std::string_view name, auto value) {
     PrintErr(fmt::format("reporter:counter:{},{},{}\n", group, name, value));
   };
   for (const Counter& counter : report.counters) count("szl", counter.name, counter.value);
+  if (!with_totals) return;
   count("szl-job", "records", report.totals.records);
   count("szl-job", "bytes", report.totals.bytes);
   count("szl-job", "undefined_records", report.undefined.records());

@@ -9,6 +9,6 @@ namespace szl {
 Status StartHeartbeat();
 
 // The mrcounter tables in the group `szl`, and the totals of --stats in `szl-job`.
-void ReportCounters(const JobReport& report);
+void ReportCounters(const JobReport& report, bool with_totals);
 
 }  // namespace szl

@@ -144,7 +144,7 @@ Status MapCommand(const CommandLine& line) {
 
   SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));
   SZL_RETURN_IF_ERROR(lines->Write(report.results));
-  ReportCounters(report);
+  ReportCounters(report, /*with_totals=*/!task.file.empty());
   PrintRemarks(flags, *compiled.program, report);
   return {};
 }
