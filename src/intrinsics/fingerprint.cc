@@ -60,6 +60,8 @@ class Fingerprinter {
         return OfMap(type, value, depth + 1);
       case Kind::kTuple:
         return OfTuple(type, value, depth + 1);
+      case Kind::kFunction:
+        return CombineFingerprints(OfWord(value.word), value.extent);
       default:
         return OfWord(value.word);
     }
@@ -121,7 +123,7 @@ Routine BindFingerprintOf(const CallSite& site) {
 
 Status ValidateFingerprintOf(const CallSite& site) {
   const Type& type = *site.arguments[0].type;
-  if (type.is_scalar() || type.is_counted()) return {};
+  if (type.kind != Kind::kTable && type.kind != Kind::kVoid) return {};
   return Error("a value of type {} has no fingerprint", Spell(type));
 }
 
@@ -133,7 +135,8 @@ std::vector<Intrinsic> FingerprintIntrinsics() {
   return {
       {"fingerprintof", "(value: T): fingerprint",
        "A 64-bit hash of the value, the same on every machine and in every release. A string has "
-       "the fingerprint of its UTF-8 bytes. It is not a cryptographic hash.",
+       "the fingerprint of its UTF-8 bytes. That of a function holds only within one record. It is "
+       "not a cryptographic hash.",
        Effect::kPure, BindFingerprintOf, ValidateFingerprintOf},
   };
 }

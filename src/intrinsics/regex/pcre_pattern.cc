@@ -33,19 +33,20 @@ Code CompileOnce(const std::string& pattern, uint32_t options, Fault& fault) {
                             nullptr));
 }
 
-// The first PCRE, which Sawzall specifies, took two things literally that PCRE2 refuses: a letter
-// after a needless backslash, and the hyphen in [\w-.]. Rewrites the fault if it is one of those.
+// Rewrites the fault if it is something that the first PCRE, which Sawzall specifies, accepted: a
+// letter after a needless backslash, the hyphen in [\w-.], or \C, which becomes any one character.
 bool Repair(std::string& pattern, const Fault& fault) {
-  if (fault.offset == 0 || fault.offset >= pattern.size()) return false;
-  if (fault.code == PCRE2_ERROR_UNKNOWN_ESCAPE && pattern[fault.offset - 1] == '\\') {
-    pattern.erase(fault.offset - 1, 1);
-    return true;
+  const std::string_view before = std::string_view(pattern).substr(0, fault.offset);
+  if (fault.code == PCRE2_ERROR_UNKNOWN_ESCAPE && before.ends_with('\\')) {
+    pattern.erase(before.size() - 1, 1);
+  } else if (fault.code == PCRE2_ERROR_CLASS_INVALID_RANGE && pattern[before.size()] == '-') {
+    pattern.insert(before.size(), "\\");
+  } else if (fault.code == PCRE2_ERROR_BACKSLASH_C_CALLER_DISABLED && before.ends_with("\\C")) {
+    pattern.replace(before.size() - 2, 2, "(?s:.)");
+  } else {
+    return false;
   }
-  if (fault.code == PCRE2_ERROR_CLASS_INVALID_RANGE && pattern[fault.offset] == '-') {
-    pattern.insert(fault.offset, "\\");
-    return true;
-  }
-  return false;
+  return true;
 }
 
 Status Describe(const std::string& pattern, const Fault& fault) {
