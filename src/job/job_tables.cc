@@ -7,6 +7,7 @@
 #include "base/assert.h"
 #include "job/sinks.h"
 #include "tables/describe.h"
+#include "tables/kinds.h"
 
 namespace szl {
 
@@ -32,14 +33,14 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
     case Route::To::kDestination:
       return keep(NewDirectSink(*table.type, recorder, IsWatched(table)));
     case Route::To::kEcho:
-      return keep(NewEchoSink(table.name, route.type, recorder));
+      return keep(NewEchoSink(table.name, *table.type, recorder));
     case Route::To::kText:
       return keep(NewTextSink(recorder));
     case Route::To::kNowhere:
       return keep(NewDiscardSink());
     case Route::To::kResults: {
       Sink& sink = aggregation_.sink(worker, route.result);
-      if (options_.state_lines == nullptr || route.type.kind != "mrcounter") return &sink;
+      if (options_.state_lines == nullptr || table.type->table_kind != "mrcounter") return &sink;
       return keep(NewCountingSink(own.counters.emplace_back(table.name, 0).second, sink));
     }
   }
@@ -59,9 +60,10 @@ std::vector<Counter> JobTables::Counters() const {
 Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse use) {
   using To = Route::To;
   if (table.type->destination != Destination::kAggregator) return Route{To::kDestination};
-  SZL_ASSIGN_OR_RETURN(SzlTableType type, DescribeTable(*table.type, table.parameter));
-  if (use == TableUse::kEcho) return Route{To::kEcho, type};
+  SZL_RETURN_IF_ERROR(CheckTableParameter(table.parameter.value_or(0)));
+  if (use == TableUse::kEcho) return Route{To::kEcho};
 
+  SZL_ASSIGN_OR_RETURN(const SzlTableType type, DescribeTable(*table.type, table.parameter));
   SZL_ASSIGN_OR_RETURN(std::shared_ptr<const SzlTabWriter> writer,
                        SzlTabWriter::CreateSzlTabWriter(type));
   if (use == TableUse::kDiscard) {
@@ -69,9 +71,9 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
     const bool is_text = type.kind == "text" && type.element.type.kind == SzlType::Kind::kString;
     return Route{is_text ? To::kText : To::kNowhere};
   }
-  if (!writer->WritesToMill()) return Route{To::kEcho, type};
+  if (!writer->WritesToMill()) return Route{To::kEcho};
   depend_on_order_ |= writer->DependsOnOrder();
-  return Route{To::kResults, type, aggregation_.AddTable({table.name, std::move(writer)})};
+  return Route{To::kResults, aggregation_.AddTable({table.name, std::move(writer)})};
 }
 
 // A program with no input has no blocks to end, and may run for long between two messages.

@@ -38,7 +38,6 @@ class JobTables {
  private:
   struct Route {
     enum class To : uint8_t { kDestination, kEcho, kText, kNowhere, kResults } to = To::kNowhere;
-    SzlTableType type;
     size_t result = 0;  // The table's index in the Aggregation.
   };
 

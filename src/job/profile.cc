@@ -43,10 +43,12 @@ std::vector<Line> HottestFirst(const Sources& sources,
 std::string DescribeProfile(const Sources& sources,
                             std::span<const Machine::ProfileEntry> entries) {
   constexpr size_t kMostLines = 20;
+  constexpr uint64_t kSmallestShare = 1000;
   constexpr size_t kSourceWidth = 70;
   std::vector<Line> lines = HottestFirst(sources, entries);
   uint64_t total = 0;
   for (const Line& line : lines) total += line.count;
+  std::erase_if(lines, [&](const Line& line) { return line.count < total / kSmallestShare; });
   lines.resize(std::min(lines.size(), kMostLines));
   size_t place_width = 0;
   for (const Line& line : lines) place_width = std::max(place_width, line.place.size());

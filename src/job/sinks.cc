@@ -4,7 +4,6 @@
 
 #include "job/destinations.h"
 #include "output/echo.h"
-#include "tables/leaf_encoder.h"
 
 namespace szl {
 namespace {
@@ -32,35 +31,6 @@ size_t CountLeaves(const std::vector<Field>& fields) {
   return count;
 }
 
-class EchoSink final : public Sink {
- public:
-  EchoSink(std::string name, const SzlTableType& type, Recorder& recorder)
-      : name_(std::move(name)),
-        type_(type),
-        recorder_(recorder),
-        key_(type.indices),
-        element_(type.element) {
-    if (type.weight) weight_.emplace(*type.weight);
-  }
-
-  void Emit(Context& /*context*/, const Value* leaves) override {
-    const std::string_view key = key_.Encode(leaves);
-    leaves += key_.leaf_count();
-    SzlEmit emit = {.element = element_.Encode(leaves)};
-    if (weight_) emit.weight = weight_->Encode(leaves + element_.leaf_count());
-    recorder_.Compose(Event::kFileOutput, kStandardOutput,
-                      [&](std::string& out) { AppendEcho(name_, type_, key, emit, out); });
-  }
-
- private:
-  const std::string name_;
-  const SzlTableType type_;
-  Recorder& recorder_;
-  LeafEncoder key_;
-  LeafEncoder element_;
-  std::optional<LeafEncoder> weight_;
-};
-
 }  // namespace
 
 size_t DirectElementLeaf(const Type& table) { return 1 + CountLeaves(table.fields); }
@@ -75,8 +45,11 @@ std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool 
   });
 }
 
-std::unique_ptr<Sink> NewEchoSink(std::string name, const SzlTableType& type, Recorder& recorder) {
-  return std::make_unique<EchoSink>(std::move(name), type, recorder);
+std::unique_ptr<Sink> NewEchoSink(std::string name, const Type& table, Recorder& recorder) {
+  return SinkOf([name = std::move(name), &table, &recorder](Context&, const Value* leaves) {
+    recorder.Compose(Event::kFileOutput, kStandardOutput,
+                     [&](std::string& out) { AppendEcho(name, table, leaves, out); });
+  });
 }
 
 std::unique_ptr<Sink> NewTextSink(Recorder& recorder) {

@@ -7,7 +7,6 @@
 
 #include "job/recorder.h"
 #include "runtime/sink.h"
-#include "tables/public_names.h"
 #include "types/type.h"
 
 namespace szl {
@@ -19,7 +18,7 @@ size_t DirectElementLeaf(const Type& table);
 std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager);
 
 // Prints `emit name[...] <- ...;`.
-std::unique_ptr<Sink> NewEchoSink(std::string name, const SzlTableType& type, Recorder& recorder);
+std::unique_ptr<Sink> NewEchoSink(std::string name, const Type& table, Recorder& recorder);
 
 // Prints the strings of a table that has no indices, as they are.
 std::unique_ptr<Sink> NewTextSink(Recorder& recorder);

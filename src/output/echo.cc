@@ -1,16 +1,72 @@
 #include "output/echo.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "codec/value_text.h"
 #include "output/numbers.h"
+#include "runtime/arrays.h"
+#include "runtime/compare.h"
+#include "runtime/fatal.h"
+#include "runtime/maps.h"
+#include "types/spelling.h"
 
 namespace szl {
 namespace {
 
-using Kind = SzlType::Kind;
+// Only a recursive type allows more.
+constexpr int kMaxEchoDepth = 1000;
 
-void AppendLiteral(const SzlType& type, SzlDecoder& in, std::string& out);
+struct Typed {
+  const Type* type;
+  Value value;
+};
+
+int Order(const Typed& a, const Typed& b, int depth);
+
+// The elements or fields of a composite value. For a map: each key in order, followed by its value.
+std::vector<Typed> PartsOf(const Typed& whole, int depth) {
+  if (depth >= kMaxEchoDepth) {
+    throw FatalError{fmt::format("cannot print a value nested more than {} deep", kMaxEchoDepth)};
+  }
+  const auto& [type, value] = whole;
+  std::vector<Typed> parts;
+  if (type->kind == Kind::kArray) {
+    for (size_t i = 0; i < value.size(); ++i) {
+      parts.push_back({type->element.type, ElementAt(value, *type->element.type, i)});
+    }
+  } else if (type->kind == Kind::kTuple) {
+    for (size_t i = 0; i < type->fields.size(); ++i) {
+      parts.push_back({type->fields[i].type, value.fields()[i]});
+    }
+  } else if (type->kind == Kind::kMap) {
+    const Type* key = type->key.type;
+    std::vector<MapEntry> entries(MapEntries(value).begin(), MapEntries(value).end());
+    std::ranges::sort(entries, [&](const MapEntry& a, const MapEntry& b) {
+      return Order({key, a.key}, {key, b.key}, depth + 1) < 0;
+    });
+    for (const MapEntry& entry : entries) {
+      parts.push_back({key, entry.key});
+      parts.push_back({type->element.type, entry.value});
+    }
+  } else {
+    throw FatalError{fmt::format("a table cannot hold a value of type `{}`", Spell(*type))};
+  }
+  return parts;
+}
+
+int Order(const Typed& a, const Typed& b, int depth) {
+  if (a.type->is_basic()) return Compare(a.type->kind, a.value, b.value);
+  const std::vector<Typed> left = PartsOf(a, depth);
+  const std::vector<Typed> right = PartsOf(b, depth);
+  for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
+    if (const int order = Order(left[i], right[i], depth + 1); order != 0) return order;
+  }
+  return int{left.size() > right.size()} - int{left.size() < right.size()};
+}
 
 // The original shows each byte as a signed number.
 void AppendBytes(std::string_view bytes, std::string& out) {
@@ -22,77 +78,83 @@ void AppendBytes(std::string_view bytes, std::string& out) {
   out += "})";
 }
 
-void AppendContainer(const SzlType& type, SzlDecoder& in, std::string& out) {
+void AppendLiteral(const Typed& typed, int depth, std::string& out);
+
+void AppendComposite(const Typed& whole, int depth, std::string& out) {
+  const bool is_map = whole.type->kind == Kind::kMap;
+  const std::vector<Typed> parts = PartsOf(whole, depth);
   out += '{';
-  bool is_empty = true;
-  while (in.GetNext()) {
-    if (!std::exchange(is_empty, false)) out += ", ";
-    AppendLiteral(type.fields[0].type, in, out);
-    if (type.kind != Kind::kMap) continue;
-    out += ": ";
-    AppendLiteral(type.fields[1].type, in, out);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) out += is_map && i % 2 == 1 ? ": " : ", ";
+    AppendLiteral(parts[i], depth + 1, out);
   }
-  out += is_empty && type.kind == Kind::kMap ? ":}" : "}";
+  out += is_map && parts.empty() ? ":}" : "}";
 }
 
-void AppendTuple(const SzlType& type, SzlDecoder& in, std::string& out) {
+void AppendLiteral(const Typed& typed, int depth, std::string& out) {
+  const Value& value = typed.value;
+  switch (typed.type->kind) {
+    case Kind::kBool:
+      out += value.as_bool() ? "true" : "false";
+      return;
+    case Kind::kInt:
+      return AppendDecimal(value.as_int(), out);
+    case Kind::kUint:
+      return AppendDecimal(value.as_uint(), out);
+    case Kind::kFloat:
+      return AppendFloat(value.as_float(), out);
+    case Kind::kTime:
+      AppendDecimal(value.as_uint(), out);
+      out += 'T';
+      return;
+    case Kind::kFingerprint:
+      return AppendFingerprintLiteral(value.as_uint(), out);
+    case Kind::kString:
+      return AppendStringLiteral(value.text(), out);
+    case Kind::kBytes:
+      return AppendBytes(value.text(), out);
+    default:
+      return AppendComposite(typed, depth, out);
+  }
+}
+
+// Takes one value from the front of `leaves`, where a tuple is its fields.
+void AppendLeaves(const Type& type, const Value*& leaves, std::string& out) {
+  if (type.kind != Kind::kTuple) return AppendLiteral({&type, *leaves++}, 0, out);
   out += '{';
-  for (const char* separator = ""; const SzlField& field : type.fields) {
+  for (const char* separator = ""; const Field& field : type.fields) {
     out += std::exchange(separator, ", ");
-    AppendLiteral(field.type, in, out);
+    AppendLeaves(*field.type, leaves, out);
   }
   out += '}';
 }
 
-void AppendLiteral(const SzlType& type, SzlDecoder& in, std::string& out) {
-  switch (type.kind) {
-    case Kind::kBool:
-      out += in.GetBool() ? "true" : "false";
-      return;
-    case Kind::kInt:
-      return AppendDecimal(in.GetInt(), out);
-    case Kind::kUint:
-      return AppendDecimal(in.GetUint(), out);
-    case Kind::kFloat:
-      return AppendFloat(in.GetFloat(), out);
-    case Kind::kTime:
-      AppendDecimal(in.GetUint(), out);
-      out += 'T';
-      return;
-    case Kind::kFingerprint:
-      return AppendFingerprintLiteral(in.GetUint(), out);
-    case Kind::kString:
-      return AppendStringLiteral(in.GetString(), out);
-    case Kind::kBytes:
-      return AppendBytes(in.GetBytes(), out);
-    case Kind::kArray:
-    case Kind::kMap:
-      return AppendContainer(type, in, out);
-    case Kind::kTuple:
-      return AppendTuple(type, in, out);
+void AppendEmit(std::string_view name, const Type& table, const Value* leaves, std::string& out) {
+  out.append("emit ").append(name);
+  for (const Field& index : table.fields) {
+    out += '[';
+    AppendLeaves(*index.type, leaves, out);
+    out += ']';
   }
+  out += " <- ";
+  AppendLeaves(table.has_format ? *BasicType(Kind::kString) : *table.element.type, leaves, out);
+  if (table.weight.type != nullptr) {
+    out += " weight ";
+    AppendLeaves(*table.weight.type, leaves, out);
+  }
+  out += ";\n";
 }
 
 }  // namespace
 
-void AppendEcho(std::string_view table, const SzlTableType& type, std::string_view key,
-                const SzlEmit& emit, std::string& out) {
-  out.append("emit ").append(table);
-  SzlDecoder indices(key);
-  for (const SzlField& index : type.indices) {
-    out += '[';
-    AppendLiteral(index.type, indices, out);
-    out += ']';
+void AppendEcho(std::string_view name, const Type& table, const Value* leaves, std::string& out) {
+  const size_t start = out.size();
+  try {
+    AppendEmit(name, table, leaves, out);
+  } catch (const FatalError&) {
+    out.resize(start);
+    throw;
   }
-  out += " <- ";
-  SzlDecoder element(emit.element);
-  AppendLiteral(type.element.type, element, out);
-  if (type.weight) {
-    out += " weight ";
-    SzlDecoder weight(emit.weight);
-    AppendLiteral(type.weight->type, weight, out);
-  }
-  out += ";\n";
 }
 
 }  // namespace szl

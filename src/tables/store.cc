@@ -143,9 +143,12 @@ class PieceStore final : public TableStore {
     items_.resize(pieces_.size());
     auto item = items_.end();
     for (size_t slot = table_.size(); slot-- > 0;) {
+      const auto end = item;
       for (size_t at = *table_[slot].payload(); at != 0; at = pieces_[at - 1].previous) {
         *--item = {slot, &pieces_[at - 1]};
       }
+      // A worker may go back from a later file to an earlier one.
+      std::sort(item, end, [](Item a, Item b) { return a.piece->order < b.piece->order; });
     }
   }
 
