@@ -43,12 +43,8 @@ int32_t CheckTag(Context& context, const ast::TupleField& field) {
 
 // Past any arrays. An array of itself, which has nothing past them, gives an array.
 const Type& Innermost(const Type& type) {
-  const Type* found = &type;
-  AnyPart(type, [&](const Type& part) {
-    found = &part;
-    return part.kind != Kind::kArray;
-  });
-  return *found;
+  const Type* found = FindPart(type, [](const Type& part) { return part.kind != Kind::kArray; });
+  return found != nullptr ? *found : type;
 }
 
 // `[encoding] [packed] [implicit] [oneof NAME] [recursive]`
@@ -136,13 +132,11 @@ ProtoField CheckProtoField(Context& context, const ast::TupleField& field, const
 }
 
 const Type* ImplyTags(Context& context, const Type* type, Span span) {
-  const Type* obstacle = nullptr;
-  const bool is_blocked = AnyPart(*type, [&](const Type& part) {
-    obstacle = &part;
-    return part.kind == Kind::kMap || part.kind == Kind::kFunction ||
-           (part.is_unfinished && !part.is_proto);
+  // A map is allowed, for the sake of JSON. Converting such a tuple to or from bytes is refused.
+  const Type* obstacle = FindPart(*type, [](const Type& part) {
+    return part.kind == Kind::kFunction || (part.is_unfinished && !part.is_proto);
   });
-  if (!is_blocked) return Tagger(context).Tag(type);
+  if (obstacle == nullptr) return Tagger(context).Tag(type);
   context.Error(span, "a proto tuple cannot hold {}", Spell(*obstacle));
   return ErrorType();
 }

@@ -12,7 +12,7 @@
 #include "intrinsics/groups.h"
 #include "intrinsics/time.h"
 #include "runtime/strings.h"
-#include "types/find_part.h"
+#include "types/search.h"
 #include "types/spelling.h"
 
 namespace szl {

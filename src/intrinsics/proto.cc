@@ -9,7 +9,7 @@
 #include "intrinsics/groups.h"
 #include "runtime/strings.h"
 #include "runtime/tuples.h"
-#include "types/find_part.h"
+#include "types/search.h"
 #include "types/spelling.h"
 
 namespace szl {
