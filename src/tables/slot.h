@@ -50,8 +50,10 @@ class Slot {
 
   std::string_view key() const {
     if (!is_long()) return {reinterpret_cast<const char*>(words_), tag() - 1};
-    const auto* copy = std::bit_cast<const char*>(words_[1] ^ kLongTag << ShortKey::kTagShift);
-    return {copy + sizeof(size_t), LoadWord<size_t>(copy)};
+    return {copy() + sizeof(size_t), LoadWord<size_t>(copy())};
+  }
+  void PrefetchKey() const {
+    if (is_long()) __builtin_prefetch(copy());
   }
   uint64_t hash() const { return is_long() ? words_[0] : ShortKey(words_[0], words_[1]).Hash(); }
 
@@ -78,6 +80,9 @@ class Slot {
   static constexpr uint64_t kLongTag = 0xff;
 
   uint64_t tag() const { return words_[1] >> ShortKey::kTagShift; }
+  const char* copy() const {
+    return std::bit_cast<const char*>(words_[1] ^ kLongTag << ShortKey::kTagShift);
+  }
 
   uint64_t* words_;
 };

@@ -56,6 +56,9 @@ class SlotTable {
     __builtin_prefetch(home + stride_ + 1, 1);
   }
 
+  // Once that slot has arrived: the copy of a long key is a second cache miss.
+  void PrefetchLongKey(uint64_t hash) const { (*this)[Home(hash)].PrefetchKey(); }
+
   size_t size() const { return size_; }
   size_t Memory() const { return slot_bytes() + key_bytes_; }
   // With the larger array that it will fill beside this one, if it is about to grow.
@@ -80,6 +83,12 @@ class SlotTable {
   // Moves the keys, in order, to the first size() slots. None can be found or added until Clear.
   void Sort();
   Slot operator[](size_t at) const { return Slot(words_.get() + at * stride_); }
+  // Of a sorted table. Keys are read in order, but the long ones lie as they came: this looks
+  // ahead.
+  std::string_view SortedKey(size_t at) const {
+    if (constexpr size_t kAhead = 8; at + kAhead < size_) (*this)[at + kAhead].PrefetchKey();
+    return (*this)[at].key();
+  }
 
   void Clear();
 

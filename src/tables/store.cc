@@ -87,7 +87,7 @@ class EntryStore final : public TableStore {
   }
 
   size_t size() const override { return table_.size(); }
-  std::string_view key(size_t item) const override { return table_[item].key(); }
+  std::string_view key(size_t item) const override { return table_.SortedKey(item); }
 
   void Flush(size_t item, std::string& state) const override {
     EntryIn(table_[item].payload())->Flush(state);
@@ -161,7 +161,7 @@ class PieceStore final : public TableStore {
   }
 
   size_t size() const override { return items_.size(); }
-  std::string_view key(size_t item) const override { return table_[items_[item].slot].key(); }
+  std::string_view key(size_t item) const override { return table_.SortedKey(items_[item].slot); }
   EmitOrder order(size_t item) const override { return items_[item].piece->order; }
 
   void Flush(size_t item, std::string& state) const override {

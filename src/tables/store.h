@@ -25,7 +25,9 @@ struct EmitOrder {
 //
 // If the kind aggregates, a key has one item. Otherwise it has a series of pieces, of about 64 KB
 // at most. Sorting the pieces of all stores by key and order(), with no merging, gives input order.
-class TableStore : public Sink {
+//
+// Aligned so that two threads' stores never share a cache line.
+class alignas(64) TableStore : public Sink {
  public:
   // `writer` must outlive the store. The leaves of an emit start at its indices.
   static std::unique_ptr<TableStore> Create(const SzlTabWriter& writer);

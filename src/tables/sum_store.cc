@@ -45,7 +45,7 @@ class SumStore : public TableStore {
   }
 
   size_t size() const final { return table_.size(); }
-  std::string_view key(size_t item) const final { return table_[item].key(); }
+  std::string_view key(size_t item) const final { return table_.SortedKey(item); }
 
   void Flush(size_t item, std::string& state) const final {
     SzlEncoder out(state);
@@ -77,6 +77,7 @@ class SumStore : public TableStore {
     } else {
       Update& update = Enqueue<kIntegers>(SlotTable::HashLong(key), amounts);
       update.long_key = key;
+      table_.PrefetchLongKey(queue_[(enqueued_ + kQueueSize / 2) % kQueueSize].hash);
     }
   }
 
