@@ -1,6 +1,7 @@
 // Variable declarations. A name is in scope from its colon on, but has no type, and so cannot be
 // used, until its initializer ends. The exception is a function, which may call itself.
 #include "check/constructs.h"
+#include "check/evaluate.h"
 #include "check/fold.h"
 
 namespace szl::check {
@@ -45,6 +46,7 @@ const tree::Expr* CheckInitializer(Context& context, const ast::Expr& initialize
 
 // Uses of a constant become literals, so that patterns and formats can be compiled once.
 void Propagate(Context& context, Symbol& symbol, const tree::Expr* value) {
+  if (symbol.variable->is_static) value = EvaluateText(context, value);
   const Constant* constant = ConstantOf(value);
   const bool may_change =
       !symbol.variable->is_static && context.syntax->assigned_names.contains(symbol.name);

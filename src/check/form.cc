@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "check/constructs.h"
+#include "check/evaluate.h"
 #include "intrinsics/intrinsic.h"
 #include "runtime/utf8.h"
 #include "types/spelling.h"
@@ -258,6 +259,7 @@ const tree::Expr* CheckFormat(Context& context, std::string_view intrinsic,
       value = Require(context, value, StringType(),
                       call.arguments.empty() ? "a format" : "here, a composite");
     }
+    if (call.arguments.empty()) value = EvaluateText(context, value);
     if (call.arguments.empty() && !IsError(value) && !(is_static && ConstantOf(value))) {
       value = context.Error(value->span, "a format must be made of literals and static constants");
     }

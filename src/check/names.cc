@@ -220,7 +220,13 @@ const tree::Expr* UseSymbol(Context& context, const Symbol& symbol, Span span) {
     NoteCapture(context, symbol);
     WarnIfUndefined(context, symbol, span);
   }
-  if (symbol.value != nullptr) return context.build.Expr(span, symbol.type, symbol.value->node);
+  // Each call of a function makes different closures, if they use its variables: even constant
+  // ones.
+  const bool is_of_outer_call = symbol.frame != nullptr && symbol.frame != context.at.frame &&
+                                symbol.frame->function != nullptr;
+  if (symbol.value != nullptr && !is_of_outer_call) {
+    return context.build.Expr(span, symbol.type, symbol.value->node);
+  }
   return context.build.Reference(span, symbol.variable);
 }
 

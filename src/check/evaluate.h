@@ -1,0 +1,12 @@
+#pragma once
+
+#include "check/context.h"
+#include "check/tree.h"
+
+namespace szl::check {
+
+// A literal in place of a string made of constants by operators, slices, conversions and pure
+// intrinsics. Any other expression comes back as it is, and so does one that is undefined or large.
+const tree::Expr* EvaluateText(Context& context, const tree::Expr* expr);
+
+}  // namespace szl::check
