@@ -109,7 +109,8 @@ void AppendUnpadded(const Verb& verb, const Value& value, std::string& out) {
       out += Clip(verb, value.text());
       return;
     case 'c':
-      return AppendCharacter(ToCharacter(value), out);
+      if (verb.precision != 0) AppendCharacter(ToCharacter(value), out);
+      return;
     case 'd':
     case 'i':
     case 'u':
