@@ -111,7 +111,7 @@ const tree::Expr* Coerce(Context& context, const tree::Expr* expr, const Type* t
   if (IsError(expr) || IsError(type)) return context.build.Error(expr->span);
   if (IsUntyped(expr)) return CoerceComposite(context, expr, type);
   if (SameType(*expr->type, *type)) return expr;
-  // The language overlooks proto tags, but a tuple's layout does not.
+  // The language overlooks proto tags, but encoding the value does not.
   if (!SameTypeIgnoringProto(*expr->type, *type)) return nullptr;
   const CallSite site = MakeCallSite(context, {expr}, type);
   if (IsSound(site) && !CheckConversion(site).ok()) return nullptr;

@@ -151,7 +151,7 @@ bool CsvRowDecoder::Fill(Context& context, const Layout& layout, const Value& ro
     if (!IsUtf8(text)) return Reject(context, step, text);
     if (step.is_read) field = CellString(context.heap, row, cell);
   }
-  if (tuple_->is_proto) PresenceBit(tuple_->fields.size(), step.field).Set(tuple);
+  PresenceBit(tuple_->fields.size(), step.field).Set(tuple);
   return true;
 }
 

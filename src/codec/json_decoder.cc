@@ -152,10 +152,11 @@ class Builder {
 
   bool Tuple(const JsonPlan& plan, JsonNode& node, Value& out) {
     const Type& type = *plan.type;
-    out = NewTuple(heap_, TupleSlots(type));
     if (type.is_proto) {
+      out = NewTuple(heap_, plan.defaults.size());
       std::ranges::copy(plan.defaults, out.fields());
     } else {
+      out = NewPresentTuple(heap_, plan.fields.size());
       std::fill_n(out.fields(), plan.fields.size(), Value{});
     }
     if (node.note == 0) FindMembers(plan, node);

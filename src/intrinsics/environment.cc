@@ -84,7 +84,7 @@ Usage MeasureUsage(size_t allocated) {
 Routine BindResourceStats(const CallSite& /*site*/) {
   return MakeRoutine([start = MeasureUsage(0)](Context& context, const Value*, Value& result) {
     const Usage now = MeasureUsage(context.heap.BytesInUse());
-    result = NewTuple(context.heap, start.size() + now.size());
+    result = NewPresentTuple(context.heap, start.size() + now.size());
     Value* field = result.fields();
     for (const uint64_t figure : start) *field++ = Value::Uint(figure);
     for (const uint64_t figure : now) *field++ = Value::Uint(figure);

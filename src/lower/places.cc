@@ -152,7 +152,9 @@ FunctionLowerer::Slot FunctionLowerer::OpenPath(const tree::Variable& root,
     SZL_ASSERT(!IsSlice(*step.expr));
     const Type& type = BaseType(*step.expr);
     const Reg base = MakeExclusive(slot, type);
-    if (type.is_proto) SetPresence(base, type, std::get<tree::Select>(step.expr->node).field, true);
+    if (const auto* select = std::get_if<tree::Select>(&step.expr->node)) {
+      SetPresence(base, type, select->field, true);
+    }
     slot = SlotIn(base, step);
   }
   return slot;

@@ -41,12 +41,9 @@ Routine MakeString(size_t count) {
 
 Routine MakeTuple(const Type& type) {
   return MakeRoutine([&type](Context& context, const Value* args, Value& result) {
-    result = NewTuple(context.heap, TupleSlots(type));
     const size_t count = type.fields.size();
+    result = NewPresentTuple(context.heap, count);
     for (size_t i = 0; i < count; ++i) result.fields()[i] = Keep(*type.fields[i].type, args[i]);
-    if (!type.is_proto) return;
-    std::fill(result.fields() + count, result.fields() + TupleSlots(type), Value{});
-    for (size_t i = 0; i < count; ++i) PresenceBit(count, i).Set(result);
   });
 }
 

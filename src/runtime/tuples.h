@@ -1,5 +1,6 @@
-// A tuple is a Value for each field, with a null owner in the scalar ones. In a proto tuple, more
-// Values follow, whose words hold a bit for each field: what inproto() reports.
+// A tuple is a Value for each field, with a null owner in the scalar ones. More Values follow,
+// whose words hold a bit for each field: what inproto() reports. Plain tuples have them too, since
+// a proto tuple that is assigned to one and back again must still know what was present.
 #pragma once
 
 #include <cstddef>
@@ -11,10 +12,8 @@
 
 namespace szl {
 
-inline size_t TupleSlots(const Type& tuple) {
-  const size_t fields = tuple.fields.size();
-  return fields + (tuple.is_proto ? (fields + 63) / 64 : 0);
-}
+inline size_t TupleSlots(size_t field_count) { return field_count + (field_count + 63) / 64; }
+inline size_t TupleSlots(const Type& tuple) { return TupleSlots(tuple.fields.size()); }
 
 // Uninitialised: the caller fills all slots with owned values, before any Release of the tuple.
 inline Value NewTuple(Heap& heap, size_t slots) {
@@ -22,7 +21,15 @@ inline Value NewTuple(Heap& heap, size_t slots) {
   return Value::View(owner->data(), 0, owner);
 }
 
-// Where a proto tuple with `field_count` fields records that `field` is set.
+// The same, but all fields are present, and the caller fills only those.
+inline Value NewPresentTuple(Heap& heap, size_t field_count) {
+  const size_t slots = TupleSlots(field_count);
+  const Value tuple = NewTuple(heap, slots);
+  for (size_t i = field_count; i < slots; ++i) tuple.fields()[i] = Value::Uint(UINT64_MAX);
+  return tuple;
+}
+
+// Where a tuple with `field_count` fields records that `field` is set.
 struct PresenceBit {
   PresenceBit(size_t field_count, size_t field)
       : slot(field_count + field / 64), mask(uint64_t{1} << field % 64) {}

@@ -5,11 +5,9 @@
 #include <utility>
 
 #include "intrinsics/conversion.h"
-#include "intrinsics/nesting.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
 #include "runtime/tuples.h"
-#include "types/equality.h"
 
 namespace szl {
 namespace {
@@ -57,11 +55,8 @@ void Push(Heap& heap, Value& array, const Type& element, const Value& value) {
 
 // Its fields are zero, and all count as present.
 Value NewBlankTuple(Heap& heap, const Type& type) {
-  const Value tuple = NewTuple(heap, TupleSlots(type));
-  std::fill_n(tuple.fields(), TupleSlots(type), Value{});
-  for (size_t i = 0; type.is_proto && i < type.fields.size(); ++i) {
-    PresenceBit(type.fields.size(), i).Set(tuple);
-  }
+  const Value tuple = NewPresentTuple(heap, type.fields.size());
+  std::fill_n(tuple.fields(), type.fields.size(), Value{});
   return tuple;
 }
 
@@ -74,60 +69,6 @@ bool Conclude(Context& context, bool defined, const Value& value, Value& result)
   }
   return defined;
 }
-
-// A proto tuple has presence bits and a plain one has none, so one must be copied to be the other.
-// Each function leaves in `made` a whole value, which the caller owns even on failure.
-class Retyper {
- public:
-  explicit Retyper(Context& context) : context_(context) {}
-
-  bool Retype(const Type& from, const Type& to, const Value& value, int depth, Value& made) {
-    if (depth > kMaxValueNesting) return NestedTooDeeply(context_);
-    if (to.kind == Kind::kArray && to.element.type->is_counted()) {
-      return RetypeArray(*from.element.type, *to.element.type, value, depth + 1, made);
-    }
-    if (to.kind == Kind::kMap) return RetypeMap(from, to, value, depth + 1, made);
-    if (to.kind == Kind::kTuple && !(from.is_proto && to.is_proto)) {
-      return RetypeTuple(from, to, value, depth + 1, made);
-    }
-    made = Retain(value);
-    return true;
-  }
-
- private:
-  bool RetypeArray(const Type& from, const Type& to, const Value& array, int depth, Value& made) {
-    for (const Value& element : array.elements()) {
-      PushValue(context_.heap, made, Value{});
-      if (!Retype(from, to, element, depth, made.elements().back())) return false;
-    }
-    return true;
-  }
-
-  bool RetypeMap(const Type& from, const Type& to, const Value& map, int depth, Value& made) {
-    for (const MapEntry& entry : MapEntries(map)) {
-      Value key;
-      const bool defined = Retype(*from.key.type, *to.key.type, entry.key, depth, key) &&
-                           Retype(*from.element.type, *to.element.type, entry.value, depth,
-                                  FindOrAddInMap(context_.heap, made, *to.key.type, key));
-      context_.heap.Release(key);
-      if (!defined) return false;
-    }
-    return true;
-  }
-
-  bool RetypeTuple(const Type& from, const Type& to, const Value& tuple, int depth, Value& made) {
-    made = NewBlankTuple(context_.heap, to);
-    for (size_t i = 0; i < to.fields.size(); ++i) {
-      if (!Retype(*from.fields[i].type, *to.fields[i].type, tuple.fields()[i], depth,
-                  made.fields()[i])) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  Context& context_;
-};
 
 }  // namespace
 
@@ -205,18 +146,10 @@ Routine BindArrayToTuple(const CallSite& site) {
 }
 
 Routine BindRetype(const CallSite& site) {
-  const Type* from = site.arguments[0].type;
-  const Type* to = site.result;
-  if (!to->is_counted() || SameType(*from, *to)) {
-    return MakeRoutine([scalar = to->is_scalar()](Context&, const Value* args, Value& result) {
-      result = scalar ? Value{args[0].word} : Retain(args[0]);
-    });
-  }
-  return MakeRoutine([from, to](Context& context, const Value* args, Value& result) {
-    Value made;
-    const bool defined = Retyper(context).Retype(*from, *to, args[0], 0, made);
-    return Conclude(context, defined, made, result);
-  });
+  return MakeRoutine(
+      [scalar = site.result->is_scalar()](Context&, const Value* args, Value& result) {
+        result = scalar ? Value{args[0].word} : Retain(args[0]);
+      });
 }
 
 }  // namespace szl

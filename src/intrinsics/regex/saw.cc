@@ -153,7 +153,7 @@ class Saw {
   }
 
   Value WithRests(Heap& heap, const Value& subject, const Value& pieces) const {
-    const Value tuple = NewTuple(heap, 1 + rests_.size());
+    const Value tuple = NewPresentTuple(heap, 1 + rests_.size());
     Value* field = tuple.fields();
     *field++ = pieces;
     for (const std::string_view rest : rests_) {
