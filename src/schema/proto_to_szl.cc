@@ -91,7 +91,12 @@ Result<std::vector<TranslatedProto>> ProtoTranslator::Translate(const std::strin
                                                                 const std::string& directory) {
   ProtoFiles files({directory});
   for (const std::string& path : include_paths_) files.AddRoot(path);
-  files.AddRoot(files.Find(name).parent_path());
+  // "protos/shop/order.proto" may import "item.proto" or "shop/item.proto".
+  fs::path folder = files.Find(name);
+  for (fs::path rest = name; rest.parent_path().has_filename(); rest = rest.parent_path()) {
+    folder = folder.parent_path();
+    files.AddRoot(folder);
+  }
 
   pb::DescriptorPoolDatabase well_known(*pb::DescriptorPool::generated_pool());
   pb::compiler::SourceTreeDescriptorDatabase database(&files, &well_known);

@@ -23,9 +23,9 @@ class ProtoTranslator {
       : include_paths_(std::move(include_paths)) {}
 
   // Compiles `name`, which a clause in a source file in `directory` names. It and its imports are
-  // looked for there, in the include paths, then beside the named file. Returns the files that no
-  // earlier call returned, each after its imports. A failure has one "PATH:LINE:COLUMN: CAUSE" line
-  // for each error in the files.
+  // looked for there, in the include paths, then in the folders that `name` goes through. Returns
+  // the files that no earlier call returned, each after its imports. A failure has one
+  // "PATH:LINE:COLUMN: CAUSE" line for each error in the files.
   Result<std::vector<TranslatedProto>> Translate(const std::string& name,
                                                  const std::string& directory);
 
