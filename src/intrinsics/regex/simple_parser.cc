@@ -11,6 +11,7 @@ using Step = SimplePattern::Step;
 
 constexpr CharacterSet kDigits("09");
 constexpr CharacterSet kWordCharacters("09AZ__az");
+constexpr CharacterSet kNonAscii = ~CharacterSet(std::string_view("\0\x7F", 2));
 constexpr CharacterSet kPunctuation(" /:@[`{~");
 
 bool IsAscii(char byte) { return static_cast<uint8_t>(byte) < 0x80; }
@@ -74,13 +75,14 @@ class Parser {
     return true;
   }
 
-  std::string& literal() {
+  SimplePattern::Literal& literal() {
     return pattern_.steps.empty() ? pattern_.prefix : pattern_.steps.back().literal;
   }
 
   SimplePattern::Place Here() {
     may_merge_ = false;
-    return {static_cast<uint32_t>(pattern_.steps.size()), static_cast<uint32_t>(literal().size())};
+    return {static_cast<uint32_t>(pattern_.steps.size()),
+            static_cast<uint32_t>(literal().text().size())};
   }
 
   bool ReadSequence() {
@@ -109,7 +111,7 @@ class Parser {
     const std::optional<char> character = TakeCharacter();
     if (!character) return false;
     if (Sees(kRepeatMarks)) return IsAscii(*character) && ReadRun(CharacterSet::Of(*character));
-    literal() += *character;
+    literal().Append(*character);
     return true;
   }
 
@@ -201,7 +203,7 @@ class Parser {
   bool Merge(const Step& step) {
     Step& last = pattern_.steps.back();
     if (step.least != 1 || step.most != 1 || last.least != last.most) return false;
-    if (!last.literal.empty() || last.members != step.members) return false;
+    if (!last.literal.text().empty() || last.members != step.members) return false;
     last.least = ++last.most;
     return true;
   }
@@ -224,8 +226,7 @@ struct Continuation {
 
   void Prepend(std::string_view literal) {
     if (literal.empty()) return;
-    const CharacterSet non_ascii = ~CharacterSet(std::string_view("\0\x7F", 2));
-    Prepend(IsAscii(literal[0]) ? CharacterSet::Of(literal[0]) : non_ascii, /*optional=*/false);
+    Prepend(IsAscii(literal[0]) ? CharacterSet::Of(literal[0]) : kNonAscii, /*optional=*/false);
   }
 };
 
@@ -237,7 +238,9 @@ std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern) {
 
   Continuation next;
   for (auto step = parsed->steps.rbegin(); step != parsed->steps.rend(); ++step) {
-    next.Prepend(step->literal);
+    const bool any_length = step->least <= 1 && step->most == kUnbounded;
+    step->counts_characters = !any_length && step->members.Intersects(kNonAscii);
+    next.Prepend(step->literal.text());
     // Giving a character back helps only if what follows can fail, and can start with it.
     const bool can_fail = !next.may_be_empty || parsed->at_end;
     if (step->least < step->most && can_fail && step->members.Intersects(next.first)) {
@@ -245,7 +248,7 @@ std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern) {
     }
     next.Prepend(step->members, step->least == 0);
   }
-  next.Prepend(parsed->prefix);
+  next.Prepend(parsed->prefix.text());
   if (!next.may_be_empty) parsed->non_starters = ~next.first;
   return parsed;
 }

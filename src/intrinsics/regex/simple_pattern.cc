@@ -11,12 +11,13 @@
 namespace szl {
 namespace {
 
-// A scanner's Skip gives the first byte from `next` on that is not a member, or `end`.
+// A scanner's Span gives the number of bytes, up to `most`, in the run of members at `start`.
 
 struct PortableScanner {
-  static const char* Skip(const CharacterSet& members, const char* next, const char* end) {
-    while (next != end && members.Contains(*next)) ++next;
-    return next;
+  static size_t Span(const CharacterSet& members, const char* start, const char* end, size_t most) {
+    size_t size = 0;
+    while (size < most && start + size != end && members.Contains(start[size])) ++size;
+    return size;
   }
 };
 
@@ -29,19 +30,29 @@ class VectorScanner {
     block_.Load(text.data(), text.size());
   }
 
-  [[SZL_VECTOR_CODE]] const char* Skip(const CharacterSet& members, const char* next,
-                                       const char* end) {
-    for (;; next = base_ + CharacterSet::kBlockSize) {
-      if (static_cast<size_t>(next - base_) >= CharacterSet::kBlockSize) {
-        base_ = next;
-        block_.Load(next, end - next);
-      }
-      const uint64_t others = ~block_.Members(members) >> (next - base_);
-      if (others != 0) return next + std::countr_zero(others);
+  [[SZL_VECTOR_CODE]] size_t Span(const CharacterSet& members, const char* start, const char* end,
+                                  size_t most) {
+    if (static_cast<size_t>(start - base_) >= CharacterSet::kBlockSize) [[unlikely]]
+      Load(start, end);
+    const uint64_t others = ~block_.Members(members) >> (start - base_);
+    if (others != 0) [[likely]]
+      return std::min<size_t>(std::countr_zero(others), most);
+
+    size_t size = base_ + CharacterSet::kBlockSize - start;
+    for (size_t more = CharacterSet::kBlockSize; more == CharacterSet::kBlockSize && size < most;
+         size += more) {
+      Load(start + size, end);
+      more = std::countr_one(block_.Members(members));
     }
+    return std::min(size, most);
   }
 
  private:
+  [[SZL_VECTOR_CODE]] void Load(const char* base, const char* end) {
+    base_ = base;
+    block_.Load(base, end - base);
+  }
+
   VectorBlock block_;
   const char* base_;
 };
@@ -70,21 +81,26 @@ class Searcher {
  private:
   using Step = SimplePattern::Step;
 
+  struct Run {
+    size_t size = 0;
+    size_t count = 0;
+  };
+
   const char* At(SimplePattern::Place place) const { return marks_[place.step] + place.offset; }
 
   // The first place from `next` on where a match might start, or null.
   [[gnu::always_inline]] const char* NextStart(const char* next) {
-    if (!pattern_.prefix.empty()) {
-      const size_t offset = FindFirst({next, end_}, pattern_.prefix);
+    if (!pattern_.prefix.text().empty()) {
+      const size_t offset = FindFirst({next, end_}, pattern_.prefix.text());
       return offset == kNotFound ? nullptr : next + offset;
     }
     if (next == end_ || !pattern_.non_starters.Contains(*next)) return next;
-    return scanner_.Skip(pattern_.non_starters, next, end_);
+    return next + scanner_.Span(pattern_.non_starters, next, end_, SIZE_MAX);
   }
 
   // No match starts inside a leading run that has just failed.
   const char* AfterFailure(const char* start) const {
-    const bool leading_run = pattern_.prefix.empty() && last_scanned_ > 0 &&
+    const bool leading_run = pattern_.prefix.text().empty() && last_scanned_ > 0 &&
                              pattern_.steps[0].most == SimplePattern::kUnbounded;
     return leading_run && marks_[1] > start ? marks_[1] : start + SequenceLength(*start);
   }
@@ -103,51 +119,38 @@ class Searcher {
   template <bool kOneOfMany>
   [[gnu::always_inline]] const char* Try(const char* next) {
     marks_[0] = next;
-    if (!Take(pattern_.prefix, next)) return nullptr;
+    if (!pattern_.prefix.Begins(next, end_)) return nullptr;
+    next += pattern_.prefix.text().size();
     size_t index = 0;
     for (const Step& step : pattern_.steps) {
       ++index;
-      if (step.most != SimplePattern::kUnbounded) {
-        if (!TakeCounted(step, next)) return nullptr;
-        marks_[index] = next;
-      } else {
-        if constexpr (kOneOfMany) {
-          // An earlier attempt scanned this run and failed, so this one would. Hence linear time.
-          if (index <= last_scanned_ && next <= marks_[index]) return nullptr;
-          last_scanned_ = std::max(last_scanned_, index);
-        }
-        const char* run = next;
-        marks_[index] = next = scanner_.Skip(step.members, run, end_);
-        if (!IsLongEnough({run, next}, step.least)) return nullptr;
+      if (kOneOfMany && step.most == SimplePattern::kUnbounded) {
+        // An earlier attempt scanned this run and failed, so this one would. Hence linear time.
+        if (index <= last_scanned_ && next <= marks_[index]) return nullptr;
+        last_scanned_ = std::max(last_scanned_, index);
       }
-      if (!Take(step.literal, next)) return nullptr;
+      Run run;
+      if (step.counts_characters) [[unlikely]] {
+        run = WalkCharacters(step, next);
+      } else {
+        run.count = run.size = scanner_.Span(step.members, next, end_, step.most);
+      }
+      marks_[index] = next += run.size;
+      if (run.count < step.least || !step.literal.Begins(next, end_)) return nullptr;
+      next += step.literal.text().size();
     }
     const bool at_end = next == end_ || (next + 1 == end_ && *next == '\n');
     return !pattern_.at_end || at_end ? next : nullptr;
   }
 
-  static bool IsLongEnough(std::string_view run, size_t least) {
-    return run.size() >= least && (least <= 1 || CountCharacters(run) >= least);
-  }
-
-  bool Take(std::string_view literal, const char*& next) const {
-    if (literal.size() == 1) return next != end_ && *next++ == literal[0];
-    if (static_cast<size_t>(end_ - next) < literal.size()) return false;
-    for (const char byte : literal) {
-      if (*next++ != byte) return false;
+  Run WalkCharacters(const Step& step, const char* start) const {
+    Run run;
+    while (run.count < step.most && start + run.size != end_ &&
+           step.members.Contains(start[run.size])) {
+      run.size += SequenceLength(start[run.size]);
+      ++run.count;
     }
-    return true;
-  }
-
-  bool TakeCounted(const Step& step, const char*& next) const {
-    uint32_t count = 0;
-    for (; count < step.most && next != end_ && step.members.Contains(*next); ++count) {
-      // A branch, so that the next load need not wait for this one.
-      if (static_cast<uint8_t>(*next) >= 0x80) [[unlikely]]
-        next += SequenceLength(*next) - 1;
-      ++next;
-    }
-    return count >= step.least;
+    return run;
   }
 
   const SimplePattern& pattern_;
@@ -183,10 +186,10 @@ bool SimplePattern::SearchPortably(std::string_view text, std::span<std::string_
 }
 
 const CharacterSet* SimplePattern::AsSingleRun() const {
-  if (at_start || at_end || !prefix.empty() || steps.size() != 1) return nullptr;
+  if (at_start || at_end || !prefix.text().empty() || steps.size() != 1) return nullptr;
   const Step& step = steps[0];
-  return step.least == 1 && step.most == kUnbounded && step.literal.empty() ? &step.members
-                                                                            : nullptr;
+  return step.least == 1 && step.most == kUnbounded && step.literal.text().empty() ? &step.members
+                                                                                   : nullptr;
 }
 
 }  // namespace szl

@@ -3,8 +3,11 @@
 // needs to backtrack, so matching it is one vector scan for each run, and takes linear time.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,12 +22,45 @@ struct SimplePattern {
   static constexpr size_t kMaxSteps = 64;
   static constexpr uint32_t kUnbounded = UINT32_MAX;
 
+  class Literal {
+   public:
+    std::string_view text() const { return text_; }
+
+    void Append(char byte) {
+      text_ += byte;
+      if (text_.size() > head_.size()) {
+        room_for_head_ = SIZE_MAX;
+      } else {
+        head_[text_.size() - 1] = byte;
+        head_mask_[text_.size() - 1] = static_cast<char>(0xFF);
+      }
+    }
+
+    // Whether the text from `next` to `end` starts with this.
+    bool Begins(const char* next, const char* end) const {
+      if (static_cast<size_t>(end - next) < room_for_head_) [[unlikely]] {
+        return std::string_view(next, end).starts_with(text_);
+      }
+      uint64_t word = 0;
+      std::memcpy(&word, next, sizeof word);
+      return (word & std::bit_cast<uint64_t>(head_mask_)) == std::bit_cast<uint64_t>(head_);
+    }
+
+   private:
+    // A short literal is compared as one word.
+    std::array<char, 8> head_ = {};
+    std::array<char, 8> head_mask_ = {};
+    size_t room_for_head_ = sizeof(uint64_t);
+    std::string text_;
+  };
+
   // As many members as there are, up to `most`, and then `literal`.
   struct Step {
     CharacterSet members;
     uint32_t least = 0;
     uint32_t most = 0;
-    std::string literal;
+    bool counts_characters = false;  // The bounds would mean something else if taken as bytes.
+    Literal literal;
   };
 
   // A place in a match: so many bytes into the literal of a step.
@@ -49,7 +85,7 @@ struct SimplePattern {
   // The class, if the whole pattern is `[class]+`.
   const CharacterSet* AsSingleRun() const;
 
-  std::string prefix;  // What comes before the first run.
+  Literal prefix;  // What comes before the first run.
   std::vector<Step> steps;
   std::vector<Group> groups;  // A Place counts the prefix as step 0, and steps[0] as step 1.
   CharacterSet non_starters;  // No match starts with one of these.
