@@ -1,6 +1,7 @@
 // lowercase() and uppercase(), by Unicode's one-to-one mappings.
 #include <utf8proc.h>
 
+#include <array>
 #include <cstring>
 #include <string>
 
@@ -57,15 +58,37 @@ Value ChangeAscii(Heap& heap, std::string_view text) {
   return changed;
 }
 
+// The changed form of each character of two bytes, which covers most alphabets that have cases.
+struct Encoded {
+  std::array<char, 4> bytes;
+  uint8_t size;
+};
+using TwoByteTable = std::array<Encoded, 0x800>;
+
+template <class Case>
+TwoByteTable MakeTwoByteTable() {
+  TwoByteTable table = {};
+  for (char32_t code = 0x80; code < table.size(); ++code) {
+    table[code].size = EncodeCharacter(Case::Map(code), table[code].bytes.data());
+  }
+  return table;
+}
+
 template <class Case>
 Value ChangeUnicode(Heap& heap, const Value& string, std::string& buffer) {
+  static const TwoByteTable kTable = MakeTwoByteTable<Case>();
   const std::string_view text = string.text();
   // A character of two bytes may become one of three; none grows by more.
-  buffer.resize(text.size() + text.size() / 2);
+  buffer.resize(text.size() + text.size() / 2 + sizeof(Encoded::bytes));
   size_t size = 0;
   for (size_t i = 0; i < text.size();) {
     if (static_cast<uint8_t>(text[i]) < 0x80) {
       ChangeWord<Case, uint8_t>(&text[i++], &buffer[size++]);
+    } else if (static_cast<uint8_t>(text[i]) < 0xE0) {
+      const Encoded& changed = kTable[(text[i] & 0x1F) << 6 | (text[i + 1] & 0x3F)];
+      std::memcpy(&buffer[size], changed.bytes.data(), changed.bytes.size());
+      size += changed.size;
+      i += 2;
     } else {
       size += EncodeCharacter(Case::Map(DecodeCharacter(&text[i])), &buffer[size]);
       i += SequenceLength(text[i]);

@@ -1,6 +1,9 @@
 // Strings to and from bytes and arrays of character codes.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
+#include <cstring>
 #include <string>
 
 #include "codec/value_text.h"
@@ -25,10 +28,26 @@ bool CheckNoNul(Context& context, const Value& bytes) {
   return true;
 }
 
+// IsPlainAscii, sixteen bytes at a time, for text at least that long: whole lines, mostly.
+inline bool IsLongPlainAscii(std::string_view text) {
+  using Vector [[gnu::vector_size(16)]] = signed char;
+  const auto plain = [&](size_t offset) {
+    Vector bytes;
+    std::memcpy(&bytes, text.data() + offset, sizeof bytes);
+    return bytes > 0;
+  };
+  const size_t last = text.size() - sizeof(Vector);
+  auto all = plain(last);
+  for (size_t i = 0; i < last; i += sizeof(Vector)) all &= plain(i);
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(all);
+  return (halves[0] & halves[1]) == UINT64_MAX;
+}
+
 inline bool FromUtf8(Context& context, const Value& bytes, Value& result) {
-  if (!IsPlainAscii(bytes.text())) [[unlikely]]
+  const std::string_view text = bytes.text();
+  if (!(text.size() < 32 ? IsPlainAscii(text) : IsLongPlainAscii(text))) [[unlikely]]
     return FromOtherUtf8(context, bytes, result);
-  result = Retain(Value::String(bytes.text(), bytes.size(), bytes.owner));
+  result = Retain(Value::String(text, text.size(), bytes.owner));
   return true;
 }
 
