@@ -55,7 +55,7 @@ std::string DefaultValue(const FieldDescriptor& field) {
     case FieldDescriptor::CPPTYPE_FLOAT:
       return FloatLiteral(field.default_value_float());
     case FieldDescriptor::CPPTYPE_BOOL:
-      return field.default_value_bool() ? "true" : "false";
+      return fmt::format("{}", field.default_value_bool());
     case FieldDescriptor::CPPTYPE_ENUM:
       return IntLiteral(field.default_value_enum()->number());
     case FieldDescriptor::CPPTYPE_STRING:

@@ -83,7 +83,9 @@ bool IsCsvConversion(const CallSite& site) {
 }
 
 // Arrays and maps take their elements only from and to basic types and whole tuples.
-bool ConvertsElements(const Type& from, const Type& to) {
+bool ConvertsElements(const CallSite& site) {
+  const Type& from = *site.arguments[0].type;
+  const Type& to = *site.result;
   if (from.kind != kArray) return false;
   const Type& element = *from.element.type;
   const auto suits = [&](const Type& target) {
@@ -92,7 +94,8 @@ bool ConvertsElements(const Type& from, const Type& to) {
   if (to.kind == kMap) return suits(*to.key.type) && suits(*to.element.type);
   if (to.kind != kArray) return to.kind == kTuple;
   const Type& target = *to.element.type;
-  return suits(target) || IsProtoConversion(element, target);
+  return suits(target) || IsProtoConversion(element, target) ||
+         IsJsonConversion(ElementConversions(site)[0]);
 }
 
 Status CheckElements(const CallSite& site) {
@@ -114,7 +117,7 @@ std::optional<Rule> FindRule(const CallSite& site) {
     return Rule{BindProtoConversion, kNoParameter, CheckProtoConversion};
   }
   if (SameTypeIgnoringProto(from, to)) return Rule{BindRetype};
-  if (ConvertsElements(from, to)) {
+  if (ConvertsElements(site)) {
     if (to.kind == kArray) return Rule{BindArrayToArray, kOfElements, CheckElements};
     return Rule{to.kind == kMap ? BindArrayToMap : BindArrayToTuple, kNoParameter, CheckElements};
   }
@@ -146,7 +149,11 @@ Status CheckParameters(const CallSite& site, const Parameter& parameter) {
 Status CheckConversion(const CallSite& site) {
   const std::optional<Rule> rule = FindRule(site);
   if (!rule) {
-    return Error("cannot convert {} to {}", Spell(*site.arguments[0].type), Spell(*site.result));
+    const Type& from = *site.arguments[0].type;
+    const bool lacks_format =
+        (from.kind == kBytes || from.kind == kString) && site.result->kind == kTuple;
+    return Error("cannot convert {} to {}{}", Spell(from), Spell(*site.result),
+                 lacks_format ? R"( without a format: the constant "json" or "csv")" : "");
   }
   SZL_RETURN_IF_ERROR(CheckParameters(site, rule->parameter));
   return rule->check != nullptr ? rule->check(site) : Status();
