@@ -28,6 +28,7 @@ foreach(layer base types runtime codec tables results intrinsics schema syntax c
   endif()
 endforeach()
 add_subdirectory(cluster)
+add_subdirectory(packaging)
 
 if(SZL_BUILD_TESTS)
   add_subdirectory(tests)

@@ -11,3 +11,8 @@ endfunction()
 szl_suite(language tests/language)
 szl_suite(cli tests/cli)
 szl_suite(docs README.md docs examples)
+
+add_test(NAME installed COMMAND tests/package/installed.sh ${PROJECT_BINARY_DIR}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(installed PROPERTIES ENVIRONMENT
+                                          "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

@@ -1,0 +1,56 @@
+# What `cmake --install` and `./dev package` give. The layout is fixed, because the programs and
+# the library find the JIT module and the cluster scripts relative to themselves.
+include(CMakePackageConfigHelpers)
+
+# An RPATH, unlike a RUNPATH, also serves the libraries that the tarball's libraries need.
+foreach(target szl protoc-gen-szl szl_library szl_jit)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/szl;$ORIGIN")
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
+
+install(TARGETS szl protoc-gen-szl RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
+install(TARGETS szl_jit RUNTIME_DEPENDENCY_SET needed DESTINATION lib/szl)
+install(TARGETS szl_library szl_headers EXPORT szl RUNTIME_DEPENDENCY_SET needed DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sawzall DESTINATION include)
+
+# For the tarball: all libraries but the C and C++ runtimes.
+install(RUNTIME_DEPENDENCY_SET needed
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|gcc_s|stdc\\+\\+)\\.so"
+        DESTINATION lib/szl COMPONENT bundled EXCLUDE_FROM_ALL)
+
+install(EXPORT szl NAMESPACE szl:: FILE szl-config.cmake DESTINATION lib/cmake/szl)
+write_basic_package_version_file(szl-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/szl-config-version.cmake DESTINATION lib/cmake/szl)
+configure_file(szl.pc.in szl.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/szl.pc DESTINATION lib/pkgconfig)
+
+add_custom_command(
+  OUTPUT szl.1
+  COMMAND ${CMAKE_COMMAND} -DSZL=$<TARGET_FILE:szl> -DVERSION=${PROJECT_VERSION}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/write_man_page.cmake
+  DEPENDS szl szl.1.in write_man_page.cmake)
+add_custom_target(szl_man_page ALL DEPENDS szl.1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/szl.1 DESTINATION share/man/man1)
+
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME szl)
+install(DIRECTORY vim/ DESTINATION share/vim/vimfiles)
+install(FILES szl-mode.el DESTINATION share/emacs/site-lisp)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/szl)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/szl RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+        DESTINATION share/doc/szl PATTERN "*.py" EXCLUDE)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_SOURCE_DIR}/build/packages)
+  set(CPACK_PACKAGE_FILE_NAME szl-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_PACKAGE_CONTACT "The szl maintainers")
+  set(CPACK_PACKAGE_DESCRIPTION "Aggregates raw logs with short typed scripts, on all cores or on a cluster.")
+  set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/package_options.cmake)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Completes szl's commands and flags, which it learns from `szl --help`, and otherwise file names.
+
+_szl() {
+  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} choices=
+  # Bash makes a word of the = in --flag=value.
+  [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}
+  [[ $word == = ]] && word=
+
+  if [[ $before == --output_format ]]; then
+    choices="szl table json csv tsv html"
+  elif [[ $before == --explain ]]; then
+    choices=$("$1" --explain=)
+  elif [[ $word == -* ]]; then
+    local command=()
+    [[ ${COMP_WORDS[1]} =~ ^[a-z]+$ ]] && command=("${COMP_WORDS[1]}")
+    choices=$("$1" "${command[@]}" --help | grep -oE -- '--[a-z_]+' | sort -u)
+  elif ((COMP_CWORD == 1)); then
+    choices=$("$1" --help | sed -nE 's/^  szl ([a-z]+) .*/\1/p')
+    compopt -o filenames 2> /dev/null
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -f -- "$word")
+    return
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _szl szl

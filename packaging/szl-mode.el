@@ -1,0 +1,42 @@
+;;; szl-mode.el --- Highlighting for Sawzall  -*- lexical-binding: t -*-
+
+;;; Commentary:
+;; Add (require 'szl-mode) to your init file.
+
+;;; Code:
+
+(defconst szl-keywords
+  '("all" "and" "array" "break" "case" "continue" "default" "do" "each" "else" "emit" "file"
+    "for" "format" "function" "if" "include" "map" "not" "of" "or" "parsedmessage" "proc"
+    "proto" "rest" "return" "skip" "some" "static" "submatch" "switch" "table" "type"
+    "weight" "when" "while"))
+
+(defconst szl-types '("bool" "bytes" "fingerprint" "float" "int" "string" "time" "uint"))
+
+(defconst szl-constants
+  '("true" "false" "input" "input_key" "input_file" "stdout" "stderr" "output"))
+
+(defvar szl-mode-syntax-table
+  (let ((table (make-syntax-table)))
+    (modify-syntax-entry ?# "<" table)
+    (modify-syntax-entry ?\n ">" table)
+    (modify-syntax-entry ?' "\"" table)
+    (modify-syntax-entry ?` "\"" table)
+    (dolist (operator '(?+ ?- ?* ?/ ?% ?& ?| ?< ?> ?= ?$))
+      (modify-syntax-entry operator "." table))
+    table))
+
+;;;###autoload
+(define-derived-mode szl-mode prog-mode "Sawzall"
+  "Major mode for Sawzall programs."
+  (setq-local comment-start "# ")
+  (setq-local font-lock-defaults
+              `(((,(regexp-opt szl-keywords 'symbols) . font-lock-keyword-face)
+                 (,(regexp-opt szl-types 'symbols) . font-lock-type-face)
+                 (,(regexp-opt szl-constants 'symbols) . font-lock-constant-face)))))
+
+;;;###autoload
+(add-to-list 'auto-mode-alist '("\\.szl\\'" . szl-mode))
+
+(provide 'szl-mode)
+;;; szl-mode.el ends here
