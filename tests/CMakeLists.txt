@@ -16,3 +16,6 @@ add_test(NAME installed COMMAND tests/package/installed.sh ${PROJECT_BINARY_DIR}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(installed PROPERTIES ENVIRONMENT
                                           "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+
+add_test(NAME random COMMAND Python3::Interpreter tests/random/run.py --szl ${PROJECT_BINARY_DIR}/bin/szl
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Checks random programs: the interpreter on one thread, with the leak-checking heap, against
+native code on four threads, and if it is given, against the original szl."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from generate import Generator
+
+# A file for each record, so that threads share even so small an input.
+RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b")
+FLAGS = ("--ignore_undefs", "--table_output=totals,seen")
+
+
+def run(command: list[str], program: Path, inputs: list[Path]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([*command, *FLAGS, program, *inputs], capture_output=True, timeout=60)
+
+
+def comparable(output: bytes) -> list[bytes]:
+    """The original words its causes differently, and prints rows in no order."""
+    lines = [line for line in output.splitlines() if not line.startswith(b"emit _undef")]
+    rows = [line for line in lines if line.startswith((b"totals[", b"seen["))]
+    return lines[: len(lines) - len(rows)] + sorted(rows)
+
+
+def check(seed: int, szl: str, original: str | None, inputs: list[Path]) -> str:
+    """Returns what went wrong, if anything did."""
+    program = inputs[0].with_name(f"{seed}.szl")
+    program.write_text(Generator(seed).program(), encoding="utf-8")
+    try:
+        plain = run([szl, "--nonative", "--threads=1", "--check_leaks"], program, inputs)
+        if plain.returncode != 0:
+            errors = [line for line in plain.stderr.splitlines() if b"error" in line]
+            return f"exit status {plain.returncode}: {errors[:1]}"
+        if original:
+            theirs = run([original, "--nonative"], program, inputs)
+            same = comparable(theirs.stdout) == comparable(plain.stdout)
+            return "" if same or theirs.returncode != 0 else "the original differs"
+        fast = run([szl, "--native=always", "--threads=4"], program, inputs)
+        same = (fast.returncode, fast.stdout, fast.stderr) == (0, plain.stdout, plain.stderr)
+        return "" if same else "native code differs"
+    finally:
+        program.unlink()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--szl", default="build/release/bin/szl")
+    parser.add_argument("--original", help="compare with this binary in place of native code")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--show", type=int, metavar="SEED", help="print that program and stop")
+    args = parser.parse_args()
+    if args.show is not None:
+        print(Generator(args.show).program(), end="")
+        return 0
+
+    seeds, failed = range(args.first, args.first + args.count), 0
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        inputs = [Path(scratch, f"{index}.txt") for index in range(len(RECORDS))]
+        for path, record in zip(inputs, RECORDS, strict=True):
+            path.write_text(record + "\n", encoding="utf-8")
+        problems = pool.map(lambda seed: check(seed, args.szl, args.original, inputs), seeds)
+        for seed, problem in zip(seeds, problems, strict=True):
+            if problem:
+                failed += 1
+                print(f"FAIL seed {seed}: {problem}", flush=True)
+    print(f"{len(seeds) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
