@@ -1,11 +1,12 @@
 // The original's rows: `name[index, index] = value, value`. Nothing is quoted. A tuple has braces
 // only where it is an element of an array or map; elsewhere its fields just follow one another.
+#include <array>
+#include <charconv>
 #include <span>
 #include <utility>
 
 #include "output/columns.h"
 #include "output/formats.h"
-#include "output/numbers.h"
 
 namespace szl {
 namespace {
@@ -14,46 +15,99 @@ using Kind = SzlType::Kind;
 
 constexpr int kFloatDigits = 15;
 
-void AppendFields(const SzlType& tuple, SzlDecoder& in, bool& is_first, std::string& out) {
+// Gathers a row's small parts on the stack, since each append to a string is two calls.
+class RowText {
+ public:
+  explicit RowText(std::string& out) : out_(out) {}
+
+  [[gnu::always_inline]] void Put(std::string_view text) {
+    if (text.size() > buffer_.size() - size_) [[unlikely]] {
+      Flush();
+      out_ += text;
+    } else {
+      size_ += text.copy(buffer_.data() + size_, text.size());
+    }
+  }
+
+  // Takes what std::to_chars does.
+  void PutNumber(auto... number) {
+    if (buffer_.size() - size_ < kLongestNumber) Flush();
+    size_ = std::to_chars(&buffer_[size_], buffer_.end(), number...).ptr - buffer_.data();
+  }
+
+  void Flush() { out_.append(buffer_.data(), std::exchange(size_, 0)); }
+
+ private:
+  static constexpr size_t kLongestNumber = 32;
+
+  std::string& out_;
+  size_t size_ = 0;
+  std::array<char, 512> buffer_;
+};
+
+void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text);
+
+[[gnu::always_inline]] inline void PutValue(const SzlType& type, SzlDecoder& in, RowText& text) {
+  switch (type.kind) {
+    case Kind::kBool:
+      return text.Put(in.GetBool() ? "true" : "false");
+    case Kind::kInt:
+      return text.PutNumber(in.GetInt());
+    case Kind::kUint:
+    case Kind::kTime:
+    case Kind::kFingerprint:
+      return text.PutNumber(in.GetUint());
+    case Kind::kFloat:
+      return text.PutNumber(in.GetFloat(), std::chars_format::general, kFloatDigits);
+    case Kind::kString:
+      return text.Put(in.GetString());
+    case Kind::kBytes:
+      return text.Put(in.GetBytes());
+    case Kind::kArray:
+    case Kind::kMap:
+    case Kind::kTuple:
+      return PutComposite(type, in, text);
+  }
+}
+
+void PutFields(const SzlType& tuple, SzlDecoder& in, bool& is_first, RowText& text) {
   for (const SzlField& field : tuple.fields) {
     if (field.type.kind == Kind::kTuple) {
-      AppendFields(field.type, in, is_first, out);
+      PutFields(field.type, in, is_first, text);
     } else {
-      if (!std::exchange(is_first, false)) out += ", ";
-      AppendSzlValue(field.type, in, out);
+      if (!std::exchange(is_first, false)) text.Put(", ");
+      PutValue(field.type, in, text);
     }
   }
 }
 
-void AppendComposite(const SzlType& type, SzlDecoder& in, std::string& out) {
-  const size_t start = out.size();
-  out += "{ ";
+void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text) {
+  bool has_item = type.kind != Kind::kTuple && in.GetNext();
+  if (type.kind == Kind::kMap && !has_item) return text.Put("{:}");
+  text.Put("{ ");
   bool is_first = true;
-  if (type.kind == Kind::kTuple) AppendFields(type, in, is_first, out);
-  while (type.kind != Kind::kTuple && in.GetNext()) {
-    if (!std::exchange(is_first, false)) out += ", ";
-    AppendSzlValue(type.fields[0].type, in, out);
+  if (type.kind == Kind::kTuple) PutFields(type, in, is_first, text);
+  for (; has_item; has_item = in.GetNext()) {
+    if (!std::exchange(is_first, false)) text.Put(", ");
+    PutValue(type.fields[0].type, in, text);
     if (type.kind != Kind::kMap) continue;
-    out += ": ";
-    AppendSzlValue(type.fields[1].type, in, out);
+    text.Put(": ");
+    PutValue(type.fields[1].type, in, text);
   }
-  if (is_first && type.kind == Kind::kMap) {
-    out.replace(start, std::string::npos, "{:}");
-  } else {
-    out += " }";
-  }
+  text.Put(" }");
 }
 
-void AppendColumns(std::span<const SzlColumn> columns, std::string_view bytes, MergedItem& item,
-                   std::string& out) {
+[[gnu::always_inline]] inline void PutColumns(std::span<const SzlColumn> columns,
+                                              std::string_view bytes, MergedItem& item,
+                                              RowText& text) {
   SzlDecoder in(bytes);
   bool is_first = true;
   for (const SzlColumn& column : columns) {
     if (column.role == SzlColumn::Role::kLabel) {
       in.GetEncoded(column.type);
     } else {
-      if (!std::exchange(is_first, false)) out += ", ";
-      AppendSzlValue(column.type, in, out);
+      if (!std::exchange(is_first, false)) text.Put(", ");
+      PutValue(column.type, in, text);
     }
   }
   CheckRead(in, item);
@@ -62,29 +116,9 @@ void AppendColumns(std::span<const SzlColumn> columns, std::string_view bytes, M
 }  // namespace
 
 void AppendSzlValue(const SzlType& type, SzlDecoder& in, std::string& out) {
-  switch (type.kind) {
-    case Kind::kBool:
-      out += in.GetBool() ? "true" : "false";
-      return;
-    case Kind::kInt:
-      return AppendDecimal(in.GetInt(), out);
-    case Kind::kUint:
-    case Kind::kTime:
-    case Kind::kFingerprint:
-      return AppendDecimal(in.GetUint(), out);
-    case Kind::kFloat:
-      return AppendRounded(in.GetFloat(), kFloatDigits, out);
-    case Kind::kString:
-      out += in.GetString();
-      return;
-    case Kind::kBytes:
-      out += in.GetBytes();
-      return;
-    case Kind::kArray:
-    case Kind::kMap:
-    case Kind::kTuple:
-      return AppendComposite(type, in, out);
-  }
+  RowText text(out);
+  PutValue(type, in, text);
+  text.Flush();
 }
 
 Status PrintSzl(const ResultTable& table, const Printer& printer) {
@@ -95,13 +129,15 @@ Status PrintSzl(const ResultTable& table, const Printer& printer) {
 
   const auto format = [&](MergedItem& item, std::string& out) {
     const SzlResults& rows = item.Rows();
+    RowText text(out);
     for (size_t i = 0; i < rows.size(); ++i) {
-      out += opening;
-      AppendColumns(of_key, item.key(), item, out);
-      out += "] = ";
-      if (!rows[i].empty()) AppendColumns(of_row, rows[i], item, out);
-      out += '\n';
+      text.Put(opening);
+      PutColumns(of_key, item.key(), item, text);
+      text.Put("] = ");
+      if (!rows[i].empty()) PutColumns(of_row, rows[i], item, text);
+      text.Put("\n");
     }
+    text.Flush();
   };
   return FormatItems(table, printer.threads, format, printer.write);
 }

@@ -48,6 +48,10 @@ class StoreItems final : public ItemArray {
     return true;
   }
 
+  bool MergeInto(size_t item, SzlTabEntry& entry) const override {
+    return store_->MergeInto(item, entry);
+  }
+
  private:
   std::shared_ptr<const SzlTabWriter> writer_;
   std::unique_ptr<TableStore> store_;

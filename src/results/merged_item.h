@@ -38,6 +38,7 @@ class MergedItem {
  private:
   // The next item of one lane.
   struct Head {
+    __uint128_t prefix;  // Of the key, as a number that compares as its bytes do.
     std::string_view key;
     const ItemSpan* span;
     size_t item;
@@ -45,6 +46,7 @@ class MergedItem {
     size_t lane;
   };
 
+  static void Load(Head& head);
   bool Before(const Head& a, const Head& b);
   void SiftDown(size_t at);
   void AdvanceLeast();

@@ -30,8 +30,10 @@ class ItemArray {
   // These two return a view of `scratch`, or of the array.
   virtual std::string_view order(size_t item, std::string& scratch) const = 0;
   virtual std::string_view state(size_t item, std::string& scratch) const = 0;
-  // Appends the item's rows and returns true, if it has a quicker way to them than its state.
+
+  // These two return false unless the array has a quicker way than through the item's state.
   virtual bool AppendRows(size_t /*item*/, SzlResults& /*rows*/) const { return false; }
+  virtual bool MergeInto(size_t /*item*/, SzlTabEntry& /*entry*/) const { return false; }
 };
 
 struct ItemSpan {

@@ -54,6 +54,9 @@ class alignas(64) TableStore : public Sink {
   // As in SzlTabEntry. To combine items of several stores, Merge their states into an entry.
   virtual void Flush(size_t item, std::string& state) const = 0;
   virtual void Results(size_t item, SzlResults& results) const = 0;
+  // Does so and returns true, if it has a quicker way than through the state's bytes. `entry` is
+  // one that this store's writer created.
+  virtual bool MergeInto(size_t /*item*/, SzlTabEntry& /*entry*/) const { return false; }
 
  protected:
   void set_memory(size_t bytes) { memory_ = bytes; }

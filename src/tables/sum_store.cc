@@ -56,6 +56,14 @@ class SumStore : public TableStore {
     writer_.AddRow(table_[item].payload(), results);
   }
 
+  bool MergeInto(size_t item, SzlTabEntry& entry) const final {
+    if (!totals_.is_integers()) return false;
+    const uint64_t* own = table_[item].payload();
+    uint64_t* total = SummingWriter::TotalIn(entry);
+    for (size_t i = 0; i < totals_.words(); ++i) total[i] += own[i];
+    return true;
+  }
+
  protected:
   template <size_t kIntegers>
   [[gnu::always_inline]] void AddShort(ShortKey key, const Value* amounts) {

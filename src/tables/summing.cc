@@ -39,6 +39,8 @@ class SummingEntry final : public SzlTabEntry {
     return sizeof *this + total_.size() * sizeof(uint64_t) + allocated_;
   }
 
+  uint64_t* total() { return total_.data(); }
+
  private:
   const SummingWriter& writer_;
   std::vector<uint64_t> total_;
@@ -54,6 +56,10 @@ SummingWriter::SummingWriter(const SzlTableType& type, SzlColumn column, Totals:
 
 std::unique_ptr<SzlTabEntry> SummingWriter::CreateEntry() const {
   return std::make_unique<SummingEntry>(*this);
+}
+
+uint64_t* SummingWriter::TotalIn(SzlTabEntry& entry) {
+  return static_cast<SummingEntry&>(entry).total();
 }
 
 void SummingWriter::AddRow(uint64_t* total, SzlResults& results) const {

@@ -19,6 +19,8 @@ class SummingWriter final : public SzlTabWriter {
 
   const Totals& totals() const { return totals_; }
   void AddRow(uint64_t* total, SzlResults& results) const;
+  // The total of an entry that CreateEntry made.
+  static uint64_t* TotalIn(SzlTabEntry& entry);
 
  private:
   Totals totals_;
