@@ -110,7 +110,8 @@ bool NeedsWholeFiles(const Flags& flags, const Program& program) {
 std::vector<std::string_view> StagesOf(const FlagInfo& flag) {
   const std::string_view name = flag.name;
   if (name == "program" || name == "szl_includepath" || name == "stats") return {};
-  if (name == "table_output" || name == "restrict" || name == "memory_limit") {
+  if (name == "table_output" || name == "restrict" || name == "memory_limit" ||
+      name == "timezone") {
     return {"map", "dump"};
   }
   if (name == "save" || name == "temp_dir" || flag.group == kPrinting) return {"dump"};
