@@ -1,0 +1,3 @@
+SELECT lower(country), lower(method), count(*)
+FROM read_csv('INPUT', header=false, auto_detect=false, columns={'ts':'BIGINT','usr':'VARCHAR','country':'VARCHAR','method':'VARCHAR','path':'VARCHAR','status':'INT','size':'BIGINT','latency':'INT','lat':'DOUBLE','lon':'DOUBLE'})
+GROUP BY ALL;

@@ -1,0 +1,2 @@
+{ total[$9] += $10; }
+END { for (key in total) printf "%s %.0f\n", key, total[key]; }

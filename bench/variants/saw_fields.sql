@@ -1,0 +1,3 @@
+SELECT status, sum(size)
+FROM read_csv('INPUT', header=false, auto_detect=false, delim=' ', quote='"', columns={'ip':'VARCHAR','ident':'VARCHAR','usr':'VARCHAR','stamp':'VARCHAR','zone':'VARCHAR','request':'VARCHAR','status':'INT','size':'BIGINT','referer':'VARCHAR','agent':'VARCHAR'})
+GROUP BY ALL;
