@@ -1,9 +1,14 @@
+// PCRE2 limits the steps from each starting place, so a search that fails slowly from every place
+// could still take quadratic time. A search therefore first runs with its budget shared out among
+// the places. The few that need more at some place run again in a slower form, which counts steps.
 #include "intrinsics/regex/pcre_pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <string>
 #include <utility>
 
@@ -20,6 +25,10 @@ struct Freer {
 using Code = std::unique_ptr<pcre2_code, Freer<pcre2_code_free>>;
 
 constexpr size_t kLongestPattern = 65'535;
+constexpr size_t kMemoryLimit = size_t{64} << 20;
+constexpr size_t kStepsFromOnePlace = 10'000'000;
+constexpr size_t kStepsPerSearch = 100'000'000;
+constexpr size_t kMoreStepsPerByte = 100;
 
 struct Fault {
   int code = 0;
@@ -56,52 +65,70 @@ Status Describe(const std::string& pattern, const Fault& fault) {
                CountCharacters(std::string_view(pattern).substr(0, fault.offset)));
 }
 
-// The limits and the stack that a thread's matches share.
-pcre2_match_context* ThreadMatchContext() {
-  struct Limits {
-    Limits() {
-      if (context == nullptr) throw FatalError{"no memory to match a regular expression"};
-      pcre2_set_match_limit(context.get(), kRegexStepLimit);
-      pcre2_set_heap_limit(context.get(), kRegexMemoryLimit / 1024);
-      pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
-    }
-
-    std::unique_ptr<pcre2_jit_stack, Freer<pcre2_jit_stack_free>> stack{
-        pcre2_jit_stack_create(size_t{32} << 10, kRegexMemoryLimit, nullptr)};
-    std::unique_ptr<pcre2_match_context, Freer<pcre2_match_context_free>> context{
-        pcre2_match_context_create(nullptr)};
-  };
-  thread_local const Limits limits;
-  return limits.context.get();
-}
-
-// The pattern compiled for one kind of text.
+// The pattern compiled for one purpose.
 struct Variant {
   Code code;
   bool is_native = false;
 };
 
+// The limits and the stack that a thread's matches share.
+class Runner {
+ public:
+  Runner() {
+    if (context_ == nullptr) throw FatalError{"no memory to match a regular expression"};
+    pcre2_set_heap_limit(context_.get(), kMemoryLimit / 1024);
+    pcre2_jit_stack_assign(context_.get(), nullptr, stack_.get());
+    pcre2_set_callout(context_.get(), CountStep, &steps_left_);
+  }
+
+  int Run(const Variant& variant, std::string_view text, size_t steps_from_one_place,
+          pcre2_match_data* found) {
+    steps_left_ = kStepsPerSearch + kMoreStepsPerByte * text.size();
+    pcre2_set_match_limit(context_.get(), std::min(steps_from_one_place, kStepsFromOnePlace));
+    const auto match = variant.is_native ? pcre2_jit_match : pcre2_match;
+    return match(variant.code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
+                 PCRE2_NO_UTF_CHECK, found, context_.get());
+  }
+
+ private:
+  static int CountStep(pcre2_callout_block* /*where*/, void* steps_left) {
+    return --*static_cast<size_t*>(steps_left) == 0 ? PCRE2_ERROR_CALLOUT : 0;
+  }
+
+  std::unique_ptr<pcre2_jit_stack, Freer<pcre2_jit_stack_free>> stack_{
+      pcre2_jit_stack_create(size_t{32} << 10, kMemoryLimit, nullptr)};
+  std::unique_ptr<pcre2_match_context, Freer<pcre2_match_context_free>> context_{
+      pcre2_match_context_create(nullptr)};
+  size_t steps_left_ = 0;
+};
+
 }  // namespace
 
 struct PcrePattern::State {
-  // On ASCII text, an ASCII pattern means the same without UTF, and then runs faster.
-  void Prepare(Variant& variant, bool for_ascii) const {
+  // If the options do not suit the pattern, it is compiled as it was checked.
+  const Variant& Prepare(Variant& variant, uint32_t options) const {
+    if (variant.code != nullptr) [[likely]]
+      return variant;
     Fault fault;
-    if (for_ascii && IsPlainAscii(pattern)) variant.code = CompileOnce(pattern, 0, fault);
-    if (variant.code == nullptr) variant.code.reset(pcre2_code_copy(checked.get()));
+    variant.code =
+        CompileOnce(pattern, IsPlainAscii(pattern) ? options : options | PCRE2_UTF, fault);
+    if (variant.code == nullptr) variant.code = CompileOnce(pattern, PCRE2_UTF, fault);
     if (variant.code == nullptr) throw FatalError{"no memory for a regular expression"};
     // It succeeds without making code if the pattern says (*NO_JIT).
     size_t native_size = 0;
     pcre2_jit_compile(variant.code.get(), PCRE2_JIT_COMPLETE);
     pcre2_pattern_info(variant.code.get(), PCRE2_INFO_JITSIZE, &native_size);
     variant.is_native = native_size > 0;
+    return variant;
   }
 
   std::string pattern;
-  Code checked;
   std::unique_ptr<pcre2_match_data, Freer<pcre2_match_data_free>> match;
-  Variant ascii;  // These two are made when first needed.
+
+  // Each is made when first needed.
+  Variant ascii;  // On ASCII text, an ASCII pattern means the same without UTF, and runs faster.
   Variant unicode;
+  Variant counting;
 };
 
 Result<PcrePattern> PcrePattern::Compile(std::string_view pattern) {
@@ -109,10 +136,11 @@ Result<PcrePattern> PcrePattern::Compile(std::string_view pattern) {
   auto state = std::make_unique<State>();
   state->pattern = pattern;
   Fault fault;
-  while ((state->checked = CompileOnce(state->pattern, PCRE2_UTF, fault)) == nullptr) {
+  Code code;
+  while ((code = CompileOnce(state->pattern, PCRE2_UTF, fault)) == nullptr) {
     if (!Repair(state->pattern, fault)) return Describe(state->pattern, fault);
   }
-  state->match.reset(pcre2_match_data_create_from_pattern(state->checked.get(), nullptr));
+  state->match.reset(pcre2_match_data_create_from_pattern(code.get(), nullptr));
   if (state->match == nullptr) return Error("there is no memory for it");
   return PcrePattern(std::move(state));
 }
@@ -125,13 +153,16 @@ PcrePattern::~PcrePattern() = default;
 size_t PcrePattern::groups() const { return pcre2_get_ovector_count(state_->match.get()) - 1; }
 
 int PcrePattern::Search(std::string_view text, bool is_ascii, std::span<std::string_view> found) {
-  Variant& variant = is_ascii ? state_->ascii : state_->unicode;
-  if (variant.code == nullptr) state_->Prepare(variant, is_ascii);
-
-  const auto match = variant.is_native ? pcre2_jit_match : pcre2_match;
-  const int count =
-      match(variant.code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
-            PCRE2_NO_UTF_CHECK, state_->match.get(), ThreadMatchContext());
+  thread_local Runner runner;
+  State& state = *state_;
+  const Variant& quick =
+      is_ascii ? state.Prepare(state.ascii, 0) : state.Prepare(state.unicode, PCRE2_UTF);
+  const size_t share = (kStepsPerSearch >> std::bit_width(text.size())) + kMoreStepsPerByte;
+  int count = runner.Run(quick, text, share, state.match.get());
+  if (count == PCRE2_ERROR_MATCHLIMIT) {
+    count = runner.Run(state.Prepare(state.counting, PCRE2_UTF | PCRE2_AUTO_CALLOUT), text,
+                       kStepsFromOnePlace, state.match.get());
+  }
   if (count < 0) return count == PCRE2_ERROR_NOMATCH ? 0 : kGaveUp;
 
   const size_t* offsets = pcre2_get_ovector_pointer(state_->match.get());

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -9,11 +8,6 @@
 #include "base/status.h"
 
 namespace szl {
-
-// The most backtracking steps that a match may take from one starting place, and the most memory
-// for the choices that it may come back to.
-inline constexpr uint32_t kRegexStepLimit = 10'000'000;
-inline constexpr size_t kRegexMemoryLimit = size_t{64} << 20;
 
 // A pattern compiled by PCRE2. One thread may use it at a time.
 class PcrePattern {
@@ -30,8 +24,8 @@ class PcrePattern {
   size_t groups() const;
 
   // Fills `found` with the whole match and the groups, up to the last that took part, and returns
-  // how many: 0 if there is no match, or kGaveUp at a limit. A group that took no part is empty,
-  // at the start of `text`, whose data must not be null.
+  // how many: 0 if there is no match, or kGaveUp at a limit of work or memory. A group that took no
+  // part is empty, at the start of `text`, whose data must not be null.
   int Search(std::string_view text, bool is_ascii, std::span<std::string_view> found);
 
  private:

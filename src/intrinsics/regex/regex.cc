@@ -5,8 +5,9 @@
 namespace szl {
 namespace {
 
-// Patterns may come from the input, so a cache that reaches this size starts again.
+// Patterns may come from the input, so a cache that reaches either size starts again.
 constexpr size_t kMostCachedPatterns = 4096;
+constexpr size_t kMostCachedText = size_t{1} << 20;
 
 }  // namespace
 
@@ -26,9 +27,7 @@ Result<std::unique_ptr<Regex>> Regex::Compile(std::string_view pattern) {
 bool Regex::SearchWithPcre(Context& context, std::string_view text, bool is_ascii) {
   const int count = pcre_->Search(text, is_ascii, groups_);
   if (count == PcrePattern::kGaveUp) {
-    return context.Undefined(
-        "the regular expression backtracks past its limit of {0} steps or {1} MiB on {text}", text,
-        int64_t{kRegexStepLimit}, int64_t{kRegexMemoryLimit >> 20});
+    return context.Undefined("the regular expression backtracks past its limit on {text}", text);
   }
   found_ = count;
   return true;
@@ -37,7 +36,11 @@ bool Regex::SearchWithPcre(Context& context, std::string_view text, bool is_asci
 Regex* PatternArgument::LookUp(Context& context, std::string_view pattern) {
   auto entry = cache_.find(pattern);
   if (entry == cache_.end()) {
-    if (cache_.size() == kMostCachedPatterns) cache_.clear();
+    if (cache_.size() == kMostCachedPatterns || cached_text_ > kMostCachedText) {
+      cache_.clear();
+      cached_text_ = 0;
+    }
+    cached_text_ += pattern.size();
     entry = cache_.emplace(pattern, Regex::Compile(pattern)).first;
   }
   const Result<std::unique_ptr<Regex>>& regex = entry->second;

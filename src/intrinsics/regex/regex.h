@@ -69,6 +69,7 @@ class PatternArgument {
 
   bool is_constant_;
   Regex* constant_ = nullptr;
+  size_t cached_text_ = 0;
   std::unordered_map<std::string, Result<std::unique_ptr<Regex>>, TextHash, std::equal_to<>> cache_;
 };
 
