@@ -129,7 +129,7 @@ class Spark(Cases.Engine):
         job = ["csv.szl", "--csv", "--encoding=windows-1252", "data/places.csv"]
         self.run_szl(*self.quick, "--split_size=1", "--save=places.szr", *job)
         saved = self.run_szl("dump", "places.szr").stdout
-        self.assertIn("[data/places.csv][Zürich]", saved)
+        self.assertIn("[data/places.csv, Zürich]", saved)
         self.assertEqual(saved, self.run_szl("run", *job).stdout)
 
 
