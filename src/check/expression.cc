@@ -55,7 +55,7 @@ const tree::Expr* CheckSubscriptBase(Context& context, const ast::Expr& syntax) 
 void WarnIfOutside(Context& context, const tree::Expr* base, const tree::Expr* index) {
   const Constant* text = ConstantOf(base);
   const Constant* position = ConstantOf(index);
-  if (text == nullptr || position == nullptr || context.at.expects_undefined) return;
+  if (text == nullptr || position == nullptr) return;
   const bool is_string = base->type->kind == Kind::kString;
   const size_t length = is_string ? CountCharacters(text->text) : text->text.size();
   if (position->bits < length) return;

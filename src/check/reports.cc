@@ -11,12 +11,16 @@
 namespace szl {
 namespace {
 
-// Spells out declared names, which mean nothing to a reader of the output, except to end a cycle.
+// The original's notation, which scripts read: it has no uint, and declared names are spelled out
+// except to end a cycle.
 class LayoutPrinter {
  public:
-  std::string Table(const Type& table) {
+  std::string Table(const tree::Table& declared) {
+    const Type& table = *declared.variable->type;
     std::string out = "table " + table.table_kind;
-    if (!table.table_parameter.empty()) out += "(" + table.table_parameter + ")";
+    const tree::Expr* parameter = declared.parameter;
+    const bool is_constant = parameter && std::holds_alternative<tree::Literal>(parameter->node);
+    if (is_constant) out += "(" + table.table_parameter + ")";
     for (const Field& index : table.fields) out += "[" + Component(index) + "]";
     Field element = table.element;
     if (table.has_format) element.type = BasicType(Kind::kString);
@@ -40,9 +44,13 @@ class LayoutPrinter {
     if (type.kind == Kind::kMap) {
       return "map [" + Component(type.key) + "] of " + Component(type.element);
     }
+    if (type.kind == Kind::kUint) return "int";
     if (type.kind != Kind::kTuple) return Spell(type);
     std::string out = "{";
-    for (const Field& field : type.fields) out += (out == "{" ? " " : ", ") + Component(field);
+    for (const Field& field : type.fields) {
+      out += (out == "{" ? " " : ", ") + Component(field);
+      if (field.proto.tag != 0) out += fmt::format(" @ {}", field.proto.tag);
+    }
     return out + " }";
   }
 
@@ -90,7 +98,7 @@ std::string ReportTables(const CheckedProgram& program) {
   for (const tree::Table& table : program.tree.tables) {
     const Type& type = *table.variable->type;
     if (type.destination != Destination::kAggregator) continue;
-    out += fmt::format("{}: {};\n", table.variable->name, LayoutPrinter().Table(type));
+    out += fmt::format("{}: {};\n", table.variable->name, LayoutPrinter().Table(table));
   }
   return out;
 }

@@ -35,8 +35,26 @@ void CheckIf(Context& context, const ast::If& statement, Span span) {
                      CheckBody(context, statement.then), CheckBody(context, statement.otherwise)});
 }
 
+// A variable that the step declares is in scope in the body, which runs first. So it is declared
+// before the loop, and the step assigns to it.
+tree::Block CheckStep(Context& context, const ast::Stmt* step) {
+  if (step == nullptr || !std::holds_alternative<ast::VariableDecl>(step->node)) {
+    return CheckBody(context, step);
+  }
+  tree::Block& before = *context.at.block;
+  const size_t size = before.size();
+  CheckStatement(context, *step);
+  if (before.size() == size) return {};
+  const auto [variable, value] = std::get<tree::Declare>(before.back()->node);
+  before.back() = context.build.Stmt(step->span, tree::Declare{variable, nullptr});
+  context.variable_symbols.at(variable)->value = nullptr;
+  if (value == nullptr) return {context.build.Stmt(step->span, tree::Undefine{variable})};
+  const tree::Expr* place = context.build.Reference(step->span, variable);
+  return {context.build.Stmt(step->span, tree::Assign{place, value})};
+}
+
 void CheckLoop(Context& context, const ast::Loop& loop, Span span) {
-  tree::Stmt* checked = context.build.Stmt(span, tree::Loop{});
+  tree::Stmt* checked = context.build.Stmt(span, tree::Loop{.tests_first = loop.tests_first});
   tree::Block whole;
   {
     Detour detour(context);
@@ -45,11 +63,10 @@ void CheckLoop(Context& context, const ast::Loop& loop, Span span) {
     if (loop.start != nullptr) CheckStatement(context, *loop.start);
     ++context.at.repeat_depth;
     context.at.break_target = context.at.continue_target = checked;
-    checked->node = tree::Loop{
-        .condition = loop.condition == nullptr ? nullptr : CheckCondition(context, *loop.condition),
-        .tests_first = loop.tests_first,
-        .body = CheckBody(context, loop.body),
-        .step = CheckBody(context, loop.step)};
+    auto& node = std::get<tree::Loop>(checked->node);
+    if (loop.condition != nullptr) node.condition = CheckCondition(context, *loop.condition);
+    node.step = CheckStep(context, loop.step);
+    node.body = CheckBody(context, loop.body);
   }
   if (whole.empty()) return context.Append(checked);
   whole.push_back(checked);

@@ -63,11 +63,19 @@ class TupleChecker {
   void operator()(const ast::TypeDecl& declaration) {
     RequireName(declaration.name.front().span, "a type");
     CheckTypeDecl(context_, declaration);
+    const std::string_view name = declaration.name.front().text;
+    const Type* type = TypeOfMember(name);
+    const bool is_alias = std::holds_alternative<ast::NamedType>(declaration.type->node);
+    Record(fmt::format("type {} = {}", name, is_alias ? Spell(*type) : SpellExpanded(*type)));
   }
 
   void operator()(const ast::VariableDecl& declaration) {
     RequireName(declaration.name.span, "a static");
     CheckVariableDecl(context_, declaration, declaration.name.span);
+    if (declaration.initializer == nullptr) return;
+    const std::string_view name = declaration.name.text;
+    Record(fmt::format("static {}: {} = {}", name, Spell(*TypeOfMember(name)),
+                       context_.Text(declaration.initializer->span)));
   }
 
   void operator()(const ast::TupleField& syntax) {
@@ -95,6 +103,16 @@ class TupleChecker {
   }
 
  private:
+  const Type* TypeOfMember(std::string_view name) const {
+    const auto& members = context_.members[&tuple_].symbols;
+    const auto found = members.find(name);
+    return found == members.end() ? ErrorType() : found->second->type;
+  }
+
+  void Record(std::string declaration) {
+    tuple_.declarations.emplace_back(tuple_.fields.size(), std::move(declaration));
+  }
+
   // Otherwise there would be no way to write the member's full name.
   void RequireName(Span span, std::string_view what) {
     if (tuple_.name.empty() || tuple_.name.starts_with('.')) {

@@ -41,15 +41,24 @@ std::string SpellWords(const ProtoField& proto) {
   return out;
 }
 
+std::string SpellField(const Field& field, bool with_tag) {
+  std::string out = SpellComponent(field);
+  const ProtoField& proto = field.proto;
+  if (proto.default_value) out += " = " + SpellConstant(field.type->kind, *proto.default_value);
+  if (proto.tag != 0 && with_tag) out += fmt::format(" @ {}", proto.tag);
+  const std::string words = SpellWords(proto);
+  return words.empty() ? out : out + " :" + words;
+}
+
 std::string SpellFields(const Type& type) {
   std::string out;
-  for (const Field& field : type.fields) {
-    if (!out.empty()) out += ", ";
-    out += SpellComponent(field);
-    const ProtoField& proto = field.proto;
-    if (proto.default_value) out += " = " + SpellConstant(field.type->kind, *proto.default_value);
-    if (proto.tag != 0 && !type.has_implied_tags) out += fmt::format(" @ {}", proto.tag);
-    if (const std::string words = SpellWords(proto); !words.empty()) out += " :" + words;
+  const auto add = [&](const std::string& member) { out += out.empty() ? member : ", " + member; };
+  auto declaration = type.declarations.begin();
+  for (size_t i = 0; i <= type.fields.size(); ++i) {
+    for (; declaration != type.declarations.end() && declaration->first == i; ++declaration) {
+      add(declaration->second);
+    }
+    if (i < type.fields.size()) add(SpellField(type.fields[i], !type.has_implied_tags));
   }
   return out;
 }

@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "types/constant.h"
@@ -71,6 +72,9 @@ struct Type {
   bool is_message = false;     // A proto tuple declared `parsedmessage`: a message, not a group.
   bool is_unfinished = false;  // A tuple whose fields are still being declared.
   bool has_implied_tags = false;  // A proto tuple written `proto {...}`.
+
+  // A tuple's statics and nested types, spelled out, each with the number of fields before it.
+  std::vector<std::pair<size_t, std::string>> declarations;
 
   std::string table_kind;  // "sum", "top", ...
   Field weight;            // Its type is null if the table has none.
