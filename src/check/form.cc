@@ -134,24 +134,17 @@ const tree::Expr* CheckNew(const Use& use) {
   return ValidateCall(context, {&use.intrinsic, std::move(values)}, type, use.span);
 }
 
-// Empty if there is none.
-std::string_view PatternFor(Kind kind, std::optional<uint64_t> base) {
+// Of a number with no sign; empty if there is none. Programs count on where the groups are.
+std::string PatternFor(Kind kind, std::optional<uint64_t> base) {
+  constexpr std::string_view kDigit = "[[:digit:]]";
   if (kind == Kind::kFloat && !base) {
-    return R"(([-+]?(([[:digit:]]+(\.[[:digit:]]*)?|\.[[:digit:]]+)([eE][-+]?[[:digit:]]+)?)))";
+    return fmt::format(R"((({0}+(\.{0}*)?|\.{0}+)([eE][-+]?{0}+)?))", kDigit);
   }
   if (kind != Kind::kInt) return "";
-  switch (base.value_or(0)) {
-    case 0:
-      return "([-+]?(0x[[:xdigit:]]+|0[0-7]+|[[:digit:]]+))";
-    case 8:
-      return "([-+]?[0-7]+)";
-    case 10:
-      return "([-+]?[[:digit:]]+)";
-    case 16:
-      return "([-+]?(0x)?[[:xdigit:]]+)";
-    default:
-      return "";
-  }
+  if (base == 8) return "[0-7]+";
+  if (base == 10) return fmt::format("{}+", kDigit);
+  if (base == 16) return "(0x)?[[:xdigit:]]+";
+  return base.value_or(0) == 0 ? fmt::format("(0x[[:xdigit:]]+|0[0-7]+|{}+)", kDigit) : "";
 }
 
 const tree::Expr* CheckRegex(const Use& use) {
@@ -165,11 +158,11 @@ const tree::Expr* CheckRegex(const Use& use) {
     base = ConstantOf(value)->bits;
   }
   if (IsError(type)) return use.Failed();
-  const std::string_view pattern = PatternFor(type->kind, base);
+  const std::string pattern = PatternFor(type->kind, base);
   if (pattern.empty()) {
     return context.Error(use.span, "regex() knows float, and int with no base or 8, 10 or 16");
   }
-  return use.Make(StringType(), tree::Literal{{.text = std::string(pattern)}});
+  return use.Make(StringType(), tree::Literal{{.text = "([-+]?" + pattern + ")"}});
 }
 
 const tree::Expr* CheckFormatCall(const Use& use) {

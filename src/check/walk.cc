@@ -69,12 +69,16 @@ void Walker::Walk(const Expr* expr) {
   if (expr != nullptr) Visit(*expr);
 }
 
+const Variable* VariableOf(const Expr* expr) {
+  const auto* reference = std::get_if<VariableRef>(&expr->node);
+  return reference == nullptr ? nullptr : reference->variable;
+}
+
 const Variable* RootVariable(const Expr& expr) {
   if (const auto* select = std::get_if<Select>(&expr.node)) return RootVariable(*select->tuple);
   if (const auto* index = std::get_if<Index>(&expr.node)) return RootVariable(*index->base);
   if (const auto* slice = std::get_if<Slice>(&expr.node)) return RootVariable(*slice->base);
-  const auto* reference = std::get_if<VariableRef>(&expr.node);
-  return reference == nullptr ? nullptr : reference->variable;
+  return VariableOf(&expr);
 }
 
 }  // namespace szl::tree

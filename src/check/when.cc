@@ -14,101 +14,15 @@
 //
 // A `some` with no `each` inside it needs no flag: the body breaks out of its loop directly.
 #include <algorithm>
-#include <unordered_set>
 
 #include "check/constructs.h"
+#include "check/quantifier_range.h"
 #include "check/walk.h"
 
 namespace szl::check {
 namespace {
 
-using Variables = std::unordered_set<const tree::Variable*>;
-
-const tree::Variable* VariableOf(const tree::Expr* expr) {
-  const auto* reference = std::get_if<tree::VariableRef>(&expr->node);
-  return reference == nullptr ? nullptr : reference->variable;
-}
-
-// What an expression needs from around it.
-class Needs : public tree::Walker {
- public:
-  explicit Needs(const tree::Expr* expr) { Walk(expr); }
-
-  bool AnyOf(const Variables& others) const {
-    return std::ranges::any_of(variables,
-                               [&](auto* variable) { return others.contains(variable); });
-  }
-
-  Variables variables;
-  bool dollar = false;
-
- private:
-  void Visit(const tree::Expr& expr) final {
-    if (const tree::Variable* variable = VariableOf(&expr)) variables.insert(variable);
-    dollar |= subscripts_ == 0 && std::holds_alternative<tree::Dollar>(expr.node);
-    const bool has_subscript = std::holds_alternative<tree::Index>(expr.node) ||
-                               std::holds_alternative<tree::Slice>(expr.node);
-    subscripts_ += has_subscript;
-    VisitParts(expr);
-    subscripts_ -= has_subscript;
-  }
-
-  int subscripts_ = 0;
-};
-
-// Something that a quantifier subscripts.
-struct Bound {
-  const tree::Expr* base;
-  bool is_slice;  // So its length is a subscript too.
-};
-
-class BoundFinder : public tree::Walker {
- public:
-  // `unset` are the variables that have no value yet when the quantifier's loop starts.
-  BoundFinder(const tree::Variable* quantifier, Variables unset)
-      : quantifier_(quantifier), unset_(std::move(unset)) {}
-
-  void Visit(const tree::Expr& expr) override {
-    if (const auto* function = std::get_if<tree::FunctionLiteral>(&expr.node)) {
-      unset_.insert(function->function->parameters.begin(), function->function->parameters.end());
-    } else if (const auto* index = std::get_if<tree::Index>(&expr.node)) {
-      Consider({index->base, false}, index->index);
-    } else if (const auto* slice = std::get_if<tree::Slice>(&expr.node)) {
-      Consider({slice->base, true}, slice->begin);
-      Consider({slice->base, true}, slice->end);
-    }
-    VisitParts(expr);
-  }
-
-  void Visit(const tree::Stmt& stmt) override {
-    if (const auto* local = std::get_if<tree::Declare>(&stmt.node)) unset_.insert(local->variable);
-    VisitParts(stmt);
-  }
-
-  std::vector<Bound> bounds;
-  bool may_stray = false;  // Some subscript can be out of range while the quantifier is within it.
-
- private:
-  void Consider(Bound bound, const tree::Expr* subscript) {
-    if (VariableOf(subscript) != quantifier_ || !IsKnownBeforehand(bound.base)) {
-      may_stray |= Needs(subscript).variables.contains(quantifier_);
-      return;
-    }
-    const bool is_known = std::ranges::any_of(bounds, [&](const Bound& known) {
-      return VariableOf(known.base) != nullptr && known.is_slice == bound.is_slice &&
-             VariableOf(known.base) == VariableOf(bound.base);
-    });
-    if (!is_known) bounds.push_back(bound);
-  }
-
-  bool IsKnownBeforehand(const tree::Expr* base) const {
-    const Needs needs(base);
-    return !needs.dollar && !needs.AnyOf(unset_);
-  }
-
-  const tree::Variable* quantifier_;
-  Variables unset_;
-};
+using tree::VariableOf;
 
 struct Quantifier {
   TokenKind kind;
@@ -171,14 +85,13 @@ class WhenChecker {
     may_stray_ = quantifiers_.size() > 1;
     bool is_sound = true;
     for (Quantifier& quantifier : quantifiers_) {
-      BoundFinder finder(quantifier.symbol->variable, unset);
-      finder.Walk(condition);
+      Range range = FindRange(condition, quantifier.symbol->variable, unset);
       unset.erase(quantifier.symbol->variable);
-      quantifier.bounds = std::move(finder.bounds);
+      quantifier.bounds = std::move(range.bounds);
       is_sound &= CheckBounds(quantifier);
       // A key of one map may be missing from another.
       may_stray_ |=
-          finder.may_stray || (quantifier.bounds.size() > 1 && quantifier.RangesOverKeys());
+          range.may_stray || (quantifier.bounds.size() > 1 && quantifier.RangesOverKeys());
     }
     return is_sound;
   }
