@@ -72,7 +72,7 @@ class CharacterSet {
 
   // Calls `visit(offset)` for each member in `text`, while it returns true.
   template <class Visitor>
-  void ForEachMember(std::string_view text, Visitor visit) const {
+  [[gnu::always_inline]] void ForEachMember(std::string_view text, Visitor visit) const {
     for (size_t block = 0; block < text.size(); block += kBlockSize) {
       for (uint64_t bits = Members(text.substr(block)); bits != 0; bits &= bits - 1) {
         if (!visit(block + std::countr_zero(bits))) return;
@@ -82,7 +82,7 @@ class CharacterSet {
 
   // Calls `visit(run)` for each longest run of members in `text`, while it returns true.
   template <class Visitor>
-  void ForEachRun(std::string_view text, Visitor visit) const {
+  [[gnu::always_inline]] void ForEachRun(std::string_view text, Visitor visit) const {
     const char* start = nullptr;  // Of a run that the last block left unfinished.
     for (size_t block = 0; block < text.size(); block += kBlockSize) {
       const char* base = text.data() + block;

@@ -32,7 +32,7 @@ class Pieces {
 
   void Add(std::string_view piece) {
     if (next_ == limit_) [[unlikely]]
-      Grow();
+      Adopt(Enlarged(heap_, array_.owner, size()));
     const size_t characters = whole_.is_ascii() ? piece.size() : CountCharacters(piece);
     *next_++ = Value::String(piece, characters, whole_.owner);
   }
@@ -58,14 +58,13 @@ class Pieces {
              std::min(Heap::Capacity(*array.owner) / sizeof(Value), kMaxValueSize);
   }
 
-  void Grow() {
-    const size_t count = size();
+  // Static, so that the members can stay in registers.
+  [[gnu::noinline]] static Value Enlarged(Heap& heap, Object* full, size_t count) {
     if (count == kMaxValueSize) ThrowTooLarge(count + 1);
-    Object* owner = heap_.Allocate(Object::Contents::kValues, 0, 2 * count * sizeof(Value));
-    const Value larger = Value::View(owner->data(), count, owner);
-    std::copy_n(array_.pointer<Value>(), count, larger.pointer<Value>());
-    heap_.Release(array_);
-    Adopt(larger);
+    Object* owner = heap.Allocate(Object::Contents::kValues, 0, 2 * count * sizeof(Value));
+    std::copy_n(full->data(), count * sizeof(Value), owner->data());
+    heap.Release(full);
+    return Value::View(owner->data(), count, owner);
   }
 
   Heap& heap_;

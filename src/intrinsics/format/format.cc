@@ -52,7 +52,14 @@ class Splice {
  private:
   static constexpr size_t kLongestInt = 20;
 
-  static char* Copy(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
+  static char* Copy(std::string_view text, char* out) {
+    if (text.size() == 1) {  // A separator, too short to be worth a call.
+      *out = text[0];
+    } else if (!text.empty()) {
+      text.copy(out, text.size());
+    }
+    return out + text.size();
+  }
 
   void Reserve(std::string_view literal) {
     room_ += literal.size();

@@ -91,6 +91,7 @@ class Searcher {
   // The first place from `next` on where a match might start, or null.
   [[gnu::always_inline]] const char* NextStart(const char* next) {
     if (!pattern_.prefix.text().empty()) {
+      if (pattern_.prefix.Begins(next, end_)) return next;
       const size_t offset = FindFirst({next, end_}, pattern_.prefix.text());
       return offset == kNotFound ? nullptr : next + offset;
     }
