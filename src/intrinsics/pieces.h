@@ -30,7 +30,7 @@ class Pieces {
 
   size_t size() const { return next_ - array_.pointer<Value>(); }
 
-  void Add(std::string_view piece) {
+  [[gnu::always_inline]] void Add(std::string_view piece) {
     if (next_ == limit_) [[unlikely]]
       Adopt(Enlarged(heap_, array_.owner, size()));
     const size_t characters = whole_.is_ascii() ? piece.size() : CountCharacters(piece);
@@ -76,15 +76,16 @@ class Pieces {
 
 // A routine that gives the runs of `members` in its first argument.
 inline Routine BindRuns(const CallSite& site, const CharacterSet& members) {
-  return MakeRoutine(
-      [members, needed = ElementsNeeded(site)](Context& context, const Value* args, Value& result) {
-        Pieces pieces(context.heap, args[0]);
-        members.ForEachRun(args[0].text(), [&pieces, left = needed](std::string_view run) mutable {
-          pieces.Add(run);
-          return --left != 0;
-        });
-        result = pieces.Finish();
-      });
+  return MakeRoutine([members, needed = ElementsNeeded(site)](Context& context, const Value* args,
+                                                              Value& result) {
+    Pieces pieces(context.heap, args[0]);
+    size_t left = needed;
+    members.ForEachRun(args[0].text(), [&](std::string_view run) __attribute__((always_inline)) {
+      pieces.Add(run);
+      return --left != 0;
+    });
+    result = pieces.Finish();
+  });
 }
 
 }  // namespace szl

@@ -85,7 +85,7 @@ class Sawing {
   }
 
   // Takes the blade's match, and moves past it.
-  void Cut(const Blade& blade) {
+  [[gnu::always_inline]] void Cut(const Blade& blade) {
     const auto match = blade.regex->match();
     if (blade.marker == Marker::kSubmatch && match.size() > 1) {
       for (const std::string_view group : match.subspan(1)) pieces_.Add(group);
