@@ -12,6 +12,9 @@ target_compile_options(szl_settings INTERFACE -Wall -Wextra -Wno-missing-field-i
 function(szl_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES;TEST_LIBRARIES")
   list(TRANSFORM arg_USES PREPEND szl_)
+  # A program with this property links the static archives of these libraries itself.
+  list(TRANSFORM arg_LIBRARIES REPLACE "^(absl::.*|protobuf::libprotobuf)$"
+       "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:SZL_LINKS_ARCHIVES>>>:\\1>")
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "_main\\.cc$")

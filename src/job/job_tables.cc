@@ -31,7 +31,7 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
   };
   switch (route.to) {
     case Route::To::kDestination:
-      return keep(NewDirectSink(*table.type, recorder, IsWatched(table)));
+      return keep(NewDirectSink(table, recorder, IsWatched(table)));
     case Route::To::kEcho:
       return keep(NewEchoSink(table.name, *table.type, recorder));
     case Route::To::kText:

@@ -7,8 +7,10 @@
 namespace szl {
 namespace {
 
-std::optional<std::string> AsFailure(const Status& status) {
-  return status.ok() ? std::nullopt : std::optional(RenderError(status));
+std::optional<std::string> AsFailure(const Status& status, const char* place = nullptr) {
+  if (status.ok()) return std::nullopt;
+  if (place == nullptr) return RenderError(status);
+  return fmt::format("{}: error: {}\n", place, status.message());
 }
 
 }  // namespace
@@ -23,9 +25,9 @@ std::optional<std::string> Player::Play(const Transcript& transcript) {
 std::optional<std::string> Player::PlayEntry(const Transcript::Entry& entry) {
   switch (entry.event) {
     case Transcript::Event::kFileOutput:
-      return AsFailure(Write(Destination::kFile, entry));
+      return AsFailure(Write(Destination::kFile, entry), entry.place);
     case Transcript::Event::kCommandOutput:
-      return AsFailure(Write(Destination::kProcess, entry));
+      return AsFailure(Write(Destination::kProcess, entry), entry.place);
     case Transcript::Event::kUndefinedRecord:
       if (++undefined_records_ <= options_.max_undefined_records) return std::nullopt;
       return std::string(entry.text) +

@@ -21,14 +21,16 @@ class Recorder {
 
   // `append` is given a string to append the event's text to.
   template <class Append>
-  void Compose(Transcript::Event event, std::string_view name, Append append) {
-    append(transcript_.Add(event, name));
+  void Compose(Transcript::Event event, std::string_view name, Append append,
+               const char* place = nullptr) {
+    append(transcript_.Add(event, name, place));
     if (transcript_.footprint() > capacity_) [[unlikely]]
       Flush();
   }
 
-  void Add(Transcript::Event event, std::string_view name, std::string_view text) {
-    Compose(event, name, [&](std::string& out) { out += text; });
+  void Add(Transcript::Event event, std::string_view name, std::string_view text,
+           const char* place = nullptr) {
+    Compose(event, name, [&](std::string& out) { out += text; }, place);
   }
 
   // These return false if the job has stopped. The first waits for the block's turn.

@@ -35,12 +35,13 @@ size_t CountLeaves(const std::vector<Field>& fields) {
 
 size_t DirectElementLeaf(const Type& table) { return 1 + CountLeaves(table.fields); }
 
-std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager) {
+std::unique_ptr<Sink> NewDirectSink(const TableDeclaration& table, Recorder& recorder, bool eager) {
   const Event event =
-      table.destination == Destination::kFile ? Event::kFileOutput : Event::kCommandOutput;
-  const size_t element = DirectElementLeaf(table);
-  return SinkOf([&recorder, event, element, eager](Context&, const Value* leaves) {
-    recorder.Add(event, leaves[0].text(), leaves[element].text());
+      table.type->destination == Destination::kFile ? Event::kFileOutput : Event::kCommandOutput;
+  const size_t element = DirectElementLeaf(*table.type);
+  const char* place = table.is_predeclared ? nullptr : table.place.c_str();
+  return SinkOf([&recorder, event, element, place, eager](Context&, const Value* leaves) {
+    recorder.Add(event, leaves[0].text(), leaves[element].text(), place);
     if (eager) recorder.Flush();
   });
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "engine/program.h"
 #include "job/recorder.h"
 #include "runtime/sink.h"
 #include "types/type.h"
@@ -15,7 +16,7 @@ namespace szl {
 size_t DirectElementLeaf(const Type& table);
 
 // For a table with a file() or proc() clause. If `eager`, each emit is written at once.
-std::unique_ptr<Sink> NewDirectSink(const Type& table, Recorder& recorder, bool eager);
+std::unique_ptr<Sink> NewDirectSink(const TableDeclaration& table, Recorder& recorder, bool eager);
 
 // Prints `emit name[...] <- ...;`.
 std::unique_ptr<Sink> NewEchoSink(std::string name, const Type& table, Recorder& recorder);

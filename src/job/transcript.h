@@ -22,14 +22,15 @@ class Transcript {
     Event event;
     std::string_view name;  // Of the file or command.
     std::string_view text;
+    const char* place;  // Of the table to blame if the output cannot be written. May be null.
   };
 
   // Returns the string to append the event's text to. Output to one place runs together.
-  std::string& Add(Event event, std::string_view name = {}) {
+  std::string& Add(Event event, std::string_view name, const char* place) {
     const bool continues = !starts_.empty() && starts_.back().event == event &&
                            event <= Event::kCommandOutput && NameAt(starts_.back()) == name;
     if (!continues) {
-      starts_.push_back({bytes_.size(), static_cast<uint32_t>(name.size()), event});
+      starts_.push_back({bytes_.size(), static_cast<uint32_t>(name.size()), event, place});
       bytes_ += name;
     }
     return bytes_;
@@ -43,7 +44,8 @@ class Transcript {
     const Start& start = starts_[index];
     const size_t end = index + 1 < size() ? starts_[index + 1].offset : bytes_.size();
     return {start.event, NameAt(start),
-            std::string_view(bytes_.data(), end).substr(start.offset + start.name_size)};
+            std::string_view(bytes_.data(), end).substr(start.offset + start.name_size),
+            start.place};
   }
 
   void Clear() {
@@ -56,6 +58,7 @@ class Transcript {
     size_t offset;
     uint32_t name_size;
     Event event;
+    const char* place;
   };
 
   std::string_view NameAt(const Start& start) const {
