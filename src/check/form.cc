@@ -201,6 +201,13 @@ const tree::Expr* CheckSort(const Use& use) {
                        use.span);
 }
 
+// A composite of ints is taken for a string, which has another fingerprint than an array.
+const tree::Expr* CheckFingerprintOf(const Use& use) {
+  const tree::Expr* value = use.Value(0);
+  const tree::Expr* text = Coerce(use.context, value, StringType());
+  return CallIntrinsic(use.context, use.intrinsic, {text != nullptr ? text : value}, use.span);
+}
+
 struct Form {
   std::string_view name;
   size_t fewest;
@@ -216,6 +223,7 @@ constexpr auto kForms = std::to_array<Form>({
     {"clearproto", 1, 1, CheckClearProto},
     {"convert", 2, kAny, CheckConvert},
     {"def", 1, 1, CheckDef},
+    {"fingerprintof", 1, 1, CheckFingerprintOf},
     {"format", 1, kAny, CheckFormatCall},
     {"inproto", 1, 1, CheckInProto},
     {"len", 1, 1, CheckLen},

@@ -147,7 +147,6 @@ void Predeclare(Context& context, Scope& program_scope) {
     }
   }
   CompileDeclarations(context, std::move(source));
-  context.table_names.clear();
   context.output.named_tuples.clear();
 
   // A program cannot declare its own `input` or `input_key` at the top, but has always been free

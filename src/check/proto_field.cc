@@ -1,4 +1,6 @@
 // What makes a tuple a protocol buffer: tags, defaults and encodings, written or implied.
+#include <algorithm>
+
 #include "check/constructs.h"
 #include "types/proto_encoding.h"
 #include "types/search.h"
@@ -87,7 +89,7 @@ class Tagger {
     *copy = *type;
     copies_[type] = copy;
     // Only a name can break the cycle when a recursive type is spelled.
-    if (!copy->name.empty()) copy->name = "proto " + copy->name;
+    copy->name = !type->name.empty() && ContainsItself(*type) ? "proto " + type->name : "";
     if (type->kind == Kind::kTuple) {
       TagFields(*type, *copy);
     } else {
@@ -98,6 +100,12 @@ class Tagger {
 
  private:
   static bool IsPlainTuple(const Type& type) { return type.kind == Kind::kTuple && !type.is_proto; }
+
+  static bool ContainsItself(const Type& type) {
+    return AnyPart(type, [&](const Type& part) {
+      return part.element.type == &type || std::ranges::count(part.fields, &type, &Field::type) > 0;
+    });
+  }
 
   void TagFields(const Type& plain, Type& copy) {
     copy.is_proto = copy.is_message = copy.has_implied_tags = true;

@@ -6,6 +6,32 @@
 namespace szl::check {
 namespace {
 
+// Why `place`, whose first name stands for `root`, cannot be assigned to. Empty if it can.
+std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
+  if (root == nullptr) return "it is not a variable or a part of one";
+  if (root->role == Symbol::Role::kConstant) return "it is a constant";
+  if (place.type->kind == Kind::kTable) return "it is a table; use `emit`";
+  // A variable's static member is no part of it.
+  if (root->frame == nullptr || tree::RootVariable(place) != root->variable) return "it is static";
+  return "";
+}
+
+// A place, or a quantifier, which `++` and `--` may step.
+const tree::Expr* CheckChangeable(Context& context, const ast::Expr& syntax) {
+  const ast::Expr* name = ast::RootOf(syntax);
+  Symbol* root =
+      name == nullptr ? nullptr : FindName(context, std::get<ast::Identifier>(name->node).name);
+  const tree::Expr* place =
+      name == &syntax ? CheckMaybeUndefined(context, syntax) : CheckExpr(context, syntax);
+  if (IsError(place)) return place;
+  if (const std::string_view obstacle = ObstacleTo(*place, root); !obstacle.empty()) {
+    return context.Error(syntax.span, "{} cannot be changed: {}", context.Quote(syntax.span),
+                         obstacle);
+  }
+  ++root->assignments;
+  return place;
+}
+
 void CheckAssign(Context& context, const ast::Assign& assign, Span span) {
   const tree::Expr* value = CheckExpr(context, *assign.value);
   const tree::Expr* place = CheckPlace(context, *assign.place);
@@ -15,7 +41,7 @@ void CheckAssign(Context& context, const ast::Assign& assign, Span span) {
 
 void CheckIncrement(Context& context, const ast::Increment& increment, Span span) {
   const tree::Expr* place =
-      Require(context, CheckPlace(context, *increment.place), IntType(),
+      Require(context, CheckChangeable(context, *increment.place), IntType(),
               increment.step > 0 ? "the operand of `++`" : "the operand of `--`");
   context.Append(span, tree::Increment{place, increment.step});
 }
@@ -109,16 +135,6 @@ void CheckContinue(Context& context, Span span) {
   context.Error(span, "`continue` needs a loop around it, with no `when` or `?{{` between");
 }
 
-// Why `place`, whose first name stands for `root`, cannot be assigned to. Empty if it can.
-std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
-  if (root == nullptr) return "it is not a variable or a part of one";
-  if (root->role == Symbol::Role::kConstant) return "it is a constant";
-  if (place.type->kind == Kind::kTable) return "it is a table; use `emit`";
-  // A variable's static member is no part of it.
-  if (root->frame == nullptr || tree::RootVariable(place) != root->variable) return "it is static";
-  return root->is_quantifier ? "it is a quantifier" : "";
-}
-
 }  // namespace
 
 void CheckStatement(Context& context, const ast::Stmt& statement) {
@@ -174,18 +190,12 @@ const tree::Expr* CheckCondition(Context& context, const ast::Expr& condition) {
 }
 
 const tree::Expr* CheckPlace(Context& context, const ast::Expr& syntax) {
-  const ast::Expr* name = ast::RootOf(syntax);
-  Symbol* root =
-      name == nullptr ? nullptr : FindName(context, std::get<ast::Identifier>(name->node).name);
-  const tree::Expr* place =
-      name == &syntax ? CheckMaybeUndefined(context, syntax) : CheckExpr(context, syntax);
-  if (IsError(place)) return place;
-  if (const std::string_view obstacle = ObstacleTo(*place, root); !obstacle.empty()) {
-    return context.Error(syntax.span, "{} cannot be changed: {}", context.Quote(syntax.span),
-                         obstacle);
+  const tree::Expr* place = CheckChangeable(context, syntax);
+  if (IsError(place) || !context.variable_symbols.at(tree::RootVariable(*place))->is_quantifier) {
+    return place;
   }
-  ++root->assignments;
-  return place;
+  return context.Error(syntax.span, "{} cannot be assigned to: it is a quantifier",
+                       context.Quote(syntax.span));
 }
 
 }  // namespace szl::check

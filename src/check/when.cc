@@ -52,7 +52,8 @@ class WhenChecker {
     tree::Block body = CheckBody(context_, when.body);
     if (!is_sound) return body;
 
-    if (scanned != nullptr && Changes(scanned) == changes_before) {
+    if (scanned != nullptr && Changes(scanned) == changes_before &&
+        quantifiers_[0].symbol->assignments == 0) {
       condition = nullptr;
     } else if (may_stray_) {
       condition = build_.Expr(condition->span, BoolType(),
@@ -113,7 +114,8 @@ class WhenChecker {
     return true;
   }
 
-  // The variable `a`, if the condition is `def(a[i])`. That holds throughout unless `a` changes.
+  // The variable `a`, if the condition is `def(a[i])`. That holds throughout unless `a` or `i`
+  // changes.
   const Symbol* ScannedBy(const tree::Expr* condition) const {
     const auto* defined = std::get_if<tree::Defined>(&condition->node);
     const auto* index = defined ? std::get_if<tree::Index>(&defined->operand->node) : nullptr;
