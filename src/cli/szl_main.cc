@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -38,10 +39,20 @@ void OnInterrupt(int signal) {
   std::abort();
 }
 
+// Otherwise a file that we open could get the number of a closed stream, and its output. The
+// stand-in is open the wrong way, so that using the stream still fails.
+void ReserveStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   std::set_terminate(OnTerminate);
+  ReserveStandardStreams();
+  std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the status of a command would be lost.
   // A background job is started with interrupts ignored, and must stay so.
   if (std::signal(SIGINT, OnInterrupt) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
   // Makes a file past `ulimit -f` a failed write. Unlike SIG_IGN, commands do not inherit it.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/read_file.h"
 #include "job/standard_streams.h"
 
 namespace szl {
@@ -17,8 +18,7 @@ Status Destinations::Write(Destination kind, std::string_view name, std::string_
   if (is_file && name == kStandardOutput) return WriteStandardOutput(text);
   if (is_file && name == kStandardError) {
     SZL_RETURN_IF_ERROR(FlushStandardOutput());  // The two often go to one place.
-    PrintErr(text);
-    return {};
+    return PrintErr(text) ? Status() : SystemError("write", "standard error");
   }
   SZL_RETURN_IF_ERROR(is_file ? files_.Write(name, text) : commands_.Write(name, text));
   unflushed_bytes_ += text.size();

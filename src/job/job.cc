@@ -62,13 +62,14 @@ class Job : public std::enable_shared_from_this<Job> {
  private:
   Status Start(void (Job::*body)(Worker&), int index) {
     const std::lock_guard lock(mutex_);
-    SZL_RETURN_IF_ERROR(StartThread([job = shared_from_this(), body, index] {
+    const auto run = [job = shared_from_this(), body, index] {
       job->workers_[index] = std::make_unique<Worker>(job->shared_, index);
       ((*job).*body)(*job->workers_[index]);
       const std::lock_guard finishing(job->mutex_);
       --job->running_;
       job->ended_.notify_one();
-    }));
+    };
+    SZL_RETURN_IF_ERROR(StartThread(run, options_.resources.threads));
     ++running_;
     return {};
   }

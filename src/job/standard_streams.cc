@@ -18,7 +18,7 @@ constinit std::mutex terminal_mutex;
 constinit bool status_is_shown = false;
 constinit bool line_is_unfinished = false;  // So a status would overwrite it.
 
-void WriteErr(std::string_view text) { static_cast<void>(WriteAll(STDERR_FILENO, text)); }
+bool WriteErr(std::string_view text) { return WriteAll(STDERR_FILENO, text); }
 
 // The caller holds terminal_mutex.
 void MakeWayFor(std::string_view text) {
@@ -40,10 +40,10 @@ Status PrintOut(std::string_view text) {
   return WriteAll(STDOUT_FILENO, text) ? Status() : SystemError("write", "standard output");
 }
 
-void PrintErr(std::string_view text) {
+bool PrintErr(std::string_view text) {
   const std::lock_guard lock(terminal_mutex);
   MakeWayFor(text);
-  WriteErr(text);
+  return WriteErr(text);
 }
 
 std::string RenderError(const Status& failure) {

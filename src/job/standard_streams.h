@@ -11,8 +11,8 @@ namespace szl {
 
 Status PrintOut(std::string_view text);
 
-// There is nowhere to report a failure of this.
-void PrintErr(std::string_view text);
+// Returns false on failure, which matters only if the text was a program's output.
+bool PrintErr(std::string_view text);
 
 // The failure of a step that has already said why on standard error.
 inline Status AlreadyReported() { return Status::Error(""); }

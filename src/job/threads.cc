@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,8 +18,15 @@
 namespace szl {
 namespace {
 
-// Only the pages that a program touches take memory.
-constexpr size_t kStackSize = size_t{256} << 20;
+// Only the pages that a program touches take memory, but all count towards `ulimit -v` and `-d`.
+size_t StackSize(int threads) {
+  rlim_t size = rlim_t{256} << 20;
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0) size = std::min(size, limit.rlim_cur / 8 / threads);
+  }
+  return std::max(size, rlim_t{8} << 20);
+}
 
 std::string TextOrNothing(const std::string& path) {
   Result<std::string> text = ReadFile(path, 64);
@@ -57,10 +65,10 @@ int AvailableCores() {
   return std::max(1, static_cast<int>(std::ceil(cores)));
 }
 
-Status StartThread(std::function<void()> body) {
+Status StartThread(std::function<void()> body, int threads) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_attr_setstacksize(&attributes, StackSize(threads));
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   auto* const argument = new std::function<void()>(std::move(body));
   pthread_t thread;
