@@ -46,15 +46,26 @@ const Type* ResolveProto(Context& context, const ast::ProtoType& proto, Symbol* 
   return named;
 }
 
+constexpr int kMaxTypeHeight = kMaxHeight / kNestingCost;
+
+// A type that is met again within itself adds nothing. Stops looking once it is past the limit.
+int HeightOf(Context& context, const Type* type, int depth) {
+  if (type == nullptr || type->kind <= Kind::kBytes || type->is_unfinished) return 0;
+  if (depth > kMaxTypeHeight) return depth;
+  const auto [entry, is_new] = context.type_heights.try_emplace(type);
+  int& height = entry->second;
+  if (!is_new) return height;
+  int tallest = std::max(HeightOf(context, type->element.type, depth + 1),
+                         HeightOf(context, type->key.type, depth + 1));
+  for (const Field& field : type->fields) {
+    tallest = std::max(tallest, HeightOf(context, field.type, depth + 1));
+  }
+  return height = tallest + 1;
+}
+
 // Names let a type grow taller than any one declaration, and passes recurse over types too.
 const Type* LimitHeight(Context& context, const Type* type, Span span) {
-  constexpr int kMaxTypeHeight = kMaxHeight / kNestingCost;
-  if (type->kind <= Kind::kBytes) return type;
-  auto& heights = context.type_heights;
-  int height = std::max(heights[type->element.type], heights[type->key.type]);
-  for (const Field& field : type->fields) height = std::max(height, heights[field.type]);
-  heights[type] = height + 1;
-  if (height < kMaxTypeHeight) return type;
+  if (HeightOf(context, type, 0) <= kMaxTypeHeight) return type;
   context.Error(span, "this type is nested more than {} levels deep", kMaxTypeHeight);
   return ErrorType();
 }
@@ -68,7 +79,7 @@ bool MayBeInPackage(const ast::TypeExpr& type) {
 
 const Type* ResolveType(Context& context, const ast::TypeExpr& type, Symbol* declared) {
   if (const auto* name = std::get_if<ast::NamedType>(&type.node)) {
-    return ResolveTypeName(context, *name);
+    return LimitHeight(context, ResolveTypeName(context, *name), type.span);
   }
   const Type* resolved = std::visit(
       Overloaded{
@@ -152,6 +163,8 @@ Symbol& DeclareTypeName(Context& context, const ast::TypeDecl& declaration) {
 void CheckTypeDecl(Context& context, const ast::TypeDecl& declaration) {
   if (context.announced_tuples.contains(declaration.type)) {
     ResolveType(context, *declaration.type);
+    // Until now, messages were measured without those that come after them.
+    if (context.announced_tuples.empty()) context.type_heights.clear();
     return;
   }
   Symbol& symbol = DeclareTypeName(context, declaration);
