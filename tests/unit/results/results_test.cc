@@ -109,7 +109,9 @@ Results Aggregate(std::span<const Record> records, const ResultOptions& options,
     context.position = i;
     aggregation.sink(worker, 0).Emit(context, leaves.data());
     aggregation.sink(worker, 1).Emit(context, leaves.data());
-    if ((i + 1) % kBlockSize == 0) EXPECT_OK(aggregation.EndBlock(worker));
+    if ((i + 1) % kBlockSize == 0) {
+      EXPECT_OK(aggregation.EndBlock(worker));
+    }
   }
   return Must(aggregation.Finish());
 }
@@ -251,7 +253,9 @@ TEST_F(ResultsTest, DeferredOutputComesInInputOrder) {
 TEST_F(ResultsTest, RefusesASavedFileCutOrChangedAtAnyByte) {
   const std::string good = Must(ReadFile(Save(Aggregate(RandomRecords(12), Options())), kAmple));
   for (size_t i = 0; i < good.size(); ++i) {
-    if (i > 0) EXPECT_PRED_FORMAT2(IsSubstring, "truncated", ErrorOf(good.substr(0, i)));
+    if (i > 0) {
+      EXPECT_PRED_FORMAT2(IsSubstring, "truncated", ErrorOf(good.substr(0, i)));
+    }
     for (const char flip : {'\x01', '\x80'}) {
       std::string bad = good;
       bad[i] = static_cast<char>(bad[i] ^ flip);
@@ -266,7 +270,9 @@ TEST_F(ResultsTest, RefusesAStateLineCutOrChangedAtAnyByte) {
   const std::string lines = Map(RandomRecords(1), 0, kAmple);
   const std::string good = lines.substr(0, lines.find('\n'));
   for (size_t i = 0; i < good.size(); ++i) {
-    if (i > 0) EXPECT_PRED_FORMAT2(IsSubstring, ":3: ", ErrorOf(lines + good.substr(0, i)));
+    if (i > 0) {
+      EXPECT_PRED_FORMAT2(IsSubstring, ":3: ", ErrorOf(lines + good.substr(0, i)));
+    }
     std::string bad = good;
     bad[i] ^= 2;
     EXPECT_PRED_FORMAT2(IsSubstring, ":3: ", ErrorOf(lines + bad)) << i;
