@@ -13,6 +13,7 @@
 
 #include "base/read_file.h"
 #include "schema/declarations.h"
+#include "schema/well_known.h"
 
 namespace szl {
 namespace {
@@ -98,7 +99,7 @@ Result<std::vector<TranslatedProto>> ProtoTranslator::Translate(const std::strin
     files.AddRoot(folder);
   }
 
-  pb::DescriptorPoolDatabase well_known(*pb::DescriptorPool::generated_pool());
+  pb::DescriptorPoolDatabase well_known(WellKnownFiles());
   pb::compiler::SourceTreeDescriptorDatabase database(&files, &well_known);
   database.RecordErrorsTo(&files);
   const pb::DescriptorPool pool(&database, database.GetValidationErrorCollector());
