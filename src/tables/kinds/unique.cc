@@ -85,6 +85,7 @@ class UniqueEntry final : public SzlTabEntry {
   }
 
   void Flush(std::string& state) override {
+    Settle();
     SzlEncoder out(state);
     out.PutBool(is_exact());
     if (!is_exact()) {
@@ -118,11 +119,15 @@ class UniqueEntry final : public SzlTabEntry {
     return {};
   }
 
-  void Results(SzlResults& results) override { results.AddRow().PutInt(Count()); }
+  void Results(SzlResults& results) override {
+    Settle();
+    results.AddRow().PutInt(Count());
+  }
 
   void Clear() override {
     exact_ = {};
     registers_.clear();
+    waiting_ = 0;
   }
 
   size_t Memory() const override { return sizeof *this + exact_.Memory() + registers_.capacity(); }
@@ -132,18 +137,30 @@ class UniqueEntry final : public SzlTabEntry {
   size_t register_count() const { return std::max(kMinRegisters, 8 * exact_limit_); }
 
   void Insert(uint64_t hash) {
-    if (!is_exact()) return Observe(hash);
+    if (!is_exact()) return ObserveLater(hash);
     exact_.Insert(hash);
     if (exact_.size() > exact_limit_) SwitchToRegisters();
   }
 
   // As a fraction, the hash times the number of registers has a whole part, which picks one of
   // them, and a remainder that is still uniform. So that number need not be a power of two.
+  __uint128_t Scale(uint64_t hash) const { return __uint128_t{hash} * registers_.size(); }
+  uint8_t& RegisterOf(uint64_t hash) { return registers_[static_cast<size_t>(Scale(hash) >> 64)]; }
+
   void Observe(uint64_t hash) {
-    const __uint128_t scaled = __uint128_t{hash} * registers_.size();
-    uint8_t& longest = registers_[static_cast<size_t>(scaled >> 64)];
-    const int run = std::countl_zero(static_cast<uint64_t>(scaled) | 1) + 1;
-    if (run > longest) longest = static_cast<uint8_t>(run);
+    const int run = std::countl_zero(static_cast<uint64_t>(Scale(hash)) | 1) + 1;
+    if (run > RegisterOf(hash)) RegisterOf(hash) = static_cast<uint8_t>(run);
+  }
+
+  // The registers of many keys do not fit the cache, so a hash waits while its own is fetched.
+  void ObserveLater(uint64_t hash) {
+    __builtin_prefetch(&RegisterOf(hash));
+    Settle();
+    waiting_ = hash;
+  }
+
+  void Settle() {
+    if (waiting_ != 0) Observe(std::exchange(waiting_, 0));
   }
 
   void SwitchToRegisters() {
@@ -161,6 +178,7 @@ class UniqueEntry final : public SzlTabEntry {
   size_t exact_limit_;
   HashSet exact_;
   std::vector<uint8_t> registers_;
+  uint64_t waiting_ = 0;
 };
 
 class UniqueWriter final : public SzlTabWriter {
