@@ -7,9 +7,9 @@
 namespace szl {
 namespace {
 
-// In the interpreter's instructions, each of which takes about a nanosecond more than native code.
-constexpr uint64_t kPriceOfLoading = 20'000'000;
-constexpr uint64_t kPricePerInstruction = 150'000;
+// In the interpreter's instructions, each of which takes about 3 ns more than native code.
+constexpr uint64_t kPriceOfLoading = 4'000'000;
+constexpr uint64_t kPricePerInstruction = 50'000;
 
 // Beyond this, the price of compiling grows faster than the program.
 constexpr uint64_t kLinearInstructions = 10'000;

@@ -44,7 +44,8 @@ Interpreter::Interpreter(const ir::Module& module, ir::Environment& environment,
 
 void Interpreter::Poll() { native_ = accelerator_.AddWork(std::exchange(unreported_work_, 0)); }
 
-// One long switch, so that the frame and the position stay in machine registers.
+// One long switch, with its lambdas inlined, so that the frame and the position stay in machine
+// registers.
 template <bool kProfile>
 bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* arguments, Value* result,
                             uint32_t depth) {
@@ -70,12 +71,12 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
   const auto a = [&]() -> const Value& { return registers[Index(in->a)]; };
   const auto b = [&]() -> const Value& { return registers[Index(in->b)]; };
   // Leaves `in` just before the target, for the loop to advance.
-  const auto jump = [&] {
+  const auto jump = [&]() __attribute__((always_inline)) {
     work += in - straight_from + 1;
     straight_from = code + function.labels[Index(in->target)];
     in = straight_from - 1;
   };
-  const auto call = [&](auto callee) {
+  const auto call = [&](auto callee) __attribute__((always_inline)) {
     const Reg* const sources = function.arguments.data() + in->first_argument;
     for (uint32_t i = 0; i < in->argument_count; ++i) {
       Copy(outgoing[i], registers[Index(sources[i])]);
@@ -88,14 +89,14 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
       Copy(dst(), returned);
     }
   };
-  const auto invoke = [&](uint64_t callee, uint64_t callee_link) {
-    call([&](Value& returned) {
+  const auto invoke = [&](uint64_t callee, uint64_t callee_link) __attribute__((always_inline)) {
+    call([=, this](Value& returned) {
       if (depth == ir::kMaxCallDepth) ir::ThrowStackOverflow(depth);
       return Call(static_cast<ir::FunctionId>(callee), Value{callee_link}.pointer<Value>(),
                   outgoing, &returned, depth + 1);
     });
   };
-  const auto finish = [&](bool defined) {
+  const auto finish = [&](bool defined) __attribute__((always_inline)) {
     unreported_work_ += work + (in - straight_from) - (next_poll - kWorkBetweenPolls);
     if (unreported_work_ >= kWorkBetweenPolls) [[unlikely]]
       Poll();
@@ -178,9 +179,9 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
         return finish(true);
 
       case Op::kCall:
-        call([&](Value& returned) {
-          const Routine::Function routine = module_.routines[in->immediate].routine.function;
-          return routine(environment_.routine_states[in->immediate], context, outgoing, returned);
+        call([&, index = in->immediate](Value& returned) {
+          const Routine::Function routine = module_.routines[index].routine.function;
+          return routine(environment_.routine_states[index], context, outgoing, returned);
         });
         break;
 

@@ -12,6 +12,16 @@ bool IsWhole(Kind kind) {
   return kind >= Kind::kBool && kind <= Kind::kFingerprint && kind != Kind::kFloat;
 }
 
+// A number is plain ASCII, so its parser rejects all that `string(bytes)` would check or repair.
+const tree::Expr* SkipDecoding(const tree::Expr* text, Kind target) {
+  const auto* decoding = std::get_if<tree::Convert>(&text->node);
+  const bool is_number = target == Kind::kInt || target == Kind::kUint || target == Kind::kFloat;
+  const bool can_skip = is_number && text->type->kind == Kind::kString && decoding != nullptr &&
+                        decoding->arguments.size() == 1 &&
+                        decoding->arguments[0]->type->kind == Kind::kBytes;
+  return can_skip ? decoding->arguments[0] : text;
+}
+
 }  // namespace
 
 ir::Reg FunctionLowerer::Closure(const FunctionFacts& function) {
@@ -79,7 +89,9 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::In
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Convert& node) {
   const Kind from = node.arguments[0]->type->kind;
   const Kind to = expr.type->kind;
-  const Regs arguments = LowerAll(node.arguments);
+  tree::Exprs operands = node.arguments;
+  operands[0] = SkipDecoding(operands[0], to);
+  const Regs arguments = LowerAll(operands);
   if (arguments.size() == 1) {
     if (IsWhole(from) && IsWhole(to) && to != Kind::kBool) return {arguments[0]};
     if (from == Kind::kInt && to == Kind::kFloat)

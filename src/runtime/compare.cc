@@ -1,13 +1,13 @@
 #include "runtime/compare.h"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
+#include "runtime/hash.h"
 #include "runtime/maps.h"
 #include "runtime/tuples.h"
 
@@ -73,11 +73,6 @@ bool EqualAt(int depth, const Type& type, const Value& a, const Value& b) {
   }
 }
 
-uint64_t Mix(uint64_t hash, uint64_t word) {
-  const __uint128_t product = __uint128_t{hash ^ word ^ 0x2d358dccaa6c78a5} * 0x8bb84b93962eacc9;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
-
 uint64_t HashAt(int depth, const Type& type, const Value& value) {
   uint64_t hash = 0;
   switch (type.kind) {
@@ -85,7 +80,7 @@ uint64_t HashAt(int depth, const Type& type, const Value& value) {
       return Mix(0, value.as_float() == 0 ? 0 : value.word);  // -0.0 equals 0.0.
     case Kind::kString:
     case Kind::kBytes:
-      return XXH3_64bits(value.pointer<char>(), value.size());
+      return HashText(value.text());
     case Kind::kArray:
       for (size_t i = 0; i < value.size(); ++i) {
         const Type& element = *type.element.type;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/compare.h"
+#include "runtime/hash.h"
 
 namespace szl {
 namespace {
@@ -35,12 +36,30 @@ Slot& FreeSlot(MapBody& body, uint32_t hash) {
   return Probe(body, hash, [](const MapEntry&) { return false; });
 }
 
-Value* Find(const Value& map, const Type& key_type, const Value& key, uint32_t hash) {
+struct Lookup {
+  uint32_t hash;
+  Value* value;  // Null if the key is absent.
+};
+
+template <class Matches>
+Lookup FindHashed(const Value& map, uint32_t hash, Matches matches) {
   auto* body = map.pointer<MapBody>();
-  if (body == nullptr) return nullptr;
-  const Slot& slot =
-      Probe(*body, hash, [&](const MapEntry& entry) { return Equal(key_type, entry.key, key); });
-  return slot.entry == 0 ? nullptr : &body->entries()[slot.entry - 1].value;
+  const uint32_t entry = body == nullptr ? 0 : Probe(*body, hash, matches).entry;
+  return {hash, entry == 0 ? nullptr : &body->entries()[entry - 1].value};
+}
+
+// Nearly all keys are text or ints, which need no walk over their type.
+Lookup Find(const Value& map, const Type& key_type, const Value& key) {
+  if (key_type.kind == Kind::kString || key_type.kind == Kind::kBytes) {
+    return FindHashed(map, HashText(key.text()),
+                      [&](const MapEntry& entry) { return entry.key.text() == key.text(); });
+  }
+  if (key_type.kind == Kind::kInt) {
+    return FindHashed(map, Mix(0, key.word),
+                      [&](const MapEntry& entry) { return entry.key.word == key.word; });
+  }
+  return FindHashed(map, Hash(key_type, key),
+                    [&](const MapEntry& entry) { return Equal(key_type, entry.key, key); });
 }
 
 void Reallocate(Heap& heap, Value& map, size_t capacity) {
@@ -66,7 +85,7 @@ void Reallocate(Heap& heap, Value& map, size_t capacity) {
 }  // namespace
 
 const Value* FindInMap(const Value& map, const Type& key_type, const Value& key) {
-  return Find(map, key_type, key, Hash(key_type, key));
+  return Find(map, key_type, key).value;
 }
 
 void MakeMapExclusive(Heap& heap, Value& map) {
@@ -77,8 +96,8 @@ void MakeMapExclusive(Heap& heap, Value& map) {
 
 Value& FindOrAddInMap(Heap& heap, Value& map, const Type& key_type, const Value& key) {
   MakeMapExclusive(heap, map);
-  const uint32_t hash = Hash(key_type, key);
-  if (Value* value = Find(map, key_type, key, hash)) return *value;
+  const auto [hash, value] = Find(map, key_type, key);
+  if (value != nullptr) return *value;
 
   auto* body = map.pointer<MapBody>();
   if (body->size == body->capacity) {

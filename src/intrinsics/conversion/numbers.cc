@@ -1,11 +1,13 @@
 // Numbers to one another, and to and from text. C's strtoll and strtod define which text is a
-// number; plain decimals, which are nearly all that logs hold, take a short cut.
+// number; plain decimals, which are nearly all that logs hold, take a short cut. The text may be
+// any bytes, since lowering leaves the string() out of `int(string(field), 10)`.
 #include <fast_float/fast_float.h>
 
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 #include "intrinsics/conversion/basic.h"
@@ -24,12 +26,31 @@ uint64_t TruncateToUint(double x) {
   return x >= 0x1p63 ? TruncateToInt(x - 0x1p63) ^ uint64_t { 1 } << 63 : TruncateToInt(x);
 }
 
+// Four to eight digits at once. A loop's end would be mispredicted whenever the length changes.
+inline bool ReadDigitsInWord(std::string_view text, uint64_t& number) {
+  constexpr uint64_t kZeros = 0x3030'3030'3030'3030;
+  const auto load = [&](size_t offset) {
+    uint32_t bytes = 0;
+    std::memcpy(&bytes, &text[offset], sizeof bytes);
+    return uint64_t{bytes} << 8 * offset;
+  };
+  const uint64_t digits = ((load(0) | load(text.size() - 4)) ^ kZeros) << 8 * (8 - text.size());
+  if (((digits | (digits + 0x7676'7676'7676'7676)) & 0x8080'8080'8080'8080) != 0) return false;
+  number = fast_float::parse_eight_digits_unrolled(digits | kZeros);
+  return true;
+}
+
 // Up to 18 digits, which cannot overflow, after an optional minus sign.
 inline bool ReadPlainDecimal(std::string_view text, Value& result) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
   if (text.empty() || text.size() > 18) return false;
   uint64_t number = 0;
+  if (text.size() >= 4) {
+    const std::string_view head = text.substr(0, 8);
+    if (!ReadDigitsInWord(head, number)) return false;
+    text.remove_prefix(head.size());
+  }
   for (const char c : text) {
     const unsigned digit = static_cast<uint8_t>(c) - unsigned{'0'};
     if (digit > 9) return false;
@@ -56,7 +77,7 @@ bool BadBase(Context& context, int64_t base) {
   const std::string_view wanted = kind == Kind::kInt    ? "an int"
                                   : kind == Kind::kUint ? "a uint"
                                                         : "a fingerprint";
-  if (text.empty() || *end != '\0') {
+  if (text.empty() || end != terminated.c_str() + text.size()) {
     return context.Undefined(
         base == 0 || base == 10 ? "{text} is not {note}" : "{text} is not {note} in base {0}", text,
         wanted, base);
@@ -69,7 +90,8 @@ bool BadBase(Context& context, int64_t base) {
   char* end = nullptr;
   errno = 0;
   const double number = std::strtod(terminated.c_str(), &end);
-  if (text.empty() || *end != '\0') return context.Undefined("{text} is not a float", text);
+  if (text.empty() || end != terminated.c_str() + text.size())
+    return context.Undefined("{text} is not a float", text);
   if (errno == ERANGE && (number == 0 || std::isinf(number))) {
     return context.Undefined("{text} is out of the range of a float", text);
   }
