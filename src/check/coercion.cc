@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "check/constructs.h"
+#include "check/remedy.h"
 #include "intrinsics/conversion.h"
 #include "types/equality.h"
 #include "types/spelling.h"
@@ -85,8 +86,8 @@ const tree::Expr* ReportMisfit(Context& context, const tree::Expr* expr, const T
     }
     return context.build.Error(expr->span);
   }
-  return context.Error(expr->span, "{} must have type {}, but {}", role, Spell(*type),
-                       Describe(context, expr));
+  return context.Error(expr->span, "{} must have type {}, but {}{}", role, Spell(*type),
+                       Describe(context, expr), ConversionRemedy(context, expr, type));
 }
 
 }  // namespace

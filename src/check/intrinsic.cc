@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/constructs.h"
+#include "check/remedy.h"
 #include "syntax/lexer.h"
 #include "syntax/parse.h"
 
@@ -104,14 +105,15 @@ bool Takes(const Signature& signature, size_t count) {
 }
 
 const tree::Expr* ReportMismatch(Context& context, const Intrinsic& intrinsic,
-                                 std::string_view problem, Span span) {
+                                 std::string_view problem, Span span,
+                                 std::string_view remedy = "") {
   std::string forms;
   for (std::string_view rest = intrinsic.signatures; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     forms += fmt::format("{}{}{}", forms.empty() ? "" : " or ", intrinsic.name, line);
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
-  return context.Error(span, "{}, which does not fit {}", problem, forms);
+  return context.Error(span, "{}, which does not fit {}{}", problem, forms, remedy);
 }
 
 }  // namespace
@@ -125,12 +127,18 @@ const tree::Expr* CallIntrinsic(Context& context, const Intrinsic& intrinsic, tr
   if (is_new) entry->second = ReadSignatures(context, intrinsic);
 
   std::optional<size_t> furthest_misfit;
+  std::string remedy;
   for (const Signature& signature : entry->second) {
     if (!Takes(signature, arguments.size())) continue;
     Match match(context, signature);
     tree::Exprs fitted = arguments;
     if (const std::optional<size_t> misfit = match.Fit(fitted)) {
+      if (misfit > furthest_misfit) remedy.clear();
       furthest_misfit = std::max(furthest_misfit, misfit);
+      if (misfit == furthest_misfit && remedy.empty()) {
+        remedy =
+            ConversionRemedy(context, arguments[*misfit], signature.function->fields[*misfit].type);
+      }
     } else if (const Type* result = match.Substitute(signature.function->element.type)) {
       for (const tree::Expr*& argument : fitted) argument = RequireValue(context, argument);
       return ValidateCall(context, {&intrinsic, std::move(fitted)}, result, span);
@@ -138,7 +146,7 @@ const tree::Expr* CallIntrinsic(Context& context, const Intrinsic& intrinsic, tr
   }
   if (furthest_misfit) {
     const tree::Expr* misfit = arguments[*furthest_misfit];
-    return ReportMismatch(context, intrinsic, Describe(context, misfit), misfit->span);
+    return ReportMismatch(context, intrinsic, Describe(context, misfit), misfit->span, remedy);
   }
   const size_t count = arguments.size();
   return ReportMismatch(context, intrinsic,

@@ -1,9 +1,10 @@
 // Scopes, and what names and dotted paths stand for.
-#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/suggest.h"
 #include "check/constructs.h"
+#include "check/remedy.h"
 #include "intrinsics/intrinsic.h"
 #include "types/spelling.h"
 
@@ -23,17 +24,45 @@ Symbol* FindIn(const Scope& scope, std::string_view name) {
   return found == scope.symbols.end() ? nullptr : found->second;
 }
 
-// The message `a.b.M` may also be written `a_b_M`.
-Symbol* FindByUnderscores(const Context& context, std::string_view name) {
-  const auto matches = [](char declared, char used) {
-    return used == (declared == '.' ? '_' : declared);
-  };
-  for (const Scope* scope : context.scopes) {
-    for (const auto& [declared, symbol] : scope->symbols) {
-      if (symbol->role == Role::kType && std::ranges::equal(declared, name, matches)) return symbol;
+bool HasNameStarting(const Scope& scope, std::string_view start) {
+  const auto next = scope.symbols.lower_bound(start);
+  return next != scope.symbols.end() && next->first.starts_with(start);
+}
+
+// Reads each underscore both ways, but follows a reading only while some name starts with it.
+Symbol* FindByUnderscores(const Scope& scope, std::string_view name) {
+  std::vector<std::string> readings = {std::string(name)};
+  for (size_t at = name.find('_'); at != std::string_view::npos; at = name.find('_', at + 1)) {
+    for (std::string& reading : std::exchange(readings, {})) {
+      for (const char joint : {'.', '_'}) {
+        reading[at] = joint;
+        if (HasNameStarting(scope, std::string_view(reading).substr(0, at + 1))) {
+          readings.push_back(reading);
+        }
+      }
     }
   }
+  for (const std::string& reading : readings) {
+    Symbol* symbol = FindIn(scope, reading);
+    if (symbol != nullptr && symbol->role == Role::kType) return symbol;
+  }
   return nullptr;
+}
+
+// The message `a.b.M` may also be written `a_b_M`.
+Symbol* FindByUnderscores(const Context& context, std::string_view name) {
+  constexpr size_t kLongestName = 1000;  // The search is quadratic in the length.
+  if (name.size() > kLongestName) return nullptr;
+  for (const Scope* scope : context.scopes) {
+    if (Symbol* symbol = FindByUnderscores(*scope, name)) return symbol;
+  }
+  return nullptr;
+}
+
+// Searching every name for each of very many errors would take long.
+bool WantsSuggestions(const Context& context) {
+  constexpr size_t kMostSuggestions = 100;
+  return context.diagnostics.error_count() < kMostSuggestions;
 }
 
 Symbol* Find(Context& context, std::string_view name, Search search) {
@@ -53,10 +82,8 @@ Symbol* Find(Context& context, std::string_view name, Search search) {
 }
 
 void ReportUndeclared(Context& context, std::span<const ast::Name> path, Search search) {
-  // Searching every name for each of very many errors would take long.
-  constexpr size_t kMostSuggestions = 100;
   std::vector<std::string_view> known;
-  if (context.diagnostics.error_count() < kMostSuggestions) {
+  if (WantsSuggestions(context)) {
     for (const Scope* scope : context.scopes) {
       for (const auto& [name, symbol] : scope->symbols) {
         const bool fits = search == Search::kAnything || symbol->role == Role::kType;
@@ -71,8 +98,9 @@ void ReportUndeclared(Context& context, std::span<const ast::Name> path, Search 
   const bool is_type = search != Search::kAnything;
   const Span span =
       is_type || !Suggestion(context.Text(whole), known).empty() ? whole : path[0].span;
+  const std::string_view remedy = is_type ? "" : ForeignNameRemedy(context.Text(span));
   context.Error(span, "{} is not declared{}", context.Quote(span),
-                Suggestion(context.Text(span), known));
+                remedy.empty() ? Suggestion(context.Text(span), known) : std::string(remedy));
 }
 
 // The longest start of `path` that is declared as one name, such as a message in a package.
@@ -182,7 +210,9 @@ Symbol* FindMember(Context& context, const Type& tuple, const ast::Name& name) {
   const Scope& members = context.members[&tuple];
   if (Symbol* member = FindIn(members, name.text)) return member;
   std::vector<std::string_view> known;
-  for (const auto& [member_name, symbol] : members.symbols) known.push_back(member_name);
+  if (WantsSuggestions(context)) {
+    for (const auto& [member_name, symbol] : members.symbols) known.push_back(member_name);
+  }
   context.Error(name.span, "type {} has no field `{}`{}", Spell(tuple), name.text,
                 Suggestion(name.text, known));
   return nullptr;

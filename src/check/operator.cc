@@ -4,6 +4,7 @@
 
 #include "check/constructs.h"
 #include "check/fold.h"
+#include "check/remedy.h"
 
 namespace szl::check {
 namespace {
@@ -54,12 +55,12 @@ constexpr auto kOperators = std::to_array<Operator>({
     {TokenKind::kGreaterEqual, BinaryOp::kGreaterEqual, kOrdered, true},
 });
 
-bool Accepts(Context& context, TokenKind token, KindSet kinds, const tree::Expr* operand,
-             Span span) {
+bool Accepts(Context& context, TokenKind token, KindSet kinds, const tree::Expr* operand, Span span,
+             std::string_view remedy = "") {
   if ((kinds & SetOf(operand->type->kind)) != 0) return true;
   if (!IsError(operand)) {
-    context.Error(span, "`{}` does not apply, since {}", SpellingOf(token),
-                  Describe(context, operand));
+    context.Error(span, "`{}` does not apply, since {}{}", SpellingOf(token),
+                  Describe(context, operand), remedy);
   }
   return false;
 }
@@ -98,13 +99,14 @@ const tree::Expr* Combine(Context& context, const Token& token, const tree::Expr
     right = TypeAddend(context, right, left);
     left = TypeAddend(context, left, right);
   }
-  if (!Accepts(context, token.kind, entry.operands, left, token.span)) {
+  const std::string remedy = OperandRemedy(context, left, right);
+  if (!Accepts(context, token.kind, entry.operands, left, token.span, remedy)) {
     return context.build.Error(span);
   }
   const tree::Expr* same = IsUntyped(right) ? nullptr : Coerce(context, right, left->type);
   if (same == nullptr) {
-    return context.Error(token.span, "`{}` needs the same type on both sides, but {} and {}",
-                         token.text, Describe(context, left), Describe(context, right));
+    return context.Error(token.span, "`{}` needs the same type on both sides, but {} and {}{}",
+                         token.text, Describe(context, left), Describe(context, right), remedy);
   }
   if (token.kind == TokenKind::kAnd || token.kind == TokenKind::kOr) {
     context.diagnostics.Warning(token.span, "`{}` always evaluates both sides; `{}` does not",

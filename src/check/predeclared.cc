@@ -105,11 +105,9 @@ std::string DeclarationOf(const Predeclared& entry) {
 namespace check {
 namespace {
 
-constexpr std::string_view kFileName = "<predeclared>";
-
 // One that the program assigns to is a variable.
 void DeclareRecordPart(Context& context, const Predeclared& entry) {
-  const Span span = context.output.sources.Add(std::string(kFileName), DeclarationOf(entry));
+  const Span span = context.output.sources.Add(std::string(kPredeclaredFile), DeclarationOf(entry));
   const Type* type = BasicType(entry.kind);
   const tree::Expr* part =
       context.build.Expr(span, type, RecordPart{static_cast<RecordPart::Which>(entry.bits)});
@@ -123,7 +121,7 @@ void DeclareRecordPart(Context& context, const Predeclared& entry) {
 
 void CompileDeclarations(Context& context, std::string text) {
   Sources& sources = context.output.sources;
-  const Span file = sources.Add(std::string(kFileName), std::move(text));
+  const Span file = sources.Add(std::string(kPredeclaredFile), std::move(text));
   const std::vector<Token> tokens = Lex(file, sources, context.diagnostics);
   const ast::Program program = Parse(tokens, context.diagnostics);
   CheckStatements(context, program.body);

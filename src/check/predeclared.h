@@ -10,6 +10,9 @@
 
 namespace szl {
 
+// The file that their declarations are said to be in.
+inline constexpr std::string_view kPredeclaredFile = "<predeclared>";
+
 struct Predeclared {
   enum class Form : uint8_t {
     kBasicType,

@@ -6,6 +6,24 @@
 namespace szl::check {
 namespace {
 
+// Null unless `expr` is an element, a field or a slice.
+const tree::Expr* WholeOf(const tree::Expr& expr) {
+  return std::visit(Overloaded{
+                        [](const tree::Index& node) { return node.base; },
+                        [](const tree::Slice& node) { return node.base; },
+                        [](const tree::Select& node) { return node.tuple; },
+                        [](const auto&) -> const tree::Expr* { return nullptr; },
+                    },
+                    expr.node);
+}
+
+bool IsWithinSlice(const tree::Expr& place) {
+  for (const tree::Expr* whole = WholeOf(place); whole != nullptr; whole = WholeOf(*whole)) {
+    if (std::holds_alternative<tree::Slice>(whole->node)) return true;
+  }
+  return false;
+}
+
 // Why `place`, whose first name stands for `root`, cannot be assigned to. Empty if it can.
 std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
   if (root == nullptr) return "it is not a variable or a part of one";
@@ -13,6 +31,7 @@ std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
   if (place.type->kind == Kind::kTable) return "it is a table; use `emit`";
   // A variable's static member is no part of it.
   if (root->frame == nullptr || tree::RootVariable(place) != root->variable) return "it is static";
+  if (IsWithinSlice(place)) return "it is part of a slice; index the whole value instead";
   return "";
 }
 

@@ -42,11 +42,20 @@ const tree::Expr* CheckParameter(Context& context, const ast::Expr& syntax, Type
   return parameter;
 }
 
+std::string SuggestKind(std::string_view name) {
+  const std::vector<std::string_view> kinds = TableKindNames();
+  std::string text = Suggestion(name, kinds);
+  if (!text.empty()) return text;
+  for (const std::string_view kind : kinds)
+    (text += text.empty() ? "; the kinds are " : ", ") += kind;
+  return text;
+}
+
 bool CheckKind(Context& context, const ast::TableType& syntax) {
   const auto [name, span] = syntax.kind;
   const std::optional<SzlTabKind> kind = FindTableKind(name);
   if (!kind) {
-    context.Error(span, "`{}` is not a kind of table{}", name, Suggestion(name, TableKindNames()));
+    context.Error(span, "`{}` is not a kind of table{}", name, SuggestKind(name));
   } else if (kind->has_parameter && syntax.parameter == nullptr) {
     context.Error(span, "`{0}` needs a parameter, as in `{0}(10)`", name);
   } else if (!kind->has_parameter && syntax.parameter != nullptr) {

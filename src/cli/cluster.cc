@@ -93,7 +93,7 @@ Status CheckJob(const Flags& flags, const CompiledProgram& compiled) {
                        ChooseTables(compiled.program->tables(), names, /*star_is_all=*/false));
   if (flags.output.empty()) {
     SZL_ASSIGN_OR_RETURN(const Delivery delivery, Delivery::Prepare(flags, true));
-    return delivery.Check(std::ranges::count(uses, TableUse::kAggregate));
+    return delivery.Check(AggregatedNames(compiled.program->tables(), uses), compiled.inputs);
   }
   if (flags.save.empty() && flags.output_format.empty() && flags.output_dir.empty()) return {};
   return Error("--output leaves the result on the cluster; print or save it with szl dump");

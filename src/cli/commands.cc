@@ -35,8 +35,12 @@ constexpr Command kCommands[] = {
 };
 // clang-format on
 
-// Removes the command's name from the operands.
+// Removes the command's name from the operands. `szl help run` means `szl run --help`.
 const Command& TakeCommand(CommandLine& line) {
+  if (!line.operands.empty() && !line.starts_with_program && line.operands.front() == "help") {
+    line.flags.help = true;
+    line.operands.erase(line.operands.begin());
+  }
   if (line.operands.empty() || line.starts_with_program) return kCommands[0];
   const Command* named = std::ranges::find(kCommands, line.operands.front(), &Command::name);
   if (named == std::end(kCommands) || named->name.empty()) return kCommands[0];

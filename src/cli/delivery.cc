@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cli/options.h"
+#include "job/input_files.h"
 #include "results/saved_file.h"
 
 namespace szl {
@@ -10,12 +11,18 @@ namespace szl {
 Result<Delivery> Delivery::Prepare(const Flags& flags, bool adapt_to_terminal) {
   OutputOptions output = OutputOptionsOf(flags, adapt_to_terminal);
   if (flags.save.empty()) return Delivery(std::move(output), std::nullopt);
-  SZL_ASSIGN_OR_RETURN(AtomicFile saved, AtomicFile::Create(flags.save));
+  SZL_ASSIGN_OR_RETURN(AtomicFile saved, CreateSavedFile(flags.save));
   return Delivery(std::move(output), std::move(saved));
 }
 
-Status Delivery::Check(size_t table_count) const {
-  return saved_ ? Status() : CheckOutputOptions(output_, table_count);
+Status Delivery::Check(std::span<const std::string> tables,
+                       std::span<const std::string> inputs) const {
+  if (saved_) return {};
+  const InputFiles files(inputs);
+  for (const std::string& path : OutputPaths(output_, tables)) {
+    SZL_RETURN_IF_ERROR(files.Protect(path));
+  }
+  return CheckOutputOptions(output_, tables.size());
 }
 
 Status Delivery::Deliver(const Results& results) && {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
+#include <span>
+#include <string>
 
 #include "base/status.h"
 #include "cli/flags.h"
@@ -17,8 +18,8 @@ class Delivery {
  public:
   static Result<Delivery> Prepare(const Flags& flags, bool adapt_to_terminal);
 
-  // Fails if Deliver is sure to.
-  Status Check(size_t table_count) const;
+  // Fails if Deliver is sure to, or would print the tables so named over one of `inputs`.
+  Status Check(std::span<const std::string> tables, std::span<const std::string> inputs) const;
 
   Status Deliver(const Results& results) &&;
 

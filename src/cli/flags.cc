@@ -110,11 +110,13 @@ Result<CommandLine::GivenFlag> TakeFlag(std::span<const std::string_view>& argum
   arguments = arguments.subspan(1);
   text.remove_prefix(text.starts_with("--") ? 2 : 1);
   const size_t equals = text.find('=');
-  const std::string_view name = text.substr(0, equals);
+  std::string name(text.substr(0, equals));
+  std::ranges::replace(name, '-', '_');
 
   const FlagInfo* flag = FindFlag(name);
   if (flag == nullptr) {
-    flag = name.starts_with("no") ? FindFlag(name.substr(2)) : nullptr;
+    flag =
+        name.starts_with("no") ? FindFlag(name.substr(name.starts_with("no_") ? 3 : 2)) : nullptr;
     if (flag == nullptr || !flag->is_switch) return UnknownFlag(name);
     if (equals != std::string_view::npos) return Error("--{} takes no value", name);
     return CommandLine::GivenFlag{flag, "false"};

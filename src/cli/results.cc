@@ -17,12 +17,12 @@ namespace szl {
 namespace {
 
 // Does what the program of a cluster job asked of stdout, file() and proc().
-Status Replay(const Results& results, bool restricted) {
-  Destinations destinations;
+Status Replay(const Results& results, const CommandLine& line) {
+  Destinations destinations(line.operands);
   const Status replayed =
       ReplayOutput(results, [&](Destination kind, std::string_view name, std::string_view text) {
         const bool is_file = kind == Destination::kFile;
-        if (restricted && !(is_file && name == kStandardOutput)) {
+        if (line.flags.restrict && !(is_file && name == kStandardOutput)) {
           return Error("--restrict forbids the results' output to {}({})",
                        is_file ? "file" : "proc", RecordExcerpt(name));
         }
@@ -50,14 +50,16 @@ Status DumpCommand(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(const Results all, OpenChosenResults(line));
   Results visible = all;
   std::erase_if(visible.tables, [](const ResultTable& table) { return table.is_hidden(); });
-  SZL_RETURN_IF_ERROR(delivery.Check(visible.tables.size()));
-  SZL_RETURN_IF_ERROR(Replay(all, line.flags.restrict));
+  std::vector<std::string> names;
+  for (const ResultTable& table : visible.tables) names.push_back(table.name);
+  SZL_RETURN_IF_ERROR(delivery.Check(names, line.operands));
+  SZL_RETURN_IF_ERROR(Replay(all, line));
   return std::move(delivery).Deliver(visible);
 }
 
 Status MergeCommand(const CommandLine& line) {
   if (line.flags.save.empty()) return Error("szl merge needs --save=FILE; szl dump prints");
-  SZL_ASSIGN_OR_RETURN(AtomicFile target, AtomicFile::Create(line.flags.save));
+  SZL_ASSIGN_OR_RETURN(AtomicFile target, CreateSavedFile(line.flags.save));
   SZL_ASSIGN_OR_RETURN(const Results results, OpenChosenResults(line));
   return SaveResults(results, std::move(target));
 }

@@ -88,7 +88,8 @@ Status RunAndDeliver(const CommandLine& line, Manner manner) {
   SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, manner));
   if (!flags.execute) return {};
   SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, manner == Manner::kEveryday));
-  SZL_RETURN_IF_ERROR(delivery.Check(std::ranges::count(options.table_uses, TableUse::kAggregate)));
+  SZL_RETURN_IF_ERROR(delivery.Check(
+      AggregatedNames(compiled.program->tables(), options.table_uses), options.paths));
 
   SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));
   SZL_RETURN_IF_ERROR(std::move(delivery).Deliver(report.results));

@@ -40,4 +40,13 @@ Result<std::vector<TableUse>> ChooseTables(std::span<const TableDeclaration> tab
   return uses;
 }
 
+std::vector<std::string> AggregatedNames(std::span<const TableDeclaration> tables,
+                                         std::span<const TableUse> uses) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < tables.size(); ++i) {
+    if (uses[i] == TableUse::kAggregate) names.push_back(tables[i].name);
+  }
+  return names;
+}
+
 }  // namespace szl

@@ -1,7 +1,10 @@
 #include "codec/csv_row.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <memory>
+#include <ranges>
 
 #include "codec/csv_columns.h"
 #include "codec/csv_scalars.h"
@@ -26,11 +29,24 @@ const char* Complaint(Kind kind, std::string_view text) {
     return "{text} in {note} is not UTF-8; does the file need --encoding=windows-1252?";
   if (kind == Kind::kBool) return "{text} in {note} is neither true nor false";
   if (text.find(',') != std::string_view::npos) {
-    return "{text} in {note} is not a number: write it with a decimal point and no separator of "
-           "thousands, or declare a string";
+    return kind == Kind::kFloat ? "{text} in {note} is not a number: write it with a decimal point "
+                                  "and no separator of thousands, or declare a string"
+                                : "{text} in {note} is not a whole number: write it with no "
+                                  "separator of thousands, or declare a string";
   }
   return kind == Kind::kFloat ? "{text} in {note} is not a number"
                               : "{text} in {note} is not a whole number that its type can hold";
+}
+
+// Goes by letters and digits alone. It is cheap, since dirty data may be rejected all the time.
+bool ResemblesFieldName(std::string_view text, const Type& tuple) {
+  const auto letters = [](std::string_view name) {
+    return name | std::views::filter(absl::ascii_isalnum) |
+           std::views::transform(absl::ascii_tolower);
+  };
+  return std::ranges::any_of(tuple.fields, [&](const Field& field) {
+    return !field.name.empty() && std::ranges::equal(letters(field.name), letters(text));
+  });
 }
 
 bool Malformed(Context& context, const CsvCell& cell) {
@@ -171,7 +187,13 @@ bool CsvRowDecoder::StoreMissing(Context& context, const Step& step, const Value
 }
 
 bool CsvRowDecoder::Reject(Context& context, const Step& step, std::string_view text) const {
-  return context.Undefined(Complaint(step.kind, text), text, NameOf(*tuple_, step.field));
+  const bool is_header =
+      context.source != nullptr && !context.source->has_header && ResemblesFieldName(text, *tuple_);
+  const char* complaint =
+      is_header
+          ? "{text} in {note} looks like the name of a column; if the file has a header, give --csv"
+          : Complaint(step.kind, text);
+  return context.Undefined(complaint, text, NameOf(*tuple_, step.field));
 }
 
 }  // namespace szl

@@ -120,8 +120,14 @@ class Parser {
   bool Fail() {
     if (too_deep_) {
       cause_.Set("JSON is nested more than {0} deep", kMaxJsonDepth);
+    } else if (text_.empty()) {
+      cause_.Set(
+          "empty text is not JSON; if the input has a blank line, delete it, or start the program "
+          "with `if (len(input) == 0) return;`");
     } else if (std::ranges::all_of(text_, IsSpace)) {
-      cause_.Set("blank text is not JSON");
+      cause_.Set(
+          "white space is not JSON; if the input has a blank line, delete it, or start the program "
+          "with: if (!match(`\\S`, string(input))) return;");
     } else if (Offset() >= text_.size()) {
       cause_.Set("JSON is cut short: {text}", text_);
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,9 @@ inline constexpr std::string_view kStandardError = "/dev/stderr";
 // Everywhere that a program's direct output can go. For one thread at a time.
 class Destinations {
  public:
+  // No file() may be one of `inputs`.
+  explicit Destinations(std::span<const std::string> inputs = {}) : files_(InputFiles(inputs)) {}
+
   // `name` is a path for kFile and a shell command for kProcess. The text may be held until Flush.
   Status Write(Destination kind, std::string_view name, std::string_view text);
 

@@ -50,6 +50,7 @@ Result<FileOutputs::File*> FileOutputs::Create(const std::string& name) {
     const auto known = by_identity_.find({facts.st_dev, facts.st_ino});
     if (known != by_identity_.end()) return known->second;
   }
+  SZL_RETURN_IF_ERROR(inputs_.Protect(name));
   const int descriptor = open(name.c_str(), kOpenFlags | O_CREAT | O_TRUNC, 0666);
   if (descriptor < 0 || fstat(descriptor, &facts) != 0) return SystemError("create", name);
 

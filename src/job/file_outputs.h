@@ -12,17 +12,18 @@
 #include <vector>
 
 #include "base/status.h"
+#include "job/input_files.h"
 
 namespace szl {
 
 class FileOutputs {
  public:
-  FileOutputs() = default;
+  explicit FileOutputs(InputFiles inputs) : inputs_(std::move(inputs)) {}
   FileOutputs(const FileOutputs&) = delete;
   FileOutputs& operator=(const FileOutputs&) = delete;
   ~FileOutputs();
 
-  // The first write to a file empties it.
+  // The first write to a file empties it, so that to an input fails.
   Status Write(std::string_view name, std::string_view text);
 
   // Brings the files that are open up to date, for anyone who is watching them.
@@ -41,6 +42,7 @@ class FileOutputs {
   Status Flush(File& file);
   Status FlushAll();
 
+  InputFiles inputs_;
   std::deque<File> files_;
   std::vector<File*> open_;
   absl::flat_hash_map<std::string, File*> by_name_;

@@ -16,7 +16,7 @@ namespace szl {
 // Makes transcripts take effect. They must come in input order, one at a time.
 class Player {
  public:
-  explicit Player(const JobOptions& options) : options_(options) {}
+  explicit Player(const JobOptions& options) : options_(options), destinations_(options.paths) {}
 
   // Stops at the first failure, and returns it ready to print.
   std::optional<std::string> Play(const Transcript& transcript);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/predeclared.h"
 #include "job/progress.h"
 #include "output/safe_text.h"
 
@@ -27,6 +28,7 @@ std::vector<Line> HottestFirst(const Sources& sources,
   for (const Machine::ProfileEntry& entry : entries) {
     if (entry.count == 0) continue;
     const Location at = sources.Locate(entry.span);
+    if (at.file == kPredeclaredFile) continue;
     Line& line = by_place[{at.file, at.line}];
     line = {fmt::format("{}:{}", at.file, at.line), entry.span, line.count + entry.count};
   }

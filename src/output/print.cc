@@ -32,6 +32,12 @@ const Format& FormatOf(const OutputOptions& options) {
   return kFormats[static_cast<size_t>(options.format)];
 }
 
+constexpr std::string_view kPageName = "index";
+
+std::string PathOf(std::string_view name, const OutputOptions& options) {
+  return fmt::format("{}/{}.{}", options.output_dir, name, FormatOf(options).extension);
+}
+
 Status PrintFile(const std::string& path, std::span<const ResultTable> tables, int threads,
                  const OutputOptions& options) {
   SZL_ASSIGN_OR_RETURN(AtomicFile target, AtomicFile::Create(path));
@@ -76,6 +82,15 @@ Status CheckOutputOptions(const OutputOptions& options, size_t table_count) {
       FormatOf(options).name, table_count);
 }
 
+std::vector<std::string> OutputPaths(const OutputOptions& options,
+                                     std::span<const std::string> tables) {
+  if (options.output_dir.empty()) return {};
+  if (options.format == OutputFormat::kHtml) return {PathOf(kPageName, options)};
+  std::vector<std::string> paths;
+  for (const std::string& table : tables) paths.push_back(PathOf(table, options));
+  return paths;
+}
+
 Status PrintResults(const Results& results, const OutputOptions& options) {
   std::vector<ResultTable> tables = results.tables;
   std::erase_if(tables, [](const ResultTable& table) { return table.is_hidden(); });
@@ -83,10 +98,9 @@ Status PrintResults(const Results& results, const OutputOptions& options) {
   if (options.output_dir.empty()) return PrintFile("-", tables, results.threads, options);
 
   const auto print = [&](std::string_view name, std::span<const ResultTable> contents) {
-    return PrintFile(fmt::format("{}/{}.{}", options.output_dir, name, FormatOf(options).extension),
-                     contents, results.threads, options);
+    return PrintFile(PathOf(name, options), contents, results.threads, options);
   };
-  if (options.format == OutputFormat::kHtml) return print("index", tables);
+  if (options.format == OutputFormat::kHtml) return print(kPageName, tables);
   for (const ResultTable& table : tables) SZL_RETURN_IF_ERROR(print(table.name, {&table, 1}));
   return {};
 }

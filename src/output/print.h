@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/status.h"
 #include "codec/time_zone.h"
@@ -27,6 +29,10 @@ struct OutputOptions {
 
 // Creates the folder, and fails if PrintResults is sure to, so that a job can know before it runs.
 Status CheckOutputOptions(const OutputOptions& options, size_t table_count);
+
+// The files in `output_dir` that PrintResults writes for the tables so named.
+std::vector<std::string> OutputPaths(const OutputOptions& options,
+                                     std::span<const std::string> tables);
 
 Status PrintResults(const Results& results, const OutputOptions& options);
 

@@ -1,5 +1,7 @@
 #include "results/saved_file.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -85,6 +87,21 @@ Status CheckEndOfFile(const File& file, uint64_t offset) {
 }
 
 }  // namespace
+
+Result<AtomicFile> CreateSavedFile(const std::string& path) {
+  struct stat old{};
+  if (path != "-" && stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0) {
+    SZL_ASSIGN_OR_RETURN(const File file, File::Open(path));
+    SZL_ASSIGN_OR_RETURN(const std::string start, file.ReadAt(0, kSignature.size()));
+    if (!IsSavedFile(start)) {
+      return Error(
+          "--save would replace {}, which is not saved results; name another file, or remove it "
+          "first",
+          path);
+    }
+  }
+  return AtomicFile::Create(path);
+}
 
 Status SaveResults(const Results& results, AtomicFile target) {
   SZL_RETURN_IF_ERROR(target.file().Write(std::string(kSignature) + static_cast<char>(kVersion)));

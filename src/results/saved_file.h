@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,11 @@
 
 namespace szl {
 
-// Writes and commits `target`. Create it before the job runs, so that a bad path fails at once.
+// Refuses to replace data other than saved results. Call it before the job runs, so that a bad path
+// fails at once.
+Result<AtomicFile> CreateSavedFile(const std::string& path);
+
+// Writes and commits `target`.
 Status SaveResults(const Results& results, AtomicFile target);
 
 // Whether a file that starts with `start` is, or was cut from, saved results.

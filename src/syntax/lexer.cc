@@ -47,10 +47,18 @@ class Lexer {
     while (!AtEnd() && predicate(Peek())) ++at_;
   }
 
+  // No program can hold these. Skipping one whole keeps its words from drawing more errors.
+  bool AtCommentOfC() const { return Peek() == '/' && IsOneOf(Peek(1), "/*"); }
+
   void SkipSpaceAndComments() {
-    for (SkipWhile(IsSpace); Peek() == '#'; SkipWhile(IsSpace)) {
+    for (SkipWhile(IsSpace); Peek() == '#' || AtCommentOfC(); SkipWhile(IsSpace)) {
       const uint32_t begin = at_;
-      SkipWhile([](char c) { return c != '\n'; });
+      if (AtCommentOfC()) {
+        diagnostics_.Error({file_, at_, at_ + 2}, "a comment starts with `#`, not `/{}`", Peek(1));
+      }
+      const std::string_view closer = text_.substr(at_).starts_with("/*") ? "*/" : "\n";
+      at_ = std::min(text_.find(closer, at_ + closer.size()), text_.size());
+      if (Peek() == '*') at_ += closer.size();
       ObeyLineDirective(From(begin));
     }
   }

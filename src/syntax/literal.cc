@@ -12,6 +12,9 @@
 namespace szl {
 namespace {
 
+constexpr std::string_view kControlLetters = "abfnrtv";
+constexpr std::u32string_view kControls = U"\a\b\f\n\r\t\v";
+
 constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 // 16 if it is no digit.
@@ -101,15 +104,13 @@ Result<char32_t> TakePlain(std::string_view& text) {
 
 // `text` starts after the backslash.
 Result<char32_t> TakeEscape(std::string_view& text) {
-  constexpr std::string_view kLetters = "abfnrtv";
-  constexpr std::u32string_view kMeanings = U"\a\b\f\n\r\t\v";
   const char first = text[0];
   if (DigitValue(first) < 8) return TakeCode(text, 8, 1, 3, 0xFF);
   SZL_ASSIGN_OR_RETURN(const char32_t itself, TakePlain(text));
   if (first == 'x') return TakeCode(text, 16, 1, text.size(), 0xFF);
   if (first == 'u' || first == 'U') return TakeUnicode(text, first == 'u' ? 4 : 8);
-  const size_t letter = kLetters.find(first);
-  return letter == std::string_view::npos ? itself : kMeanings[letter];
+  const size_t letter = kControlLetters.find(first);
+  return letter == std::string_view::npos ? itself : kControls[letter];
 }
 
 Result<std::u32string> Decode(std::string_view text, bool has_escapes) {
@@ -170,6 +171,19 @@ Result<LiteralValue> ReadQuoted(std::string_view text) {
   if (quote != '\'') return first == 'B' ? MakeBytes(codes) : MakeString(codes);
   if (codes.size() != 1) return Error("'...' holds one character; a string is written \"...\"");
   return LiteralValue{Kind::kInt, {codes[0]}};
+}
+
+std::string_view FindLostEscape(std::string_view text) {
+  if (!text.ends_with('"')) return "";
+  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
+    const char c = text[at + 1];
+    const auto is_in = [c](std::string_view set) { return set.find(c) != std::string_view::npos; };
+    const bool is_letter = Lower(c) >= 'a' && Lower(c) <= 'z';
+    if (is_letter ? !is_in(kControlLetters) && !is_in("xuU") : is_in(".*+|^$()[]{}")) {
+      return text.substr(at, 2);
+    }
+  }
+  return "";
 }
 
 }  // namespace szl

@@ -49,7 +49,14 @@ std::string_view NameOf(const ast::Expr& expr) {
 
 const ast::Expr* Parser::ParseExpr() {
   const Descent descent(*this);
-  return ParseBinary(kDisjunction);
+  const ast::Expr* expr = ParseBinary(kDisjunction);
+  if (At(kQuestion) && Peek(1).kind != kLeftBrace) {
+    diagnostics_.Error(
+        Peek().span,
+        "there is no `c ? a : b`; use `if`, or write `?{{ if (c) result a; else result b; }}`");
+    throw SyntaxError();
+  }
+  return expr;
 }
 
 const ast::Expr* Parser::ParseParenthesized() {
@@ -75,6 +82,11 @@ const ast::Expr* Parser::ParseBinary(int lowest_precedence) {
   while (PrecedenceOf(Peek().kind) >= lowest_precedence) {
     const Token& op = Take();
     const Precedence precedence = PrecedenceOf(op.kind);
+    if (precedence >= kSum && At(kAssign) && !Peek().follows_space) {
+      diagnostics_.Error(Join(op.span, Peek().span), "there is no `{0}=`; write `x = x {0} y`",
+                         op.text);
+      throw SyntaxError();
+    }
     left = NewExpr(start, ast::Binary{op, left, ParseBinary(precedence + 1)});
     chain.AddLink();
     if (precedence == kComparison && PrecedenceOf(Peek().kind) == kComparison) {
@@ -162,6 +174,12 @@ const ast::Expr* Parser::ParseLiteral() {
   if (!literal.ok()) {
     diagnostics_.Error(From(start), "{}", literal.status().message());
     return NewExpr(start, ast::Bad{});
+  }
+  if (const std::string_view escape = FindLostEscape(token.text); !escape.empty()) {
+    diagnostics_.Warning(token.span,
+                         "in double quotes, {} is just {}; to keep the backslash, as for a regular "
+                         "expression, use backquotes",
+                         Excerpt(escape), Excerpt(escape.substr(1)));
   }
   if (token.text[0] == 'T') return NewExpr(start, ast::TimeLiteral{std::move(literal->value.text)});
   return NewExpr(start, ast::Literal{literal->kind, std::move(literal->value)});

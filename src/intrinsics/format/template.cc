@@ -99,8 +99,9 @@ Status CheckVerb(const Verb& verb, std::string_view written, const CallSite& sit
   }
   const Type& type = *site.arguments[argument].type;
   if (type.kind == Kind::kError || rule->accepts(type.kind)) return {};
-  return Error("`{}` needs {}, but argument {} has type {}", written, rule->wanted, argument + 1,
-               Spell(type));
+  const bool wants_text = type.kind == Kind::kBytes && rule->accepts(Kind::kString);
+  return Error("`{}` needs {}, but argument {} has type {}{}", written, rule->wanted, argument + 1,
+               Spell(type), wants_text ? "; write `string(...)` around it" : "");
 }
 
 }  // namespace

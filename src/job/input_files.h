@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "base/status.h"
+
+namespace szl {
+
+// The regular files that a command reads, so that none of its outputs replaces one.
+class InputFiles {
+ public:
+  // The path `-` is standard input.
+  explicit InputFiles(std::span<const std::string> paths);
+
+  // Fails if `output` is one of them, by whatever name or link.
+  Status Protect(const std::string& output) const;
+
+ private:
+  std::set<std::pair<dev_t, ino_t>> identities_;
+};
+
+}  // namespace szl
