@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(szl VERSION 1.0.0 DESCRIPTION "Sawzall for today" LANGUAGES CXX)
 
 option(SZL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SZL_PRECOMPILE_HEADERS "Build faster from scratch, at the price of compiler caches" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,7 +13,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
-include(cmake/PrecompiledHeaders.cmake)
 
 if(SZL_BUILD_TESTS)
   enable_testing()

@@ -20,13 +20,11 @@ function(szl_layer name)
   list(FILTER sources EXCLUDE REGEX "_main\\.cc$")
   add_library(szl_${name} STATIC ${sources})
   target_link_libraries(szl_${name} PUBLIC szl_settings ${arg_USES} ${arg_LIBRARIES})
-  szl_reuse_headers(szl_${name} szl_layer_headers)
 
   file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/${name}/*.cc)
   if(SZL_BUILD_TESTS AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE szl_${name} GTest::gtest_main ${arg_TEST_LIBRARIES})
-    szl_reuse_headers(${name}_test szl_test_headers)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                   ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME unit.${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

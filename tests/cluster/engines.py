@@ -24,6 +24,7 @@ JAVA_OPTIONS = (
 SPARK_SETTINGS = """
 spark.driver.host 127.0.0.1
 spark.driver.bindAddress 127.0.0.1
+spark.hadoop.fs.defaultFS file:///
 spark.master.rest.enabled false
 spark.ui.enabled false
 """
