@@ -208,7 +208,7 @@ const tree::Expr* CheckFingerprintOf(const Use& use) {
   return CallIntrinsic(use.context, use.intrinsic, {text != nullptr ? text : value}, use.span);
 }
 
-struct Form {
+struct NamedForm {
   std::string_view name;
   size_t fewest;
   size_t most;
@@ -217,7 +217,7 @@ struct Form {
 
 constexpr size_t kAny = std::numeric_limits<size_t>::max();
 
-constexpr auto kForms = std::to_array<Form>({
+constexpr auto kForms = std::to_array<NamedForm>({
     {"DEBUG", 2, kAny, CheckDebug},
     {"___undefine", 1, 1, CheckUndefine},
     {"clearproto", 1, 1, CheckClearProto},
@@ -241,7 +241,7 @@ constexpr auto kForms = std::to_array<Form>({
 
 const tree::Expr* CheckForm(Context& context, const Intrinsic& intrinsic,
                             std::span<const ast::Argument> arguments, Span span) {
-  const auto* form = std::ranges::find(kForms, intrinsic.name, &Form::name);
+  const auto* form = std::ranges::find(kForms, intrinsic.name, &NamedForm::name);
   if (form == kForms.end()) return nullptr;
   if (!CheckArgumentCount(context, form->name, arguments.size(), form->fewest, form->most, span)) {
     return context.build.Error(span);

@@ -19,7 +19,7 @@ std::string_view WithoutPlus(std::string_view text) {
 // Spreadsheets and data frames write whole numbers as 12.0 or 12.00. In 12.000 the point may be
 // marking thousands.
 template <class Integer>
-std::optional<uint64_t> ParseInteger(std::string_view text) {
+std::optional<uint64_t> ParseCellInteger(std::string_view text) {
   text = WithoutPlus(text);
   Integer value = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
@@ -39,7 +39,7 @@ std::optional<uint64_t> ParseFloat(std::string_view text) {
 // In decimal, or as szl prints one.
 std::optional<uint64_t> ParseFingerprint(std::string_view text) {
   if (text.ends_with('P')) text.remove_suffix(1);
-  if (!text.starts_with("0x")) return ParseInteger<uint64_t>(text);
+  if (!text.starts_with("0x")) return ParseCellInteger<uint64_t>(text);
   uint64_t value = 0;
   const auto [stop, error] = std::from_chars(text.begin() + 2, text.end(), value, 16);
   return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
@@ -56,9 +56,9 @@ std::optional<uint64_t> ParseBool(std::string_view text) {
 std::optional<uint64_t> ParseCsvScalar(Kind kind, std::string_view text, TimeZone& zone) {
   switch (kind) {
     case Kind::kInt:
-      return ParseInteger<int64_t>(text);
+      return ParseCellInteger<int64_t>(text);
     case Kind::kUint:
-      return ParseInteger<uint64_t>(text);
+      return ParseCellInteger<uint64_t>(text);
     case Kind::kFloat:
       return ParseFloat(text);
     case Kind::kFingerprint:

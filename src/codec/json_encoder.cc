@@ -12,9 +12,9 @@
 namespace szl {
 namespace {
 
-class Encoder {
+class JsonEncoder {
  public:
-  Encoder(Context& context, std::string& out) : context_(context), out_(out) {}
+  JsonEncoder(Context& context, std::string& out) : context_(context), out_(out) {}
 
   bool Any(const Type& type, const Value& value, int depth) {
     // Values share their parts, so a small one may stand for an enormous text.
@@ -122,7 +122,7 @@ class Encoder {
 }  // namespace
 
 bool EncodeJson(const Type& type, Context& context, const Value& value, std::string& out) {
-  return Encoder(context, out).Any(type, value, 0);
+  return JsonEncoder(context, out).Any(type, value, 0);
 }
 
 }  // namespace szl

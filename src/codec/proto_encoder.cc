@@ -25,9 +25,9 @@ bool IsZero(const Type& basic, const Value& value) {
   return basic.is_scalar() ? value.word == 0 : value.size() == 0;
 }
 
-class Encoder {
+class ProtoEncoder {
  public:
-  Encoder(Context& context, std::string& out) : context_(context), out_(out) {}
+  ProtoEncoder(Context& context, std::string& out) : context_(context), out_(out) {}
 
   bool Fields(const MessageLayout& layout, const Value& tuple, int depth) {
     if (depth > kMaxProtoDepth) {
@@ -113,7 +113,7 @@ class Encoder {
 
 bool EncodeProto(const MessageLayout& layout, Context& context, const Value& tuple,
                  std::string& out) {
-  return Encoder(context, out).Fields(layout, tuple, 0);
+  return ProtoEncoder(context, out).Fields(layout, tuple, 0);
 }
 
 }  // namespace szl

@@ -19,12 +19,12 @@ constexpr uint64_t Prime(size_t index) {
   return (uint64_t{1} << 32) + kExcess[index % 16];
 }
 
-constexpr uint64_t Step(uint64_t state, uint64_t input, size_t index) {
+constexpr uint64_t Absorb(uint64_t state, uint64_t input, size_t index) {
   return state * Prime(index) ^ input * Prime(index + 8);
 }
 
 constexpr uint64_t OfWord(uint64_t word, uint64_t state = kSeed) {
-  return Step(Step(state, word << 32, 0), word >> 32, 1);
+  return Absorb(Absorb(state, word << 32, 0), word >> 32, 1);
 }
 
 uint64_t LittleEndian(const char* bytes, size_t size) {
@@ -37,9 +37,9 @@ uint64_t OfText(std::string_view text) {
   uint64_t state = kSeed;
   size_t index = 0;
   for (; text.size() >= 4; text.remove_prefix(4)) {
-    state = Step(state, LittleEndian(text.data(), 4), index++);
+    state = Absorb(state, LittleEndian(text.data(), 4), index++);
   }
-  return text.empty() ? state : Step(state, LittleEndian(text.data(), text.size()), index);
+  return text.empty() ? state : Absorb(state, LittleEndian(text.data(), text.size()), index);
 }
 
 constexpr uint64_t kOfNothing = OfWord(0);

@@ -23,7 +23,7 @@ bool IsEncoding(const CallSite& site) {
   return site.result->kind == Kind::kString && site.arguments[0].type->kind != Kind::kBytes;
 }
 
-Routine BindDecode(const CallSite& site) {
+Routine BindJsonDecode(const CallSite& site) {
   auto plans = std::make_shared<JsonPlans>();
   JsonDecoder decoder(plans->Of(*site.result, site.reads_field), DefaultZone(site.options));
   return MakeRoutine([plans, decoder](Context& context, const Value* args, Value& result) mutable {
@@ -31,7 +31,7 @@ Routine BindDecode(const CallSite& site) {
   });
 }
 
-Routine BindEncode(const CallSite& site) {
+Routine BindJsonEncode(const CallSite& site) {
   return MakeRoutine([type = site.arguments[0].type, buffer = std::string()](
                          Context& context, const Value* args, Value& result) mutable {
     buffer.clear();
@@ -104,7 +104,7 @@ Status CheckJsonConversion(const CallSite& site) {
 }
 
 Routine BindJsonConversion(const CallSite& site) {
-  return IsEncoding(site) ? BindEncode(site) : BindDecode(site);
+  return IsEncoding(site) ? BindJsonEncode(site) : BindJsonDecode(site);
 }
 
 std::vector<Intrinsic> JsonIntrinsics() {

@@ -17,7 +17,7 @@ namespace {
 
 bool IsProtoTuple(const Type& type) { return type.kind == Kind::kTuple && type.is_proto; }
 
-Routine BindDecode(const CallSite& site) {
+Routine BindProtoDecode(const CallSite& site) {
   auto plans = std::make_shared<ProtoPlans>();
   const MessagePlan* plan = &plans->Of(*site.result, site.reads_field);
   return MakeRoutine([plans, plan](Context& context, const Value* args, Value& result) {
@@ -25,7 +25,7 @@ Routine BindDecode(const CallSite& site) {
   });
 }
 
-Routine BindEncode(const CallSite& site) {
+Routine BindProtoEncode(const CallSite& site) {
   auto layouts = std::make_shared<ProtoLayouts>();
   const MessageLayout* layout = &layouts->Of(*site.arguments[0].type);
   return MakeRoutine([layouts, layout, buffer = std::string()](Context& context, const Value* args,
@@ -91,7 +91,7 @@ Status CheckProtoConversion(const CallSite& site) {
 }
 
 Routine BindProtoConversion(const CallSite& site) {
-  return IsProtoTuple(*site.result) ? BindDecode(site) : BindEncode(site);
+  return IsProtoTuple(*site.result) ? BindProtoDecode(site) : BindProtoEncode(site);
 }
 
 std::vector<Intrinsic> ProtoIntrinsics() {

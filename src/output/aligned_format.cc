@@ -22,7 +22,7 @@ std::string Repeated(std::string_view text, size_t count) {
 }
 
 // Shaded for a negative `fraction`.
-std::string Bar(double fraction) {
+std::string TextBar(double fraction) {
   constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto eighths = static_cast<size_t>(std::ceil(std::abs(fraction) * kBarWidth * 8));
   if (fraction < 0) return Repeated("░", (eighths + 7) / 8);
@@ -61,7 +61,7 @@ class Layout {
       owed += 2 + (grid_.is_number(i) ? 0 : padding);
     }
     const std::optional<double> measure = MeasureOf(row);
-    if (measure && measures_ > 1 && largest_ > 0) put(Bar(*measure / largest_));
+    if (measure && measures_ > 1 && largest_ > 0) put(TextBar(*measure / largest_));
     out += '\n';
   }
 

@@ -11,7 +11,7 @@
 namespace szl {
 namespace {
 
-using Kind = SzlType::Kind;
+using SzlKind = SzlType::Kind;
 
 struct Dialect {
   char separator;
@@ -50,17 +50,17 @@ void AppendTsvText(std::string_view text, std::string& out) {
 }
 
 void AppendCell(const SzlType& type, SzlDecoder& in, const Dialect& dialect, std::string& out) {
-  if (type.kind == Kind::kString) {
+  if (type.kind == SzlKind::kString) {
     dialect.append_text(in.GetString(), out);
-  } else if (type.kind == Kind::kBytes) {
+  } else if (type.kind == SzlKind::kBytes) {
     dialect.append_text(in.GetBytes(), out);
-  } else if (type.kind == Kind::kFloat) {
+  } else if (type.kind == SzlKind::kFloat) {
     fmt::format_to(std::back_inserter(out), "{}", in.GetFloat());
-  } else if (type.kind == Kind::kFingerprint) {
+  } else if (type.kind == SzlKind::kFingerprint) {
     AppendFingerprintLiteral(in.GetUint(), out);  // A spreadsheet would round the number.
-  } else if (type.kind == Kind::kTime) {
+  } else if (type.kind == SzlKind::kTime) {
     AppendUtcTime(in.GetUint(), out);
-  } else if (type.kind == Kind::kArray || type.kind == Kind::kMap) {
+  } else if (type.kind == SzlKind::kArray || type.kind == SzlKind::kMap) {
     std::string json;
     AppendJsonValue(type, in, json);
     dialect.append_text(json, out);

@@ -12,7 +12,7 @@
 namespace szl {
 namespace {
 
-using Kind = SzlType::Kind;
+using SzlKind = SzlType::Kind;
 using Role = SzlColumn::Role;
 
 // Seven digits, or more if that takes in the whole part and two decimals.
@@ -46,20 +46,20 @@ Cell IntegerCell(Integer value) {
 Cell ReadCell(const SzlColumn& column, bool is_key, SzlDecoder& in, TimeZone& zone) {
   std::string text;
   switch (column.type.kind) {
-    case Kind::kInt:
+    case SzlKind::kInt:
       return IntegerCell(in.GetInt());
-    case Kind::kUint:
+    case SzlKind::kUint:
       return IntegerCell(in.GetUint());
-    case Kind::kFloat: {
+    case SzlKind::kFloat: {
       // Rounding must not make two keys look the same.
       const double value = in.GetFloat();
       Cell cell = FloatCell(value);
       if (is_key) cell.text = fmt::format("{}", value);
       return cell;
     }
-    case Kind::kTime:
+    case SzlKind::kTime:
       return TimeCell(in.GetUint(), zone);
-    case Kind::kFingerprint:
+    case SzlKind::kFingerprint:
       AppendFingerprintLiteral(in.GetUint(), text);
       return {text};
     default:
@@ -79,8 +79,8 @@ Grid::Grid(const ResultTable& table, TimeZone zone)
 }
 
 bool Grid::is_number(size_t column) const {
-  const Kind kind = columns()[column].type.kind;
-  return kind == Kind::kInt || kind == Kind::kUint || kind == Kind::kFloat;
+  const SzlKind kind = columns()[column].type.kind;
+  return kind == SzlKind::kInt || kind == SzlKind::kUint || kind == SzlKind::kFloat;
 }
 
 std::optional<size_t> Grid::FindNumbers(Role role) const {

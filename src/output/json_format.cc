@@ -12,7 +12,7 @@
 namespace szl {
 namespace {
 
-using Kind = SzlType::Kind;
+using SzlKind = SzlType::Kind;
 
 void Separate(std::string& out) {
   if (out.back() != '{' && out.back() != '[') out += ',';
@@ -154,31 +154,31 @@ void AppendUtcTime(uint64_t time, std::string& out) {
 
 void AppendJsonValue(const SzlType& type, SzlDecoder& in, std::string& out) {
   switch (type.kind) {
-    case Kind::kBool:
-    case Kind::kInt:
-    case Kind::kUint:
+    case SzlKind::kBool:
+    case SzlKind::kInt:
+    case SzlKind::kUint:
       return AppendSzlValue(type, in, out);
-    case Kind::kFingerprint:
+    case SzlKind::kFingerprint:
       out += '"';
       AppendFingerprintLiteral(in.GetUint(), out);
       out += '"';
       return;
-    case Kind::kFloat:
+    case SzlKind::kFloat:
       return AppendJsonFloat(in.GetFloat(), out);
-    case Kind::kTime:
+    case SzlKind::kTime:
       out += '"';
       AppendUtcTime(in.GetUint(), out);
       out += '"';
       return;
-    case Kind::kString:
+    case SzlKind::kString:
       return AppendJsonString(in.GetString(), out);
-    case Kind::kBytes:
+    case SzlKind::kBytes:
       return AppendJsonString(in.GetBytes(), out);
-    case Kind::kArray:
+    case SzlKind::kArray:
       return AppendArray(type, in, out);
-    case Kind::kMap:
+    case SzlKind::kMap:
       return AppendMap(type, in, out);
-    case Kind::kTuple:
+    case SzlKind::kTuple:
       return AppendTuple(type, in, out);
   }
 }

@@ -11,7 +11,7 @@
 namespace szl {
 namespace {
 
-using Kind = SzlType::Kind;
+using SzlKind = SzlType::Kind;
 
 constexpr int kFloatDigits = 15;
 
@@ -49,30 +49,30 @@ void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text);
 
 [[gnu::always_inline]] inline void PutValue(const SzlType& type, SzlDecoder& in, RowText& text) {
   switch (type.kind) {
-    case Kind::kBool:
+    case SzlKind::kBool:
       return text.Put(in.GetBool() ? "true" : "false");
-    case Kind::kInt:
+    case SzlKind::kInt:
       return text.PutNumber(in.GetInt());
-    case Kind::kUint:
-    case Kind::kTime:
-    case Kind::kFingerprint:
+    case SzlKind::kUint:
+    case SzlKind::kTime:
+    case SzlKind::kFingerprint:
       return text.PutNumber(in.GetUint());
-    case Kind::kFloat:
+    case SzlKind::kFloat:
       return text.PutNumber(in.GetFloat(), std::chars_format::general, kFloatDigits);
-    case Kind::kString:
+    case SzlKind::kString:
       return text.Put(in.GetString());
-    case Kind::kBytes:
+    case SzlKind::kBytes:
       return text.Put(in.GetBytes());
-    case Kind::kArray:
-    case Kind::kMap:
-    case Kind::kTuple:
+    case SzlKind::kArray:
+    case SzlKind::kMap:
+    case SzlKind::kTuple:
       return PutComposite(type, in, text);
   }
 }
 
 void PutFields(const SzlType& tuple, SzlDecoder& in, bool& is_first, RowText& text) {
   for (const SzlField& field : tuple.fields) {
-    if (field.type.kind == Kind::kTuple) {
+    if (field.type.kind == SzlKind::kTuple) {
       PutFields(field.type, in, is_first, text);
     } else {
       if (!std::exchange(is_first, false)) text.Put(", ");
@@ -82,15 +82,15 @@ void PutFields(const SzlType& tuple, SzlDecoder& in, bool& is_first, RowText& te
 }
 
 void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text) {
-  bool has_item = type.kind != Kind::kTuple && in.GetNext();
-  if (type.kind == Kind::kMap && !has_item) return text.Put("{:}");
+  bool has_item = type.kind != SzlKind::kTuple && in.GetNext();
+  if (type.kind == SzlKind::kMap && !has_item) return text.Put("{:}");
   text.Put("{ ");
   bool is_first = true;
-  if (type.kind == Kind::kTuple) PutFields(type, in, is_first, text);
+  if (type.kind == SzlKind::kTuple) PutFields(type, in, is_first, text);
   for (; has_item; has_item = in.GetNext()) {
     if (!std::exchange(is_first, false)) text.Put(", ");
     PutValue(type.fields[0].type, in, text);
-    if (type.kind != Kind::kMap) continue;
+    if (type.kind != SzlKind::kMap) continue;
     text.Put(": ");
     PutValue(type.fields[1].type, in, text);
   }

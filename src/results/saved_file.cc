@@ -13,7 +13,7 @@ namespace {
 
 // No text starts with the first byte, and the rest show whether line ends were converted.
 constexpr std::string_view kSignature = "\x89SZL\r\n\x1a";
-constexpr uint8_t kVersion = 1;
+constexpr uint8_t kFileVersion = 1;
 constexpr size_t kPreambleSize = kSignature.size() + 1;
 
 Status CheckPreamble(const File& file) {
@@ -24,11 +24,11 @@ Status CheckPreamble(const File& file) {
     return Error("{}: the saved results are damaged: their signature has been altered",
                  file.name());
   }
-  if (version > kVersion) {
+  if (version > kFileVersion) {
     return Error(
         "{}: the saved results have format version {}, which needs a newer szl; "
         "this one reads up to version {}",
-        file.name(), version, kVersion);
+        file.name(), version, kFileVersion);
   }
   return {};
 }
@@ -104,7 +104,8 @@ Result<AtomicFile> CreateSavedFile(const std::string& path) {
 }
 
 Status SaveResults(const Results& results, AtomicFile target) {
-  SZL_RETURN_IF_ERROR(target.file().Write(std::string(kSignature) + static_cast<char>(kVersion)));
+  SZL_RETURN_IF_ERROR(
+      target.file().Write(std::string(kSignature) + static_cast<char>(kFileVersion)));
   FrameWriter frames(target.file(), kPreambleSize);
 
   std::string declarations;

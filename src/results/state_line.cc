@@ -10,7 +10,7 @@ namespace szl {
 namespace {
 
 constexpr std::string_view kMark = "szl";
-constexpr unsigned kVersion = 1;
+constexpr unsigned kLineVersion = 1;
 constexpr size_t kChecksumSize = 8;
 constexpr size_t kReadSize = 256 << 10;
 
@@ -54,11 +54,11 @@ Status CheckVersion(std::string_view field) {
       !absl::SimpleAtoi(ForAbseil(field.substr(kMark.size())), &version) || version == 0) {
     return NotAStateLine();
   }
-  if (version <= kVersion) return {};
+  if (version <= kLineVersion) return {};
   return Error(
       "the state line has format version {}, which needs a newer szl; "
       "this one reads up to version {}",
-      version, kVersion);
+      version, kLineVersion);
 }
 
 bool HasValidChecksum(std::string_view line) {
@@ -69,7 +69,7 @@ bool HasValidChecksum(std::string_view line) {
 }  // namespace
 
 StateLineFormat::StateLineFormat(const ResultTable& table, size_t place)
-    : name_(table.name), description_(fmt::format("\t{}{}:{}:", kMark, kVersion, place)) {
+    : name_(table.name), description_(fmt::format("\t{}{}:{}:", kMark, kLineVersion, place)) {
   AppendBase64(table.writer->type().Serialize(), scratch_, description_);
   description_ += ':';
 }

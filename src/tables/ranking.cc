@@ -117,7 +117,7 @@ class ByWeightWriter final : public RankingWriter {
       : RankingWriter(type, type.weight->type, best) {}
 };
 
-std::vector<SzlColumn> Columns(const SzlTableType& type) {
+std::vector<SzlColumn> RankingColumns(const SzlTableType& type) {
   if (!type.weight) return {ElementColumn(type)};
   return {ElementColumn(type), WeightColumn(type)};
 }
@@ -125,7 +125,7 @@ std::vector<SzlColumn> Columns(const SzlTableType& type) {
 }  // namespace
 
 RankingWriter::RankingWriter(const SzlTableType& type, SzlType rank_type, Best best)
-    : SzlTabWriter(type, Columns(type)), rank_type_(std::move(rank_type)), best_(best) {}
+    : SzlTabWriter(type, RankingColumns(type)), rank_type_(std::move(rank_type)), best_(best) {}
 
 std::unique_ptr<SzlTabEntry> RankingWriter::CreateEntry() const {
   return std::make_unique<RankingEntry>(*this);

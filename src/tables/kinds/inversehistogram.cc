@@ -10,7 +10,7 @@
 namespace szl {
 namespace {
 
-std::vector<SzlColumn> Columns(const SzlTableType& type) {
+std::vector<SzlColumn> HistogramColumns(const SzlTableType& type) {
   SzlColumn total = WeightColumn(type);
   total.role = SzlColumn::Role::kValue;
   return {total, {"share", {SzlType::Kind::kFloat}, SzlColumn::Role::kWeight}};
@@ -19,7 +19,7 @@ std::vector<SzlColumn> Columns(const SzlTableType& type) {
 class InverseHistogramWriter final : public DistinctSampleWriter {
  public:
   explicit InverseHistogramWriter(const SzlTableType& type)
-      : DistinctSampleWriter(type, Columns(type)) {}
+      : DistinctSampleWriter(type, HistogramColumns(type)) {}
 
   void AddRows(std::span<Sampled> sample, double distinct, SzlResults& results) const override {
     SzlEncoder first_row = results.AddRow();
