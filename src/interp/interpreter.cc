@@ -47,6 +47,7 @@ void Interpreter::Poll() { native_ = accelerator_.AddWork(std::exchange(unreport
 // One long switch, with its lambdas inlined, so that the frame and the position stay in machine
 // registers.
 template <bool kProfile>
+// NOLINTNEXTLINE(readability-function-size)
 bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* arguments, Value* result,
                             uint32_t depth) {
   const ir::Function& function = *functions_[Index(id)];

@@ -16,6 +16,7 @@ import engines
 import inputs
 
 HERE = Path(__file__).resolve().parent
+PROJECT = HERE.parents[1]
 SZL = os.environ["SZL"]
 APPROXIMATE = ("busiest", "sizes", "sampled", "weighted", "resampled")
 TEXT_JOB = ["text.szl", "data/large.log", "data/small.log.gz"]
@@ -141,6 +142,16 @@ class Hadoop(Cases.Engine):
         "--conf=fs.defaultFS=file:///",
     ]
     empty_input = "data/no-files"
+
+    def test_plugin_is_shipped(self) -> None:
+        plugin = Path("histogram.so").resolve()
+        build = ["g++", "-std=c++20", "-shared", "-fPIC", f"-I{PROJECT}/include", f"-o{plugin}"]
+        subprocess.run([*build, PROJECT / "examples/embedding/histogram.cc"], check=True)
+        program = "h: table histogram(2) of int; emit h <- len(input) + vowels(string(input));"
+        job = [f"--plugin={plugin}", "--native=always", "-e", program, "data/large.log"]
+        rows = self.run_szl(*self.quick, *SEVERAL_TASKS, *job).stdout
+        self.assertIn("h[] = ", rows)
+        self.assertEqual(rows, self.run_szl("run", *job).stdout)
 
     def test_max_undefs_counts_the_whole_job(self) -> None:
         job = [*SEVERAL_TASKS, "--max_undefs=1", "text.szl", "data/corrupt.txt", "data/corrupt.txt"]

@@ -77,7 +77,9 @@ class Scope:
     in_loop: bool = False
 
     def inner(self, **changes: str | bool | None) -> "Scope":
-        scope = Scope([*self.variables], {*self.fixed}, [*self.functions], self.result, self.in_loop)
+        scope = Scope(
+            [*self.variables], {*self.fixed}, [*self.functions], self.result, self.in_loop
+        )
         vars(scope).update(changes)
         return scope
 

@@ -17,7 +17,9 @@ RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b")
 FLAGS = ("--ignore_undefs", "--table_output=totals,seen")
 
 
-def run(command: list[str], program: Path, inputs: list[Path]) -> subprocess.CompletedProcess[bytes]:
+def run(
+    command: list[str], program: Path, inputs: list[Path]
+) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run([*command, *FLAGS, program, *inputs], capture_output=True, timeout=60)
 
 
