@@ -1,21 +1,34 @@
 # Unit tests are declared by szl_layer(); this file adds the tests of whole programs.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
+  # These go to the limits of stack, address space or size, and a sanitizer changes all three.
+  set(skipped --skip=tests/cli/many-names --skip=tests/cli/no-memory --skip=tests/cli/source-limits
+              --skip=tests/language/engine/recursion_limit.szl)
+  set(fewer_programs --count=10)
+endif()
+
 # szl_suite(NAME PATH...) runs the tests that tests/run.py finds under the paths.
 function(szl_suite name)
   add_test(NAME ${name}
-           COMMAND Python3::Interpreter tests/run.py --szl ${PROJECT_BINARY_DIR}/bin/szl ${ARGN}
+           COMMAND Python3::Interpreter tests/run.py --szl $<TARGET_FILE:szl> ${skipped} ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 szl_suite(language tests/language)
 szl_suite(cli tests/cli)
 szl_suite(docs README.md docs examples)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  szl_suite(threaded tests/cli/first-error tests/cli/ignore-undefs tests/cli/input-compressed
+            tests/cli/output-order tests/cli/proc-output tests/cli/repeatable
+            tests/cli/table-kinds-merge)
+endif()
 
 add_test(NAME installed COMMAND tests/package/installed.sh ${PROJECT_BINARY_DIR}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(installed PROPERTIES ENVIRONMENT
                                           "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 
-add_test(NAME random COMMAND Python3::Interpreter tests/random/run.py --szl ${PROJECT_BINARY_DIR}/bin/szl
+add_test(NAME random
+         COMMAND Python3::Interpreter tests/random/run.py --szl $<TARGET_FILE:szl> ${fewer_programs}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

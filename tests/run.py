@@ -16,10 +16,11 @@ def newest_binary() -> Path | None:
     return max(PROJECT.glob("build/*/bin/szl"), key=lambda path: path.stat().st_mtime, default=None)
 
 
-def is_chosen(case: Case, patterns: list[str]) -> bool:
+def is_named(case: Case, patterns: list[str]) -> bool:
     """Whether a pattern names the case's file or a folder above it."""
     places = [str(path) for path in (case.path, *case.path.parents)]
-    return any(fnmatchcase(place, pattern) for place in places for pattern in patterns)
+    wanted = map(os.path.realpath, patterns)
+    return any(fnmatchcase(place, pattern) for pattern in wanted for place in places)
 
 
 def main() -> int:
@@ -31,15 +32,15 @@ def main() -> int:
         action="append",
         help="run the language tests in this mode only",
     )
+    parser.add_argument("--skip", action="append", default=[], help="leave these tests out")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("tests", nargs="*", default=[PROJECT], help="files, folders or globs")
     args = parser.parse_args()
     if args.szl is None or not args.szl.is_file():
         parser.error("no szl binary: build one, or name it with --szl")
 
-    patterns = [os.path.realpath(pattern) for pattern in args.tests]
     cases = [*language.cases(args.mode or language.MODES), *command.cases(), *documentation.cases()]
-    cases = [case for case in cases if is_chosen(case, patterns)]
+    cases = [case for case in cases if is_named(case, args.tests) and not is_named(case, args.skip)]
     if not cases:
         parser.error("no test matches")
 

@@ -111,7 +111,7 @@ void Heap::ResetSlowly() {
   constexpr size_t kChunksKept = 16;
   if (chunks_.size() > kChunksKept) chunks_.resize(kChunksKept);
   reserved_ = chunks_.size() * kChunkSize;
-  chunks_in_use_ = chunks_.empty() ? 0 : 1;
+  chunks_in_use_ = first_ == nullptr ? 0 : 1;
   end_ = first_ + chunks_in_use_ * kChunkSize;
   free_lists_ = {};
   dying_.clear();

@@ -45,9 +45,11 @@ LITERALS = {
 }
 
 # A capital letter in braces is an expression: Int, Float, Test, String, Bytes, Numbers, Words, Map.
-LETTERS = dict(I=INT, F=FLOAT, T=BOOL, S=STRING, B=BYTES, N=INTS, W=STRINGS, M=COUNTS)
+LETTERS = dict(
+    zip("IFTSBNWM", (INT, FLOAT, BOOL, STRING, BYTES, INTS, STRINGS, COUNTS), strict=True)
+)
 FORMS = {
-    INT: [f"({{I}} {op} {{I}})" for op in "+ - * / % << >> & | ^".split()]
+    INT: [f"({{I}} {op} {{I}})" for op in ("+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^")]
     + ["int({S}, 10)", "len({S})", "len({N})", "len({M})", "strfind({S}, {S})", "(~{I})"]
     + ["lookup({M}, {S}, {I})", "min({I}, {I})", "int({T})", "len(input)"],
     FLOAT: [f"({{F}} {op} {{F}})" for op in "+-*/"] + ["float({I} % 100)"],
@@ -193,7 +195,8 @@ class Generator:
         value = self.expression(inner, function.result, 2)
         scope.functions.append(function)
         heading = ", ".join(f"{name}: {kind}" for name, kind in parameters)
-        return f"{function.name} := function({heading}): {function.result} {{ {body} return {value}; }};"
+        block = f"{{ {body} return {value}; }}"
+        return f"{function.name} := function({heading}): {function.result} {block};"
 
     def compound(self, scope: Scope, depth: int) -> str:
         choice, counter = self.random.randrange(6), self.new_name("i")

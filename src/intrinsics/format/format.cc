@@ -82,7 +82,7 @@ Routine BindTextFormat(const CallSite& site, FormatTemplate format) {
           text += slot.after;
         }
         // A `%c` of 0 ends the string, which cannot hold it.
-        result = CopyString(context.heap, text.c_str());
+        result = CopyString(context.heap, std::string_view(text).substr(0, text.find('\0')));
       });
 }
 
