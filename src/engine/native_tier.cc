@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t kPriceOfLoading = 4'000'000;
 constexpr uint64_t kPricePerInstruction = 50'000;
 
-// Beyond this, the price of compiling grows faster than the program.
+// Beyond this, the price of compiling grows faster than the function.
 constexpr uint64_t kLinearInstructions = 10'000;
 
 constexpr jit::Support kSupport = {
@@ -20,16 +20,20 @@ constexpr jit::Support kSupport = {
 };
 
 uint64_t PriceOf(const ir::Module& module) {
-  uint64_t instructions = 0;
-  for (const ir::Function& function : module.functions) instructions += function.code.size();
-  return kPriceOfLoading +
-         kPricePerInstruction * instructions * (1 + instructions / kLinearInstructions);
+  uint64_t price = kPriceOfLoading;
+  for (const ir::Function& function : module.functions) {
+    const uint64_t length = function.code.size();
+    price += kPricePerInstruction * length * (kLinearInstructions + length) / kLinearInstructions;
+  }
+  return price;
 }
 
 }  // namespace
 
 NativeTier::NativeTier(const ir::Module& module, NativeMode mode)
-    : module_(module), mode_(mode), price_(PriceOf(module)) {
+    : module_(module),
+      mode_(mode == NativeMode::kAuto && !jit::CanOptimize(module, {}) ? NativeMode::kNever : mode),
+      price_(PriceOf(module)) {
   if (mode == NativeMode::kAlways) Compile({.with_statics = true});
 }
 
@@ -68,7 +72,7 @@ Status NativeTier::status() const {
 }
 
 void NativeTier::StartCompiling(const jit::Request& request) {
-  if (is_compiling_ || !status_.ok()) return;
+  if (is_compiling_ || !status_.ok() || !jit::CanOptimize(module_, request)) return;
   if (compiler_.joinable()) compiler_.join();
   is_compiling_ = true;
   compiler_ = std::thread([this, request] { Compile(request); });

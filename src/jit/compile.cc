@@ -24,21 +24,8 @@ constexpr const char* kPasses =
     "cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)),"
     "function(loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg)";
 
-// The optimiser takes more than linear time in the size of a function, and a long one has few loops
-// to gain from it.
-constexpr size_t kLongestOptimizedFunction = 5'000;
-
 template <class Ref>
 using Owned = std::unique_ptr<std::remove_pointer_t<Ref>, void (*)(Ref)>;
-
-bool IsWorthOptimizing(const ir::Module& module, const Request& request) {
-  for (size_t i = 0; i < module.functions.size(); ++i) {
-    const bool is_compiled =
-        IsRequested(request, i) || (request.loop && Index(request.loop->function) == i);
-    if (is_compiled && module.functions[i].code.size() > kLongestOptimizedFunction) return false;
-  }
-  return true;
-}
 
 LLVMTargetMachineRef NewHostMachine(bool optimize) {
   const Owned<char*> triple(LLVMGetDefaultTargetTriple(), LLVMDisposeMessage);
@@ -61,7 +48,7 @@ class OrcCode final : public Code {
   }
 
   void Build(const ir::Module& module, const Support& support, const Request& request) {
-    const bool optimize = IsWorthOptimizing(module, request);
+    const bool optimize = CanOptimize(module, request);
     LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
     LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
         builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(NewHostMachine(optimize)));

@@ -30,6 +30,22 @@ struct Request {
   std::optional<LoopId> loop;  // Where the interpreter is to hand over a call in progress.
 };
 
+inline bool IsRequested(const Request& request, size_t function) {
+  return request.with_statics || function != Index(ir::FunctionId::kStatics);
+}
+
+// The optimiser's time and memory grow with the square of a function's length. Past this one, about
+// 1,200 lines, it is left out, and the code is then no faster than the interpreter.
+inline bool CanOptimize(const ir::Module& module, const Request& request) {
+  constexpr size_t kLongestFunction = 25'000;
+  for (size_t i = 0; i < module.functions.size(); ++i) {
+    const bool is_compiled =
+        IsRequested(request, i) || (request.loop && Index(request.loop->function) == i);
+    if (is_compiled && module.functions[i].code.size() > kLongestFunction) return false;
+  }
+  return true;
+}
+
 // Native code, which lives as long as this does.
 struct Code {
   virtual ~Code() = default;

@@ -13,10 +13,6 @@ namespace szl::jit {
 inline constexpr const char* kResumeSymbol = "resume";
 inline std::string FunctionSymbol(size_t index) { return "function." + std::to_string(index); }
 
-inline bool IsRequested(const Request& request, size_t function) {
-  return request.with_statics || function != Index(ir::FunctionId::kStatics);
-}
-
 // Adds the requested functions to `target`, as ir::NativeFunction and ir::NativeResume.
 void Translate(const ir::Module& module, const Support& support, const Request& request,
                LLVMModuleRef target);
