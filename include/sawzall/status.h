@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 // Marks what the shared library and the szl program export.
@@ -33,7 +34,7 @@ class [[nodiscard]] Result {
  public:
   template <class U = T>
     requires std::is_convertible_v<U, T>
-  Result(U&& value) : value_(std::forward<U>(value)) {}
+  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
   Result(Status failure) : status_(std::move(failure)) {}
 
   bool ok() const { return value_.has_value(); }

@@ -31,7 +31,7 @@ Result<std::optional<std::string_view>> RecordReader::Read() {
   szl::Block& block = state_->block;
   while (state_->next == block.size()) {
     SZL_RETURN_IF_ERROR(block.error);
-    if (block.is_last || !state_->reader.Next(block)) return std::optional<std::string_view>();
+    if (block.is_last || !state_->reader.Next(block)) return std::nullopt;
     state_->next = 0;
   }
   return block.record(state_->next++);

@@ -6,19 +6,8 @@
 namespace szl::check {
 namespace {
 
-// Null unless `expr` is an element, a field or a slice.
-const tree::Expr* WholeOf(const tree::Expr& expr) {
-  return std::visit(Overloaded{
-                        [](const tree::Index& node) { return node.base; },
-                        [](const tree::Slice& node) { return node.base; },
-                        [](const tree::Select& node) { return node.tuple; },
-                        [](const auto&) -> const tree::Expr* { return nullptr; },
-                    },
-                    expr.node);
-}
-
 bool IsWithinSlice(const tree::Expr& place) {
-  for (const tree::Expr* whole = WholeOf(place); whole != nullptr; whole = WholeOf(*whole)) {
+  for (const tree::Expr* whole = BaseOf(place); whole != nullptr; whole = BaseOf(*whole)) {
     if (std::holds_alternative<tree::Slice>(whole->node)) return true;
   }
   return false;

@@ -74,11 +74,16 @@ const Variable* VariableOf(const Expr* expr) {
   return reference == nullptr ? nullptr : reference->variable;
 }
 
+const Expr* BaseOf(const Expr& expr) {
+  if (const auto* select = std::get_if<Select>(&expr.node)) return select->tuple;
+  if (const auto* index = std::get_if<Index>(&expr.node)) return index->base;
+  if (const auto* slice = std::get_if<Slice>(&expr.node)) return slice->base;
+  return nullptr;
+}
+
 const Variable* RootVariable(const Expr& expr) {
-  if (const auto* select = std::get_if<Select>(&expr.node)) return RootVariable(*select->tuple);
-  if (const auto* index = std::get_if<Index>(&expr.node)) return RootVariable(*index->base);
-  if (const auto* slice = std::get_if<Slice>(&expr.node)) return RootVariable(*slice->base);
-  return VariableOf(&expr);
+  const Expr* base = BaseOf(expr);
+  return base == nullptr ? VariableOf(&expr) : RootVariable(*base);
 }
 
 }  // namespace szl::tree

@@ -30,6 +30,9 @@ class Walker {
 // Null unless `expr` is just a variable.
 const Variable* VariableOf(const Expr* expr);
 
+// What a Select, Index or Slice is applied to; null for any other expression.
+const Expr* BaseOf(const Expr& expr);
+
 // The variable that a place starts from. Null if `expr` is not a place.
 const Variable* RootVariable(const Expr& expr);
 

@@ -173,11 +173,4 @@ std::optional<ElementUse> Facts::ElementUseOf(const tree::Expr& array) const {
   return uses.elements;
 }
 
-const tree::Expr* BaseOf(const tree::Expr& expr) {
-  if (const auto* select = std::get_if<tree::Select>(&expr.node)) return select->tuple;
-  if (const auto* index = std::get_if<tree::Index>(&expr.node)) return index->base;
-  if (const auto* slice = std::get_if<tree::Slice>(&expr.node)) return slice->base;
-  return nullptr;
-}
-
 }  // namespace szl::lower

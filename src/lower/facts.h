@@ -1,6 +1,7 @@
 // What lowering needs to know about a program before it has seen all of it.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -78,8 +79,5 @@ class Facts {
   unsigned record_parts_ = 0;
   std::vector<const Type*> csv_row_types_;
 };
-
-// What a Select, Index or Slice is applied to; null for any other expression.
-const tree::Expr* BaseOf(const tree::Expr& expr);
 
 }  // namespace szl::lower

@@ -1,4 +1,5 @@
 #include "base/assert.h"
+#include "check/walk.h"
 #include "lower/function_lowerer.h"
 #include "lower/value_routines.h"
 #include "runtime/sequences.h"

@@ -17,7 +17,7 @@ FetchContent_MakeAvailable(szl)
 add_executable(map_reduce map_reduce.cc)
 target_link_libraries(map_reduce PRIVATE szl::szl)
 TEXT
-cmake -B build -G Ninja "$@"
+cmake -B build -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@"
 cmake --build build --target map_reduce
 
 printf '\x0a\x0a\x06//a.b/\x10\x07' > page.rio
