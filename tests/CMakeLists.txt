@@ -32,3 +32,7 @@ set_tests_properties(installed PROPERTIES ENVIRONMENT
 add_test(NAME random
          COMMAND Python3::Interpreter tests/random/run.py --szl $<TARGET_FILE:szl> ${fewer_programs}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_subdirectory(fuzz)
+endif()

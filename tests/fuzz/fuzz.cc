@@ -1,0 +1,183 @@
+// libFuzzer targets for all that szl parses itself. $SZL_FUZZ_TARGET chooses one.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "base/assert.h"
+#include "input/reader.h"
+#include "output/formats.h"
+#include "results/open_results.h"
+#include "sawzall/process.h"
+#include "sawzall/szl_emitter.h"
+
+namespace szl {
+namespace {
+
+using sawzall::CompileOptions;
+using sawzall::Executable;
+
+const CompileOptions kSafe = {.restricted = true, .native = CompileOptions::Native::kNever};
+
+struct NoTables final : sawzall::EmitterFactory {
+  Result<std::shared_ptr<sawzall::Emitter>> NewEmitter(const sawzall::TableInfo&) override {
+    return nullptr;
+  }
+};
+
+// A program whose record is the fuzzer's data. Its assertions say what must hold of any.
+class Script {
+ public:
+  explicit Script(const char* source)
+      : process_(Executable::FromString(source, "fuzz.szl", kSafe), tables_) {
+    Require(process_.Initialize());
+  }
+  void operator()(std::string_view data) { Require(process_.Run(data)); }
+
+ private:
+  static void Require(const Status& status) {
+    if (!status.ok()) AssertionFailed(status.message().c_str(), __FILE_NAME__, __LINE__);
+  }
+
+  NoTables tables_;
+  sawzall::Process process_;
+};
+
+std::string PathHolding(std::string_view data) {
+  static const int file = memfd_create("fuzz", 0);
+  SZL_ASSERT(ftruncate(file, 0) == 0 &&
+             pwrite(file, data.data(), data.size(), 0) == std::ssize(data));
+  return "/proc/self/fd/" + std::to_string(file);
+}
+
+// The records, each after its size, and whether reading failed.
+std::string ReadAll(const std::string& path, Framing framing, size_t block_size) {
+  Reader reader({path}, {.framing = framing, .block_size = block_size});
+  std::string records;
+  for (Block block; reader.Next(block);) {
+    for (size_t i = 0; i < block.size(); ++i) {
+      records += fmt::format("{}:{}", block.record(i).size(), block.record(i));
+    }
+    if (!block.error.ok()) return "failed";
+  }
+  return records;
+}
+
+// Where blocks end must not matter.
+void Frame(std::string_view data, Framing framing) {
+  const std::string path = PathHolding(data);
+  SZL_ASSERT(ReadAll(path, framing, 4096) == ReadAll(path, framing, 64 << 10));
+  ReadAll(path, framing, 16);
+}
+
+void Source(std::string_view data) {
+  // These would read whatever file they name.
+  if (data.find("include") != data.npos || data.find("proto \"") != data.npos) return;
+  Executable::FromString(std::string(data), "fuzz.szl", kSafe);
+}
+
+void Protobuf(std::string_view data) {
+  static Script script(R"(
+    type Leaf = parsedmessage {id: int @ 1: sint32, name: string @ 2, ratio: float @ 3: float};
+    type Tree = parsedmessage {
+      flag: bool @ 1, count: uint @ 2: fixed64, raw: bytes @ 3, numbers: array of int @ 4,
+      leaf: Leaf @ 5, group: array of {size: int = 7 @ 7} @ 6, children: array of Tree @ 8,
+      weights: array of float @ 9, at: time @ 10, key: fingerprint @ 11
+    };
+    tree := Tree(input);
+    if (def(tree)) assert(bytes(Tree(bytes(tree))) == bytes(tree));)");
+  script(data);
+}
+
+void Json(std::string_view data) {
+  static Script script(R"(
+    type Event = proto {id: int, size: uint, name: string, ok: bool, at: time, tags: array of string,
+                        geo: proto {lat: float}, counts: map[string] of int};
+    event := Event(input, "json");
+    member := jsonget(input, "/tags/0");
+    if (def(event)) {
+      text := string(event, "json");
+      if (def(text)) assert(def(Event(text, "json")));
+    })");
+  script(data);
+}
+
+void Csv(std::string_view data) {
+  static Script script(R"(
+    type Row = {name: string, count: int, ratio: float, ok: bool, at: time};
+    row := Row(input, "csv");
+    columns := splitcsv(input, {1, 3});
+    whole := splitcsvline(input);
+    third := splitcsvline(input)[2];
+    assert(def(third) == (len(whole) > 2));
+    for (i := 2; i < min(3, len(whole)); i++) assert(third == whole[i]);)");
+  script(data);
+  Frame(data, Framing::kCsv);
+}
+
+void Time(std::string_view data) {
+  static Script script(R"(
+    parts := split(string(input), "|");
+    if (def(parts) && len(parts) > 0) {
+      at := time(parts[0]);
+      zoned := time(parts[0], parts[2]);
+      parsed := parsetime(parts[1], parts[0]);
+      text := formattime(parts[1], orelse(at, time(uint(fingerprintof(input)))), orelse(parts[2], "UTC"));
+      later := string(trunctomonth(addday(at, len(input))));
+    })");
+  script(data);
+}
+
+void Recordio(std::string_view data) { Frame(data, Framing::kRecordio); }
+void Lines(std::string_view data) { Frame(data, Framing::kLines); }
+
+// Saved results and state lines, which are told apart by their contents.
+void StoredResults(std::string_view data) {
+  const std::string path = PathHolding(data);
+  const Result<Results> results = OpenResults({&path, 1}, {.memory_limit = 100 << 20});
+  if (!results.ok()) return;
+  const Printer nowhere = {[](std::string_view) { return Status(); }, 1, TimeZone::Utc()};
+  for (const ResultTable& table : results->tables) static_cast<void>(PrintJson(table, nowhere));
+}
+
+// The states within those, which their checksums would keep the fuzzer from reaching.
+void States(std::string_view data) {
+  static const Executable program = Executable::FromString(R"(
+    a: table sum of {int, float, map[string] of float}; b: table mean of {float, int};
+    c: table collection of array of string; d: table set(3) of bytes;
+    e: table maximum(3) of string weight float; f: table minimum(2) of int weight string;
+    g: table top(2) of string weight {int, float}; h: table unique(2) of int;
+    i: table quantile(5) of float; j: table quantile(3) of string; k: table sample(2) of int;
+    l: table weightedsample(2) of int weight float; m: table distinctsample(2) of int weight int;
+    n: table inversehistogram(2) of int weight int; o: table bootstrapsum(2) of float weight fingerprint;)");
+  SZL_ASSERT(program.status().ok());
+  if (data.empty()) return;
+  const auto& table = program.tables()[static_cast<uint8_t>(data[0]) % program.tables().size()];
+  const auto writer = SzlTabWriter::CreateSzlTabWriter(table.type);
+  const auto entry = (*writer)->CreateEntry();
+  if (!entry->Merge(data.substr(1)).ok() || !entry->Merge(data.substr(1)).ok()) return;
+  SzlResults rows;
+  entry->Results(rows);
+  std::string state;
+  entry->Flush(state);
+}
+
+}  // namespace
+}  // namespace szl
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  static const auto target =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"source", szl::Source}, {"protobuf", szl::Protobuf},
+          {"json", szl::Json},     {"csv", szl::Csv},
+          {"time", szl::Time},     {"recordio", szl::Recordio},
+          {"lines", szl::Lines},   {"results", szl::StoredResults},
+          {"states", szl::States},
+      }
+          .at(std::getenv("SZL_FUZZ_TARGET"));
+  target({data, size});
+  return 0;
+}
