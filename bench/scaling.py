@@ -64,13 +64,16 @@ def compression(szl: str) -> None:
     count = [szl, "run", "-e", "n: table sum of int; emit n <- len(input);", str(packed)]
     report = job(szl, WORKLOADS / "access_log.szl", packed)
     alone, *ours = best((unpack, 1), (count, 1), (report, 1), (report, 2))
-    for label, result in zip(("counting, one core", "access_log, one core", "access_log, two cores"), ours, strict=True):
+    for label, result in zip(
+        ("counting, one core", "access_log, one core", "access_log, two cores"), ours, strict=True
+    ):
         print(f"gzip, {label}: {alone.seconds / result.seconds:.0%} of the speed of {unpack[0]}")
 
 
 def long_program(szl: str) -> None:
     rules = [
-        f'if (size % 5003 == {n}) emit hits["rule {n}"] <- len(fields[{n % 7}]);' for n in range(5000)
+        f'if (size % 5003 == {n}) emit hits["rule {n}"] <- len(fields[{n % 7}]);'
+        for n in range(5000)
     ]
     program = CACHE / "long.szl"
     program.write_text(

@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
@@ -44,6 +45,8 @@ def main() -> int:
     if not cases:
         parser.error("no test matches")
 
+    # A shell's background job ignores interrupts, and the tests would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     szl = args.szl.resolve()
     failed = 0
     with ThreadPoolExecutor(args.jobs) as pool:
