@@ -87,8 +87,9 @@ class Scope:
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, most_statements: int) -> None:
         self.random = random.Random(seed)
+        self.size = self.random.randint(1, most_statements)
         self.names = 0
 
     def program(self) -> str:
@@ -97,8 +98,8 @@ class Generator:
         lines = [f"static {name}: {kind} = {self.constant(kind)};"]
         scope.variables.append((name, kind))
         scope.fixed.add(name)
-        lines += [self.declaration(scope, 1) for _ in range(4)]
-        lines += [self.statement(scope, 2) for _ in range(self.random.randint(3, 7))]
+        lines += [self.declaration(scope, 1) for _ in range(min(4, self.size + 1))]
+        lines += [self.statement(scope, 2) for _ in range(self.size)]
         lines += [self.show(name, kind) for name, kind in scope.variables]
         return PRELUDE + "\n".join(lines) + "\n"
 

@@ -30,10 +30,11 @@ def comparable(output: bytes) -> list[bytes]:
     return lines[: len(lines) - len(rows)] + sorted(rows)
 
 
-def check(seed: int, szl: str, original: str | None, inputs: list[Path]) -> str:
+def check(seed: int, args: argparse.Namespace, inputs: list[Path]) -> str:
     """Returns what went wrong, if anything did."""
+    szl, original = args.szl, args.original
     program = inputs[0].with_name(f"{seed}.szl")
-    program.write_text(Generator(seed).program(), encoding="utf-8")
+    program.write_text(Generator(seed, args.statements).program(), encoding="utf-8")
     try:
         plain = run([szl, "--nonative", "--threads=1", "--check_leaks"], program, inputs)
         if plain.returncode != 0:
@@ -56,10 +57,11 @@ def main() -> int:
     parser.add_argument("--original", help="compare with this binary in place of native code")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--statements", type=int, default=8, help="the most at the top level")
     parser.add_argument("--show", type=int, metavar="SEED", help="print that program and stop")
     args = parser.parse_args()
     if args.show is not None:
-        print(Generator(args.show).program(), end="")
+        print(Generator(args.show, args.statements).program(), end="")
         return 0
 
     seeds, failed = range(args.first, args.first + args.count), 0
@@ -67,7 +69,7 @@ def main() -> int:
         inputs = [Path(scratch, f"{index}.txt") for index in range(len(RECORDS))]
         for path, record in zip(inputs, RECORDS, strict=True):
             path.write_text(record + "\n", encoding="utf-8")
-        problems = pool.map(lambda seed: check(seed, args.szl, args.original, inputs), seeds)
+        problems = pool.map(lambda seed: check(seed, args, inputs), seeds)
         for seed, problem in zip(seeds, problems, strict=True):
             if problem:
                 failed += 1
