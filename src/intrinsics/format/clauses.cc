@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "intrinsics/character_set.h"
 #include "intrinsics/format/verbs.h"
 
 namespace szl {
@@ -66,51 +65,74 @@ bool LeavesFolder(std::string_view path, const std::vector<ClauseParts::Part>& p
 
 // Builds a shell command. Guarded text goes into a variable that is set before the command, where
 // its quoting is certain, and the command gets a reference. The shell never looks for syntax in
-// what a variable holds, so following the program's quotes matters only for keeping the text one
-// word.
+// what a variable holds, and `${v+"$v"}` is one unexpanded word both inside double quotes and out.
+// So we follow the program's quotes only to step out of single ones, and to notice arithmetic.
 class Command {
  public:
   void AddSource(std::string_view source) {
-    for (const char c : source) Follow(c);
-    body_ += source;
+    for (const char c : source) {
+      Follow(c);
+      body_ += c;
+    }
   }
 
-  void AddText(std::string_view text) {
-    if (IsPlainWord(text)) return AddSource(text);
+  // False for text that would be more than a number in `$((...))`, which does evaluate variables.
+  bool AddText(std::string_view text) {
+    if (open_.find(kArithmetic) != std::string::npos && !IsInteger(text)) return false;
     const std::string name = fmt::format("szl_{}", ++variables_);
     assignments_ += name + "='";
     for (const char c : text) assignments_ += c == '\'' ? "'\\''" : std::string(1, c);
     assignments_ += "'; ";
-    const std::string_view opening = quote_ == '"' ? "" : quote_ == '\'' ? "'\"" : "\"";
-    const std::string closing(opening.rbegin(), opening.rend());
-    body_ += fmt::format("{}${{{}}}{}", opening, name, closing);
+    // A backslash or dollar sign just before the text would act on the reference.
+    if (std::exchange(pending_, '\0') != '\0') body_.insert(body_.size() - 1, "\\");
+    body_ += fmt::format(R"({0}${{{1}+"${1}"}}{0})", open_.ends_with('\'') ? "'" : "", name);
+    return true;
   }
 
   std::string Finish() const { return assignments_ + body_; }
 
  private:
-  // Whether the text means itself wherever it stands.
-  static bool IsPlainWord(std::string_view text) {
-    constexpr CharacterSet kPlain("-9AZ__az");
-    return !text.empty() && std::ranges::all_of(text, [&](char c) { return kPlain.Contains(c); });
+  static constexpr char kArithmetic = '+';
+
+  static bool IsInteger(std::string_view text) {
+    if (text.starts_with('-')) text.remove_prefix(1);
+    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
   }
 
   void Follow(char c) {
-    if (std::exchange(escaped_, false)) return;
-    if (c == quote_) {
-      quote_ = '\0';
-    } else if (c == '\\') {
-      escaped_ = quote_ != '\'';
-    } else if (quote_ == '\0' && (c == '\'' || c == '"')) {
-      quote_ = c;
+    const char before = std::exchange(pending_, '\0');
+    const char inside = open_.empty() ? '\0' : open_.back();
+    if (before == '\\' || (inside == '\'' && c != '\'') || (before == '$' && c == '$')) return;
+    switch (c) {
+      case '\\':
+      case '$':
+        pending_ = c;
+        break;
+      case '\'':
+      case '"':
+      case '`':
+        if (c == inside) {
+          open_.pop_back();
+        } else if (c != '\'' || inside != '"') {
+          open_ += c;
+        }
+        break;
+      case '(':
+        if (inside != '"' || before == '$') open_ += body_.ends_with("$(") ? kArithmetic : c;
+        break;
+      case ')':
+        if (inside == '(' || inside == kArithmetic) open_.pop_back();
+        break;
+      default:
+        break;
     }
   }
 
   std::string assignments_;
   std::string body_;
   int variables_ = 0;
-  char quote_ = '\0';  // The one that is open.
-  bool escaped_ = false;
+  std::string open_;     // The quotes and parentheses that are open, outermost first.
+  char pending_ = '\0';  // A backslash or dollar sign that acts on what comes next.
 };
 
 }  // namespace
@@ -136,13 +158,15 @@ Routine BindCommandFormat(const CallSite& site, FormatTemplate format) {
                          Context& context, const Value* args, Value& result) mutable {
     Command command;
     for (const ClauseParts::Part& part : clause.Format(args, /*unquote=*/true)) {
-      if (part.guarded) {
-        command.AddText(part.text);
-      } else {
+      if (!part.guarded) {
         command.AddSource(part.text);
+      } else if (!command.AddText(part.text)) {
+        return context.Undefined("{text} is not an integer, as the command's $((...)) needs",
+                                 std::string_view(part.text));
       }
     }
     result = CopyString(context.heap, command.Finish());
+    return true;
   });
 }
 

@@ -15,6 +15,7 @@ namespace szl {
 Routine BindPathFormat(const CallSite& site, FormatTemplate format);
 
 // Guarded text reaches the command as it is, whatever the shell would have made of it.
+// Undefined if it stands in shell arithmetic and is not an integer.
 Routine BindCommandFormat(const CallSite& site, FormatTemplate format);
 
 }  // namespace szl
