@@ -17,9 +17,12 @@ namespace {
 
 constexpr size_t kMaxColumnsListed = 50;
 constexpr size_t kMaxNameShown = 60;
+// Composing takes time that grows with the square of a run of accents, and no field is so named.
+constexpr size_t kMaxNameFolded = 1024;
 
 // Also makes no-break spaces plain and composes accents. Text that is not UTF-8 stays as it is.
 std::string FoldCase(std::string_view name) {
+  if (name.size() > kMaxNameFolded) return std::string(name);
   utf8proc_uint8_t* folded = nullptr;
   const utf8proc_ssize_t size = utf8proc_map(
       reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,

@@ -25,17 +25,30 @@ inline Value CsvCellBytes(Heap& heap, const Value& row, const CsvCell& cell) {
   return bytes;
 }
 
+// Whether `text` is the record, or all of it but the space around it. Only the record has its
+// file's separator and header: a line of a side file does not, even if it reads the same.
+inline bool IsRecord(const Context& context, std::string_view text) {
+  const auto same = [](std::string_view a, std::string_view b) {
+    return a.data() == b.data() && a.size() == b.size();
+  };
+  const std::string_view record = context.input.text();
+  return context.source != nullptr &&
+         (same(text, record) || same(TrimCsvSpace(text), TrimCsvSpace(record)));
+}
+
 // Why a row cannot fill this type.
 Status CheckCsvRowType(const Type& type);
 
-// Columns go by name if the record's source has a header, and otherwise by position. One thread.
+// The record's columns go by name if its source has a header. All others go by position. One
+// thread.
 class CsvRowDecoder {
  public:
   // Fields that are not read are checked but not built. `zone` is for times that name none.
   CsvRowDecoder(const Type& tuple, TimeZone zone,
                 const std::function<bool(const Type&, size_t)>& reads_field);
 
-  // As a Routine. Throws FatalError if the row is the record, and its header lacks a column.
+  // As a Routine. Throws FatalError if the record's header lacks a column, or if there is no
+  // telling whether the header applies to the row.
   bool Decode(Context& context, const Value& row, Value& result);
 
  private:
@@ -49,11 +62,15 @@ class CsvRowDecoder {
   struct Layout {
     std::vector<Step> steps;  // By column.
     char delimiter = ',';
-    std::optional<size_t> columns;  // Of the header.
+    size_t columns = 0;       // Through the last that has a name or fills a field.
+    size_t header_cells = 0;  // 0 if there is no header.
   };
 
   const Layout& LayoutFor(const Context& context, const Value& row);
+  const Layout& LayoutForOtherText(const Value& row) const;
   void Plan(const InputSource& source);
+  static bool CheckSurplus(Context& context, const Layout& layout, std::string_view row,
+                           CsvCursor rest);
   bool Fill(Context& context, const Layout& layout, const Value& row, const Value& tuple);
   bool Store(Context& context, const Step& step, const Value& row, const CsvCell& cell,
              const Value& tuple);

@@ -127,6 +127,15 @@ template <auto kScan>
   return in.at_end() ? time.Resolve(zone) : std::nullopt;
 }
 
+// East of Greenwich, the first hours of 1970 are too early as well.
+template <auto kScan>
+bool IsTooEarlyAs(std::string_view text) {
+  TimeScanner in(text);
+  WrittenTime time;
+  in.TakeSpace();
+  return kScan(in, time) && Exists(time.date) && DaysFromDate(time.date) <= 0;
+}
+
 }  // namespace
 
 std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone) {
@@ -137,6 +146,11 @@ std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone) {
   if (const auto time = ParseAs<ScanIso>(text, zone)) return time;
   if (const auto time = ParseAs<ScanApache>(text, zone)) return time;
   return ParseAs<ScanWords>(text, zone);
+}
+
+bool IsTooEarlyTime(std::string_view text) {
+  return IsTooEarlyAs<ScanIso>(text) || IsTooEarlyAs<ScanApache>(text) ||
+         IsTooEarlyAs<ScanWords>(text);
 }
 
 }  // namespace szl

@@ -86,10 +86,8 @@ class TimeScanner {
     uint64_t digits = 0;
     uint64_t checked = 0;
     uint64_t text = 0;
-    if (std::endian::native != std::endian::little ||
-        static_cast<size_t>(end_ - next_) < offset + 8) {
-      return std::nullopt;
-    }
+    static_assert(std::endian::native == std::endian::little);
+    if (static_cast<size_t>(end_ - next_) < offset + 8) return std::nullopt;
     std::memcpy(&text, next_ + offset, 8);
     std::memcpy(&expected, layout, 8);
 #pragma GCC unroll 8

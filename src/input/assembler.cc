@@ -24,6 +24,7 @@ bool Assembler::Assemble(Block& block) {
   // One long record must not leave a large buffer with every thread.
   if (block.straddler.capacity() > options_.block_size) block.straddler = {};
   block.straddler.Resize(0);
+  block.counted = {};
   Guess guess;
   if (block.error.ok()) {
     block.error = CatchOutOfMemory([&] {
@@ -89,7 +90,7 @@ Status Assembler::Finish(Block& block) {
     return {};
   }
   const size_t size = partial_.size();
-  const Status status = framer_->CompleteLast(partial_, records_ == 0 && !options_.starts_mid_file);
+  const Status status = framer_->CompleteLast(partial_);
   line_ += CountLineEnds(View(partial_).substr(size));
   return status.ok() ? TakeStraddler(block) : status;
 }

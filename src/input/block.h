@@ -27,7 +27,7 @@ struct Block {
   std::string_view record(size_t index) const { return records[index]; }
 
   // The line on which a record starts, from 1; for recordio, its number from 1. For messages:
-  // with CSV it counts the line ends before the record.
+  // with CSV it counts the line ends since the last record that it was asked about.
   uint64_t LineOf(size_t index) const;
 
   // The block that follows this one.
@@ -51,6 +51,12 @@ struct Block {
   Buffer<char> straddler;  // The first record, which may have begun in earlier chunks.
   uint64_t text_line = 0;  // For CSV, the lines on which those two start.
   uint64_t straddler_line = 0;
+
+  // How far LineOf has counted in `text`.
+  mutable struct {
+    size_t bytes = 0;
+    uint64_t line_ends = 0;
+  } counted;
 };
 
 }  // namespace szl

@@ -1,9 +1,11 @@
 #include <iconv.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <utility>
 
+#include "codec/byte_order_mark.h"
 #include "input/decoders.h"
 
 namespace szl {
@@ -57,6 +59,21 @@ Result<std::unique_ptr<Stream>> DecodeCharset(std::unique_ptr<PeekableStream> so
     return Error("unknown encoding `{}`; `iconv --list` shows the names", encoding);
   }
   return std::make_unique<CharsetStream>(std::move(source), encoding, converter);
+}
+
+// A converter either consumes its mark or passes it on.
+bool IsByteOrderMarkOf(const std::string& encoding, std::string_view bytes) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<intptr_t>(converter) == -1) return false;
+  std::string input(bytes);
+  std::array<char, kByteOrderMark.size()> output = {};
+  char* next_in = input.data();
+  char* next_out = output.data();
+  size_t left = input.size();
+  size_t room = output.size();
+  iconv(converter, &next_in, &left, &next_out, &room);
+  iconv_close(converter);
+  return left == 0 && WithoutByteOrderMark({output.data(), next_out}).empty();
 }
 
 }  // namespace szl

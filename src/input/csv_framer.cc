@@ -1,3 +1,7 @@
+#include <string>
+
+#include "codec/byte_order_mark.h"
+#include "codec/csv_columns.h"
 #include "input/csv_quotes.h"
 #include "input/find_bytes.h"
 #include "input/framer.h"
@@ -10,7 +14,11 @@ constexpr std::string_view kUnclosedQuote = "a quote in this row is never closed
 
 class CsvFramer final : public Framer {
  public:
-  explicit CsvFramer(char delimiter) : delimiter_(delimiter), straddler_quotes_(delimiter) {}
+  CsvFramer(std::string_view header, char delimiter)
+      : header_(header),
+        delimiter_(delimiter),
+        has_one_column_(CsvColumnNames(header, delimiter).size() == 1),
+        straddler_quotes_(delimiter) {}
 
   // Wrong only where a cut falls in a row before a quoted line break.
   std::optional<size_t> GuessBoundary(std::string_view chunk) const override {
@@ -31,7 +39,7 @@ class CsvFramer final : public Framer {
         ++framed.line_ends;
         if (quotes.is_open()) continue;
         const std::string_view row = LineBetween(start, &text[at]);
-        if (!IsBlankCsvRow(row, delimiter_)) records.Push(row);
+        if (IsData(row)) records.Push(row);
         quotes = CsvQuotes(delimiter_);
         framed.size = at + 1;
       }
@@ -53,14 +61,14 @@ class CsvFramer final : public Framer {
     return std::optional<size_t>();
   }
 
-  Status CompleteLast(Buffer<char>& partial, bool /*is_only_record*/) override {
+  Status CompleteLast(Buffer<char>& partial) override {
     partial.Push('\n');
     return straddler_quotes_.FindEnd(View(partial)) ? Status() : Error("{}", kUnclosedQuote);
   }
 
   std::optional<std::string_view> Unwrap(std::string_view completed) const override {
     const std::string_view row = WithoutLineEnd(completed);
-    return IsBlankCsvRow(row, delimiter_) ? std::nullopt : std::optional(row);
+    return IsData(row) ? std::optional(row) : std::nullopt;
   }
 
   std::string_view ExplainLength(std::string_view /*partial*/) const override {
@@ -68,14 +76,23 @@ class CsvFramer final : public Framer {
   }
 
  private:
+  // Files that were joined repeat their header. With one column, though, its name could as well be
+  // a value, and `""` is how an empty value is told from a blank row.
+  bool IsData(std::string_view row) const {
+    if (IsBlankCsvRow(row, delimiter_)) return has_one_column_ && TrimCsvSpace(row) == R"("")";
+    return WithoutByteOrderMark(row) != header_ || (has_one_column_ && row == header_);
+  }
+
+  const std::string header_;
   const char delimiter_;
+  const bool has_one_column_;
   CsvQuotes straddler_quotes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Framer> NewCsvFramer(char delimiter) {
-  return std::make_unique<CsvFramer>(delimiter);
+std::unique_ptr<Framer> NewCsvFramer(std::string_view header, char delimiter) {
+  return std::make_unique<CsvFramer>(header, delimiter);
 }
 
 }  // namespace szl

@@ -1,6 +1,7 @@
 // Exports put titles, dates and blank rows above the header, and separate cells with whatever the
 // locale likes. We need not guess at either: the program says which columns it wants, so the header
-// is the first row that has them under some separator.
+// is the first row that has them under some separator. A program that converts no rows does not
+// say, and then we pass over titles only where the file leaves no doubt.
 #include "input/csv_header.h"
 
 #include <algorithm>
@@ -24,13 +25,32 @@ constexpr size_t kMaxHeaderEnd = size_t{4} << 20;
 struct Candidate {
   std::string text;
   char delimiter = ',';
-  size_t end = 0;           // In the stream's peeked bytes.
+  size_t end = 0;  // In the stream's peeked bytes.
+  std::vector<std::string> cells;
   size_t names = 0;         // Cells that are not empty.
   size_t fields_found = 0;  // Of all the row types.
   size_t types_fitted = 0;
+  bool follows_blank_row = false;
 
-  auto Merit() const { return std::tuple(types_fitted, fields_found, names); }
+  auto Merit() const { return std::tuple(types_fitted, fields_found, names, cells.size()); }
+
+  // A title has one cell, and perhaps empty ones after it. A data frame's `,count` is no title.
+  bool HasSeveralColumns() const {
+    return names > 1 || (cells.size() > 1 && !cells.back().empty());
+  }
 };
+
+bool IsNumberOrDate(std::string_view cell) {
+  return !cell.empty() && cell.find_first_not_of("0123456789+-.,:/ ") == std::string_view::npos;
+}
+
+bool HasNameAboveNumber(const Candidate& row, const Candidate& next) {
+  for (size_t i = 0; i < std::min(row.cells.size(), next.cells.size()); ++i) {
+    if (!row.cells[i].empty() && !IsNumberOrDate(row.cells[i]) && IsNumberOrDate(next.cells[i]))
+      return true;
+  }
+  return false;
+}
 
 class HeaderSearch {
  public:
@@ -44,28 +64,44 @@ class HeaderSearch {
   Result<std::optional<Candidate>> Run() {
     std::optional<Candidate> nearest;
     size_t begin = 0;
-    for (size_t rows = 0; rows <= kMaxRowsAboveHeader;) {
-      SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, BestRowAt(begin));
+    size_t rows = 0;
+    while (rows <= kMaxRowsAboveHeader) {
+      SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, FilledRowFrom(begin, delimiters_));
       if (!row) break;
       begin = row->end;
-      if (row->names == 0 || (rows == 0 && TakeSeparatorLine(row->text))) continue;
+      if (rows == 0 && TakeSeparatorLine(row->text)) continue;
       SZL_ASSIGN_OR_RETURN(const bool is_header, IsHeader(*row, rows));
       if (is_header) return row;
       if (!nearest || IsNearer(*row, *nearest)) nearest = std::move(row);
       ++rows;
     }
     if (!nearest || types_.empty()) return nearest;
-    return Mismatch(*nearest);
+    const Status mismatch = Mismatch(*nearest);
+    if (rows <= kMaxRowsAboveHeader || nearest->fields_found != 0) return mismatch;
+    return Error("{}; if the header is further down, it has over the limit of {} rows above it",
+                 mismatch.message(), kMaxRowsAboveHeader);
   }
 
  private:
   // A type that does not fit may be meant for other text, such as a side file. If it is not, the
-  // conversion says so. With no types to go by, a title is a lone cell above rows of several.
+  // conversion says so.
   Result<bool> IsHeader(const Candidate& row, size_t rows_above) {
     if (!types_.empty()) return row.types_fitted != 0;
-    if (row.names < 2 || rows_above == 0) return row.names >= 2;
-    SZL_ASSIGN_OR_RETURN(const std::optional<Candidate> next, BestRowAt(row.end));
-    return !next || (next->delimiter == row.delimiter && next->names >= 2);
+    if (!row.HasSeveralColumns()) return false;
+    return rows_above == 0 ? true : IsHeaderBelowTitles(row);
+  }
+
+  // The lone cells above could instead be the start of one column, whose values have separators.
+  Result<bool> IsHeaderBelowTitles(const Candidate& row) {
+    SZL_ASSIGN_OR_RETURN(const std::optional<Candidate> next,
+                         FilledRowFrom(row.end, {&row.delimiter, 1}));
+    if (next && (next->cells.size() == 1 || next->names > row.cells.size())) return false;
+    if (row.follows_blank_row || (next && HasNameAboveNumber(row, *next))) return true;
+    const std::string_view through_row = stream_.peeked().substr(0, row.end - 1);
+    return Error(
+        "line {} could be a header below titles, or a value in a file of one column; put a "
+        "blank line above a header, or for one column give a --delimiter that no value has",
+        std::ranges::count(through_row, '\n') + 1);
   }
 
   // The header that the user had in mind, for the message: not a title, and not a row of data.
@@ -75,10 +111,9 @@ class HeaderSearch {
   }
 
   Status Mismatch(const Candidate& row) const {
-    const std::vector<std::string> names = CsvColumnNames(row.text, row.delimiter);
     const Type* nearest = *std::ranges::max_element(
-        types_, {}, [&](const Type* type) { return MatchCsvColumns(*type, names).found; });
-    return MatchCsvColumns(*nearest, names).status;
+        types_, {}, [&](const Type* type) { return MatchCsvColumns(*type, row.cells).found; });
+    return MatchCsvColumns(*nearest, row.cells).status;
   }
 
   // Excel's "sep=;".
@@ -89,12 +124,21 @@ class HeaderSearch {
     return true;
   }
 
-  // Nothing at the end of the file.
-  Result<std::optional<Candidate>> BestRowAt(size_t begin) {
+  // The first that is not blank. Nothing at the end of the file.
+  Result<std::optional<Candidate>> FilledRowFrom(size_t begin, std::string_view delimiters) {
+    for (size_t at = begin;;) {
+      SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, BestRowAt(at, delimiters));
+      if (row) row->follows_blank_row = at != begin;
+      if (!row || row->names != 0) return row;
+      at = row->end;
+    }
+  }
+
+  Result<std::optional<Candidate>> BestRowAt(size_t begin, std::string_view delimiters) {
     SZL_ASSIGN_OR_RETURN(const std::string_view peeked, stream_.Peek(begin + 1));
     if (peeked.size() <= begin) return std::optional<Candidate>();
     std::optional<Candidate> best;
-    for (const char delimiter : delimiters_) {
+    for (const char delimiter : delimiters) {
       SZL_ASSIGN_OR_RETURN(Candidate row, RowAt(begin, delimiter));
       if (IsBlankCsvRow(row.text, delimiter)) {
         best = std::move(row);
@@ -129,10 +173,10 @@ class HeaderSearch {
   }
 
   void Rate(Candidate& row) const {
-    const std::vector<std::string> names = CsvColumnNames(row.text, row.delimiter);
-    row.names = names.size() - std::ranges::count(names, "");
+    row.cells = CsvColumnNames(row.text, row.delimiter);
+    row.names = row.cells.size() - std::ranges::count(row.cells, "");
     for (const Type* type : types_) {
-      const CsvMatch match = MatchCsvColumns(*type, names);
+      const CsvMatch match = MatchCsvColumns(*type, row.cells);
       row.fields_found += match.found;
       row.types_fitted += match.status.ok() ? 1 : 0;
     }

@@ -14,9 +14,9 @@ namespace {
 std::unique_ptr<Framer> NewFramer(const InputOptions& options, const InputSource& source) {
   switch (options.framing) {
     case Framing::kLines:
-      return NewLineFramer();
+      return NewLineFramer(options.starts_mid_file);
     case Framing::kCsv:
-      return NewCsvFramer(source.csv_delimiter);
+      return NewCsvFramer(source.csv_header, source.csv_delimiter);
     case Framing::kRecordio:
       return NewRecordioFramer(options.max_record_size);
   }

@@ -35,7 +35,7 @@ class Framer {
   virtual Result<std::optional<size_t>> Complete(Buffer<char>& partial, std::string_view chunk) = 0;
 
   // Completes a record that the end of the file has cut off, or says why that is an error.
-  virtual Status CompleteLast(Buffer<char>& partial, bool is_only_record) = 0;
+  virtual Status CompleteLast(Buffer<char>& partial) = 0;
 
   // The record in what was completed, unless it is one to be skipped.
   virtual std::optional<std::string_view> Unwrap(std::string_view completed) const = 0;
@@ -44,8 +44,8 @@ class Framer {
   virtual std::string_view ExplainLength(std::string_view partial) const = 0;
 };
 
-std::unique_ptr<Framer> NewLineFramer();
-std::unique_ptr<Framer> NewCsvFramer(char delimiter);
+std::unique_ptr<Framer> NewLineFramer(bool starts_mid_file);
+std::unique_ptr<Framer> NewCsvFramer(std::string_view header, char delimiter);
 std::unique_ptr<Framer> NewRecordioFramer(size_t max_record_size);
 
 }  // namespace szl

@@ -26,8 +26,4 @@ inline std::optional<size_t> FirstLineSize(std::string_view text) {
   return end == std::string_view::npos ? std::nullopt : std::optional(end + 1);
 }
 
-inline bool HasOnlyCarriageReturns(std::string_view text) {
-  return !FirstLineSize(text) && text.find('\r') != std::string_view::npos;
-}
-
 }  // namespace szl

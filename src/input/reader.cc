@@ -228,13 +228,7 @@ bool Reader::Next(Block& block, Lookahead lookahead, size_t worker) {
 void Reader::StopAfter(BlockId id) { scheduler_->StopAfter(id); }
 
 Status CheckInputOptions(const InputOptions& options) {
-  if (const std::optional<char> delimiter = options.csv_delimiter;
-      delimiter && std::string_view("\"\r\n").find(*delimiter) != std::string_view::npos) {
-    return Error("the delimiter cannot be a quote or a line end");
-  }
   if (options.encoding.empty()) return {};
-  if (options.framing == Framing::kRecordio)
-    return Error("recordio is not text, and has no encoding");
   return DecodeCharset(nullptr, options.encoding).status();
 }
 

@@ -21,7 +21,7 @@
 
 namespace szl {
 
-// Finds the mistakes that need no reading: an unknown encoding, an impossible delimiter.
+// Finds an unknown encoding before any file is read.
 Status CheckInputOptions(const InputOptions& options);
 
 // The sum of all blocks' stored_bytes to come, or none if a pipe is among the inputs. Fails for the

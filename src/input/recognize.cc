@@ -4,7 +4,9 @@
 #include <string_view>
 #include <utility>
 
+#include "codec/byte_order_mark.h"
 #include "input/decoders.h"
+#include "input/recognize_recordio.h"
 
 namespace szl {
 namespace {
@@ -16,7 +18,17 @@ using Decoder = std::unique_ptr<Stream> (*)(std::unique_ptr<PeekableStream>);
 // A download is sometimes compressed twice. A file can also be made to unpack to itself.
 constexpr int kMaxCompressionDepth = 4;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+struct Mark {
+  std::string_view bytes;
+  std::string_view encoding;
+};
+
+// Longest first, since one of UTF-32's begins with one of UTF-16's.
+constexpr std::array kMarks = {
+    Mark{"\xFF\xFE\0\0"sv, "UTF-32"}, Mark{"\0\0\xFE\xFF"sv, "UTF-32"},
+    Mark{kByteOrderMark, "UTF-8"},    Mark{"\xFF\xFE", "UTF-16"},
+    Mark{"\xFE\xFF", "UTF-16"},
+};
 
 struct Unreadable {
   std::string_view magic;
@@ -24,10 +36,6 @@ struct Unreadable {
 };
 
 constexpr std::array kUnreadable = {
-    Unreadable{"\xFF\xFE\0\0"sv, "UTF-32 text; give --encoding=UTF-32"},
-    Unreadable{"\0\0\xFE\xFF"sv, "UTF-32 text; give --encoding=UTF-32"},
-    Unreadable{"\xFF\xFE", "UTF-16 text; give --encoding=UTF-16"},
-    Unreadable{"\xFE\xFF", "UTF-16 text; give --encoding=UTF-16"},
     Unreadable{"\xFD"
                "7zXZ\0"sv,
                "compressed with xz; pipe it through `xz -dc`"},
@@ -83,6 +91,22 @@ Status CheckIsText(PeekableStream& stream) {
   if (HasAt(head, 257, "ustar\0"sv) || HasAt(head, 257, "ustar  \0"sv)) {
     return Error("the file is a tar archive; unpack it, or pipe it through `tar -xO`");
   }
+  if (LooksLikeRecordio(head)) return Error("the file is in recordio format; give --use_recordio");
+  return {};
+}
+
+Status CheckMarkSuits(const std::string& encoding, PeekableStream& stream) {
+  for (const Mark& mark : kMarks) {
+    SZL_ASSIGN_OR_RETURN(const bool matches, stream.StartsWith(mark.bytes));
+    if (!matches) continue;
+    if (encoding.empty() ? mark.bytes == kByteOrderMark : IsByteOrderMarkOf(encoding, mark.bytes))
+      break;
+    return Error("the file is {0} text; give --encoding={0}", mark.encoding);
+  }
+  return {};
+}
+
+Status CheckIsNotUtf16(std::string_view head) {
   if (LooksLikeUtf16(head, 1)) return Error("the file is UTF-16 text; give --encoding=UTF-16LE");
   if (LooksLikeUtf16(head, 0)) return Error("the file is UTF-16 text; give --encoding=UTF-16BE");
   return {};
@@ -108,14 +132,18 @@ Result<Content> Recognize(std::unique_ptr<Stream> file, const InputOptions& opti
   if (!options.starts_mid_file) SZL_RETURN_IF_ERROR(Decompress(content, options.framing));
   if (options.framing == Framing::kRecordio) return content;
 
+  if (!options.starts_mid_file) {
+    SZL_RETURN_IF_ERROR(CheckIsText(*content.stream));
+    SZL_RETURN_IF_ERROR(CheckMarkSuits(options.encoding, *content.stream));
+  }
   if (!options.encoding.empty()) {
     SZL_ASSIGN_OR_RETURN(auto text, DecodeCharset(std::move(content.stream), options.encoding));
     content = Decoded(std::move(text));
   }
   if (options.starts_mid_file) return content;
-  SZL_RETURN_IF_ERROR(CheckIsText(*content.stream));
   SZL_ASSIGN_OR_RETURN(const bool marked, content.stream->StartsWith(kByteOrderMark));
   if (marked) content.stream->Skip(kByteOrderMark.size());
+  SZL_RETURN_IF_ERROR(CheckIsNotUtf16(content.stream->peeked()));
   return content;
 }
 

@@ -41,7 +41,7 @@ class RecordioFramer final : public Framer {
     return used + missing <= chunk.size() ? std::optional(used + missing) : std::nullopt;
   }
 
-  Status CompleteLast(Buffer<char>& partial, bool /*is_only_record*/) override {
+  Status CompleteLast(Buffer<char>& partial) override {
     SZL_RETURN_IF_ERROR(Complete(partial, {}).status());
     const RecordPrefix prefix = ReadRecordPrefix(View(partial));
     if (prefix.size == 0) return Error("the file ends inside the record's size");

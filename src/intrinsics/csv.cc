@@ -6,8 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "codec/byte_order_mark.h"
 #include "codec/csv_cells.h"
 #include "codec/csv_row.h"
+#include "intrinsics/groups.h"
 #include "intrinsics/time.h"
 #include "runtime/arrays.h"
 #include "runtime/strings.h"
@@ -18,13 +20,25 @@ namespace {
 // More than this many fields are not worth allocating for before we know that the line has them.
 constexpr size_t kMaxPlannedFields = 1024;
 
+struct CsvText {
+  std::string_view text;
+  char delimiter;
+};
+
+// The reader has seen to the record's byte order mark. Other text may be the start of a side file.
+CsvText AsCsv(const Context& context, const Value& value) {
+  if (IsRecord(context, value.text())) return {value.text(), context.source->csv_delimiter};
+  return {WithoutByteOrderMark(value.text()), ','};
+}
+
 void SplitWholeLine(Context& context, const Value* args, Value& result) {
   constexpr size_t kUsualFields = 20;
   result = {};
   if (args[0].size() == 0) return;
   Object* owner = context.heap.Allocate(Object::Contents::kValues, 0, kUsualFields * sizeof(Value));
   Value fields = Value::View(owner->data(), 0, owner);
-  for (CsvCursor cursor(args[0].text(), ','); !cursor.at_end();) {
+  const auto [text, delimiter] = AsCsv(context, args[0]);
+  for (CsvCursor cursor(text, delimiter); !cursor.at_end();) {
     PushValue(context.heap, fields, CsvCellBytes(context.heap, args[0], cursor.Next()));
   }
   result = fields;
@@ -46,7 +60,8 @@ class SplitUsedFields {
     const Value array = NewValueArray(context.heap, is_used.size());
     Value* const fields = array.elements().data();
     size_t count = 0;
-    for (CsvCursor cursor(line.text(), ','); count < is_used.size() && !cursor.at_end(); ++count) {
+    const auto [text, delimiter] = AsCsv(context, line);
+    for (CsvCursor cursor(text, delimiter); count < is_used.size() && !cursor.at_end(); ++count) {
       const CsvCell cell = cursor.Next();
       fields[count] = is_used[count] != 0 ? CsvCellBytes(context.heap, line, cell) : Value{};
     }
@@ -71,7 +86,7 @@ Routine BindSplitLine(const CallSite& site) {
 class SplitLines {
  public:
   bool operator()(Context& context, const Value* args, Value& result) {
-    std::string_view rest = args[0].text();
+    auto [rest, delimiter] = AsCsv(context, args[0]);
     for (const uint64_t number : args[1].scalars()) {
       if (static_cast<int64_t>(number) < 1 && !rest.empty()) {
         return context.Undefined("there is no field {0}: they are numbered from 1",
@@ -83,7 +98,7 @@ class SplitLines {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
       cells_.clear();
-      for (CsvCursor cursor(line, ','); !cursor.at_end();) cells_.push_back(cursor.Next());
+      for (CsvCursor cursor(line, delimiter); !cursor.at_end();) cells_.push_back(cursor.Next());
       for (const uint64_t number : args[1].scalars()) {
         PushValue(context.heap, result,
                   number <= cells_.size() ? CsvCellBytes(context.heap, args[0], cells_[number - 1])
@@ -115,12 +130,7 @@ std::vector<Intrinsic> CsvIntrinsics() {
   };
 }
 
-Status CheckCsvConversion(const CallSite& site) {
-  const Kind from = site.arguments[0].type->kind;
-  if (from != Kind::kBytes && from != Kind::kString)
-    return Error("a CSV row must be bytes or a string");
-  return CheckCsvRowType(*site.result);
-}
+Status CheckCsvConversion(const CallSite& site) { return CheckCsvRowType(*site.result); }
 
 Routine BindCsvConversion(const CallSite& site) {
   return MakeRoutine(

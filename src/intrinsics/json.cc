@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "codec/byte_order_mark.h"
 #include "codec/json_basic.h"
 #include "codec/json_decoder.h"
 #include "codec/json_encoder.h"
@@ -27,7 +28,8 @@ Routine BindJsonDecode(const CallSite& site) {
   auto plans = std::make_shared<JsonPlans>();
   JsonDecoder decoder(plans->Of(*site.result, site.reads_field), DefaultZone(site.options));
   return MakeRoutine([plans, decoder](Context& context, const Value* args, Value& result) mutable {
-    return decoder.Decode(context, args[0], result);
+    const Value text = Value::Bytes(WithoutByteOrderMark(args[0].text()), args[0].owner);
+    return decoder.Decode(context, text, result);
   });
 }
 
@@ -51,7 +53,8 @@ class JsonGet {
     }
     if (!pointer_) return context.Undefined("{text} is not a JSON path such as \"/a/0\"", path);
 
-    const JsonNode* const root = document_.Parse(args[0].text(), context.cause);
+    const JsonNode* const root =
+        document_.Parse(WithoutByteOrderMark(args[0].text()), context.cause);
     if (root == nullptr) return false;
     const JsonNode* const node = pointer_->Find(*root);
     if (node == nullptr) return context.Undefined("JSON member {text} is missing", path);
@@ -92,7 +95,6 @@ bool IsJsonConversion(const CallSite& site) {
 }
 
 Status CheckJsonConversion(const CallSite& site) {
-  if (site.arguments.size() > 2) return Error("a JSON conversion takes no parameter but \"json\"");
   const Type& type = IsEncoding(site) ? *site.arguments[0].type : *site.result;
   const Type* misfit = FindPart(type, [](const Type& part) {
     if (part.kind == Kind::kMap) return !part.key.type->is_basic();

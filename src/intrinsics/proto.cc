@@ -80,9 +80,6 @@ bool IsProtoConversion(const Type& from, const Type& to) {
 
 Status CheckProtoConversion(const CallSite& site) {
   const Type& tuple = IsProtoTuple(*site.result) ? *site.result : *site.arguments[0].type;
-  if (site.arguments.size() > 1) {
-    return Error("converting between bytes and {} takes no parameter, or \"json\"", Spell(tuple));
-  }
   const Type* misfit = FindPart(tuple, [](const Type& part) {
     return !part.is_basic() && part.kind != Kind::kArray && !IsProtoTuple(part);
   });

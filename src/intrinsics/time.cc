@@ -8,6 +8,7 @@
 #include "codec/time_calendar.h"
 #include "codec/time_parse.h"
 #include "codec/time_print.h"
+#include "intrinsics/groups.h"
 #include "runtime/fatal.h"
 #include "runtime/strings.h"
 
@@ -212,7 +213,13 @@ Routine BindStringToTime(const CallSite& site) {
     TimeZone* zone = zone_argument.Get(context, args);
     const std::optional<uint64_t> time =
         zone != nullptr ? ParseTime(text, *zone) : ParseSelfContainedTime(text);
-    if (!time) return zone != nullptr && context.Undefined("{text} is not a time", text);
+    if (!time) {
+      return zone != nullptr &&
+             context.Undefined(IsTooEarlyTime(text)
+                                   ? "{text} is before 1970, which a time cannot hold"
+                                   : "{text} is not a time",
+                               text);
+    }
     result.word = *time;
     return true;
   });

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <vector>
-
 #include "codec/time_zone.h"
 #include "intrinsics/call_site.h"
-#include "intrinsics/intrinsic.h"
 #include "runtime/routine.h"
 
 namespace szl {
-
-// now, addday..., hourof..., trunctoday..., formattime and parsetime.
-std::vector<Intrinsic> TimeIntrinsics();
 
 // time(s [, zone]) and string(t [, zone]), where the zone is a string.
 Routine BindStringToTime(const CallSite& site);
