@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "sawzall/registration.h"
 #include "sawzall/status.h"
 #include "sawzall/type.h"
 
@@ -56,8 +57,6 @@ struct Intrinsic {
 };
 
 SZL_EXPORT Status Register(Intrinsic intrinsic);
-// For when there is no caller to tell: it reports a failure on standard error.
-SZL_EXPORT bool RegisterAtStartup(Intrinsic intrinsic);
 
 template <class T>
 constexpr SzlType::Kind KindOf() {
@@ -136,7 +135,9 @@ Intrinsic Describe(std::string name, std::function<R(Parameters...)> function, s
 
 }  // namespace untyped
 
-// Adds a function or lambda, for programs compiled afterwards. Fails if the name is taken.
+// Adds a function or lambda, for programs compiled afterwards. It hides a built-in function of the
+// same name. Fails if one of that name has been added before, or is a part of the language, as
+// `def` and `len` are.
 template <class Function>
 Status RegisterIntrinsic(std::string name, Function function, std::string doc = {}) {
   return untyped::Register(
@@ -146,7 +147,6 @@ Status RegisterIntrinsic(std::string name, Function function, std::string doc = 
 }  // namespace sawzall
 
 // The same at namespace scope, as in a plugin.
-#define REGISTER_SZL_INTRINSIC(name, callable, doc)                    \
-  [[maybe_unused]] static const bool szl_registered_intrinsic_##name = \
-      ::sawzall::untyped::RegisterAtStartup(                           \
-          ::sawzall::untyped::Describe(#name, std::function(callable), doc))
+#define REGISTER_SZL_INTRINSIC(name, callable, doc)        \
+  SZL_REGISTER_AT_STARTUP(szl_registered_intrinsic_##name, \
+                          ::sawzall::RegisterIntrinsic(#name, callable, doc))

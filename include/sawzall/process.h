@@ -23,7 +23,8 @@ struct Output {
 
 struct ProcessOptions {
   size_t memory_limit = SIZE_MAX;  // For the values of one record, in bytes.
-  // If it is not set, the process opens the files and starts the commands itself.
+  // If it is not set, szl opens the files and starts the commands. The processes of one Executable
+  // share them, so a file is emptied only by the first emit of all.
   std::function<Status(const Output&)> on_output;
 };
 
@@ -46,7 +47,8 @@ class SZL_EXPORT Process {
   // `key` is the program's `input_key`. A failure stops only this record; its earlier emits stand.
   Status Run(std::string_view record, std::string_view key = {});
 
-  // Closes files and waits for commands. The destructor does so too, but cannot report a failure.
+  // Ends the process. If no other of its Executable is left, this closes the files and waits for
+  // the commands. The destructor does so too, but cannot report a failure.
   Status Finish();
 
  private:

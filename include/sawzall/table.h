@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "sawzall/encoding.h"
+#include "sawzall/registration.h"
 #include "sawzall/status.h"
 #include "sawzall/type.h"
 
@@ -137,15 +138,17 @@ struct SzlTabKind {
   Result<std::unique_ptr<SzlTabWriter>> (*create)(const SzlTableType& type) = nullptr;
 };
 
-// Adds a kind, for programs compiled afterwards. Returns false if its name is taken, and tables of
-// that name are then refused, since either kind might be meant.
-SZL_EXPORT bool RegisterSzlTabKind(const SzlTabKind& kind);
+// Adds a kind, for programs compiled afterwards. It hides a built-in kind of the same name, other
+// than `collection` and `sum`, which szl's own tables use. If a kind of that name has been added
+// before, this fails and tables of that name are refused, since either might be meant.
+SZL_EXPORT Status RegisterSzlTabKind(const SzlTabKind& kind);
 
 }  // namespace sawzall
 
 // At namespace scope, adds the kind `name`. The class `Writer` must have:
 //   static constexpr bool kHasParameter, kHasWeight;
 //   static Result<std::unique_ptr<SzlTabWriter>> Create(const SzlTableType& type);
-#define REGISTER_SZL_TAB_WRITER(name, Writer)                                               \
-  [[maybe_unused]] static const bool szl_registered_##name = ::sawzall::RegisterSzlTabKind( \
-      {#name, Writer::kHasParameter, Writer::kHasWeight, &Writer::Create})
+#define REGISTER_SZL_TAB_WRITER(name, Writer)                                          \
+  SZL_REGISTER_AT_STARTUP(szl_registered_kind_##name,                                  \
+                          ::sawzall::RegisterSzlTabKind({#name, Writer::kHasParameter, \
+                                                         Writer::kHasWeight, &Writer::Create}))

@@ -79,10 +79,4 @@ Status Register(Intrinsic intrinsic) {
   });
 }
 
-bool RegisterAtStartup(Intrinsic intrinsic) {
-  const Status status = Register(std::move(intrinsic));
-  if (!status.ok()) fmt::print(stderr, "szl: warning: {}\n", status.message());
-  return status.ok();
-}
-
 }  // namespace sawzall::untyped

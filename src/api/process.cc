@@ -7,8 +7,8 @@
 #include "api/executable_state.h"
 #include "check/front_end.h"
 #include "engine/machine.h"
-#include "job/destinations.h"
 #include "job/sinks.h"
+#include "output/safe_text.h"
 #include "runtime/fatal.h"
 #include "sawzall/szl_emitter.h"
 #include "tables/describe.h"
@@ -44,6 +44,7 @@ class Process::State {
   State(Executable executable, EmitterFactory& factory, ProcessOptions options)
       : executable_(std::move(executable)), factory_(factory), options_(std::move(options)) {
     if (!options_.on_output) options_.on_output = [this](const Output& out) { return Write(out); };
+    destinations().Join();
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -51,6 +52,7 @@ class Process::State {
 
   Status Initialize() {
     SZL_RETURN_IF_ERROR(executable_.status());
+    if (is_finished_) return szl::Error("the process has finished");
     if (machine_) return szl::Error("the process has already been initialised");
     machine_.emplace(
         program(), [this](size_t, const szl::TableDeclaration& table) { return OpenTable(table); });
@@ -64,7 +66,9 @@ class Process::State {
   }
 
   Status Run(std::string_view record, std::string_view key) {
-    if (!is_ready_) return szl::Error("the process has not been initialised");
+    if (!is_ready_) {
+      return szl::Error("the process has {}", is_finished_ ? "finished" : "not been initialised");
+    }
     if (record.size() > szl::kMaxValueSize || key.size() > szl::kMaxValueSize) {
       return szl::Error("a record or its key may hold at most {} bytes", szl::kMaxValueSize);
     }
@@ -72,10 +76,14 @@ class Process::State {
     return Outcome(machine_->Run(record, key));
   }
 
-  Status Finish() { return destinations_.Close(); }
+  Status Finish() {
+    is_ready_ = false;
+    return std::exchange(is_finished_, true) ? Status() : destinations().Leave();
+  }
 
  private:
   const szl::Program& program() const { return *executable_.state_->program; }
+  szl::SharedDestinations& destinations() const { return executable_.state_->destinations; }
 
   Result<szl::Sink*> OpenTable(const szl::TableDeclaration& table) {
     if (table.type->destination != szl::Destination::kAggregator) {
@@ -97,17 +105,17 @@ class Process::State {
 
   Status Write(const Output& output) {
     has_unflushed_output_ = true;
-    const bool is_file = output.kind == Output::Kind::kFile;
-    return destinations_.Write(is_file ? szl::Destination::kFile : szl::Destination::kProcess,
-                               output.name, output.bytes);
+    return destinations().Write(output);
   }
 
   // The embedder may write to the same places between records, so nothing is held across them.
   Status Outcome(bool finished) {
-    Status flushed = std::exchange(has_unflushed_output_, false) ? destinations_.Flush() : Status();
+    Status flushed =
+        std::exchange(has_unflushed_output_, false) ? destinations().Flush() : Status();
     if (finished) return flushed;
     const szl::Fault& fault = machine_->fault();
-    std::string text = program().checked().sources.Render(fault.span, "error", fault.message);
+    std::string text =
+        program().checked().sources.Render(fault.span, "error", szl::Printable(fault.message));
     text.pop_back();
     return Status::Error(std::move(text));
   }
@@ -116,11 +124,11 @@ class Process::State {
   EmitterFactory& factory_;
   ProcessOptions options_;
 
-  szl::Destinations destinations_;
   bool has_unflushed_output_ = false;
   std::vector<std::unique_ptr<szl::Sink>> sinks_;
   std::optional<szl::Machine> machine_;
   bool is_ready_ = false;
+  bool is_finished_ = false;
 };
 
 Process::Process(Executable executable, EmitterFactory& factory, ProcessOptions options)

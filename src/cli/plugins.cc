@@ -2,15 +2,29 @@
 
 #include <dlfcn.h>
 
+#include <string_view>
+
 namespace szl {
+namespace {
+
+// See sawzall/registration.h.
+bool LacksOurSymbol(std::string_view cause) {
+  return cause.find("7sawzall", cause.find("undefined symbol")) != std::string_view::npos;
+}
+
+}  // namespace
 
 Status LoadPlugins(std::span<const std::string> paths) {
   for (const std::string& path : paths) {
     // Without a slash, dlopen would search the system's libraries and not this folder.
     const std::string file = path.find('/') == std::string::npos ? "./" + path : path;
-    if (dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
-      return Error("cannot load plugin {}", dlerror());
-    }
+    if (dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) continue;
+    const std::string_view cause = dlerror();
+    if (!LacksOurSymbol(cause)) return Error("cannot load plugin {}", cause);
+    return Error(
+        "cannot load plugin {}: it was built for another version of szl or of the C++ library; "
+        "rebuild it for szl " SZL_VERSION " and libstdc++",
+        path);
   }
   return {};
 }

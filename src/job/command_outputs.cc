@@ -60,6 +60,8 @@ Status CommandOutputs::Close() {
     Status status = Wait(child);
     if (first.ok()) first = std::move(status);
   }
+  by_command_.clear();
+  children_.clear();
   return first;
 }
 

@@ -24,7 +24,8 @@ class CommandOutputs {
   Status Flush();
 
   // Ends each command's input and waits for it, one at a time and oldest first, so that what they
-  // print at the end does not mingle. Returns the first failure.
+  // print at the end does not mingle. Returns the first failure. A later Write starts its command
+  // anew.
   Status Close();
 
  private:

@@ -68,7 +68,8 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
                        SzlTabWriter::CreateSzlTabWriter(type));
   if (use == TableUse::kDiscard) {
     // As in the original, a text table that is not chosen is plain output.
-    const bool is_text = type.kind == "text" && type.element.type.kind == SzlType::Kind::kString;
+    const bool is_text = type.kind == "text" && type.indices.empty() &&
+                         type.element.type.kind == SzlType::Kind::kString;
     return Route{is_text ? To::kText : To::kNowhere};
   }
   if (!writer->WritesToMill()) return Route{To::kEcho};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <mutex>
+#include <set>
 
 #include "tables/kinds/built_in.h"
 
@@ -32,9 +33,13 @@ constexpr SzlTabKind kBuiltInKinds[] = {
 };
 // clang-format on
 
+// The predeclared tables are of these kinds, so nothing may hide them.
+constexpr std::string_view kEssentialKinds[] = {"collection", "sum"};
+
 struct Registry {
   std::mutex mutex;
   std::vector<SzlTabKind> kinds{std::begin(kBuiltInKinds), std::end(kBuiltInKinds)};
+  std::set<std::string_view> added_names;
 };
 
 // Made on first use, since kinds are registered by static initialisers.
@@ -79,16 +84,24 @@ Status CheckTableParameter(int64_t parameter) {
 
 namespace sawzall {
 
-bool RegisterSzlTabKind(const SzlTabKind& kind) {
+Status RegisterSzlTabKind(const SzlTabKind& kind) {
+  const auto refuse = [&](std::string_view cause) {
+    return szl::Error("cannot add the table kind `{}`: {}", kind.name, cause);
+  };
+  if (kind.create == nullptr) return refuse("it has no `create` function");
+  if (std::ranges::count(szl::kEssentialKinds, kind.name) != 0) {
+    return refuse("it is a part of the language");
+  }
+
   szl::Registry& registry = szl::TheRegistry();
   const std::lock_guard lock(registry.mutex);
-  const auto taken = std::ranges::find(registry.kinds, kind.name, &SzlTabKind::name);
-  if (taken != registry.kinds.end()) {
-    taken->create = szl::RefuseAmbiguous;
-    return false;
+  if (!registry.added_names.insert(kind.name).second) {
+    std::ranges::find(registry.kinds, kind.name, &SzlTabKind::name)->create = szl::RefuseAmbiguous;
+    return refuse("one of that name has been added");
   }
+  std::erase_if(registry.kinds, [&](const SzlTabKind& hidden) { return hidden.name == kind.name; });
   registry.kinds.push_back(kind);
-  return true;
+  return {};
 }
 
 Result<std::unique_ptr<SzlTabWriter>> SzlTabWriter::CreateSzlTabWriter(const SzlTableType& type) {

@@ -2,8 +2,8 @@
 //
 // Compiling checks only that the kind exists, that a parameter and a weight are there exactly if it
 // has them, and CheckTableParameter. Whether the kind can take the element, index and weight types
-// is settled by SzlTabWriter::CreateSzlTabWriter, and only for tables that are aggregated: any
-// other table just echoes its emits, whatever their types.
+// is settled by SzlTabWriter::CreateSzlTabWriter when a job starts. A job that aggregates nothing
+// does not ask, and echoes emits whatever their types.
 #pragma once
 
 #include <cstdint>

@@ -1,8 +1,11 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 #include <map>
+#include <sstream>
 #include <stdexcept>
 #include <thread>
 
@@ -28,6 +31,13 @@ std::string Rows(SzlEmitter& emitter) {
   std::fclose(stream);
   const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
   return {text, size};
+}
+
+std::string TakeFile(const std::string& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path).rdbuf();
+  std::remove(path.c_str());
+  return contents.str();
 }
 
 // Hides that its target is a SzlEmitter, so that emits arrive as calls.
@@ -147,6 +157,28 @@ TEST(Process, KeepsItsMemoryLimit) {
   EXPECT_TRUE(process.Run("200000").ok());
 }
 
+TEST(Process, ManyShareTheFilesAndCommandsOfAProgram) {
+  const std::string path = testing::TempDir() + "szl-api-shared-" + std::to_string(getpid());
+  const Executable program = Executable::FromString(fmt::format(R"(
+    f: table collection of bytes file("{0}.file");
+    c: table collection of bytes proc("wc -c >> {0}.command");
+    emit f <- input;
+    emit c <- input;)",
+                                                                path));
+  Tables tables;
+  Process first(program, tables);
+  Process second(program, tables);
+  ASSERT_TRUE(first.Initialize().ok() && second.Initialize().ok());
+  EXPECT_TRUE(first.Run("a").ok() && second.Run("b").ok() && first.Finish().ok());
+  EXPECT_TRUE(Mentions(first.Run("late"), "has finished"));
+  EXPECT_TRUE(second.Run("c").ok() && second.Finish().ok());
+
+  Process later(program, tables);
+  EXPECT_TRUE(later.Initialize().ok() && later.Run("d").ok() && later.Finish().ok());
+  EXPECT_EQ(TakeFile(path + ".file"), "abcd");
+  EXPECT_EQ(TakeFile(path + ".command"), "3\n1\n");
+}
+
 TEST(Process, ManyShareAProgramWhileItBecomesNative) {
   const Executable program = Executable::FromString(R"(
     static names: array of string = {"even" + string(len(format("%d", 0))), "odd"};
@@ -230,7 +262,22 @@ TEST(Intrinsic, TakesAndReturnsBasicTypes) {
   EXPECT_EQ(Printed(R"(emit stdout <- format("%g %b", half(6), def(half(7)));)"), "3 false\n");
   EXPECT_NE(Printed("half(7);").find("half: it is odd"), std::string::npos);
   EXPECT_NE(Printed("half(-2);").find("half threw an exception: negative"), std::string::npos);
-  EXPECT_FALSE(RegisterIntrinsic("len", [] { return true; }).ok());
+}
+
+TEST(Registration, HidesABuiltInNameUnlessTheLanguageNeedsIt) {
+  const auto seven = [] { return int64_t{7}; };
+  ASSERT_TRUE(RegisterIntrinsic("tanh", seven).ok());
+  EXPECT_EQ(Printed("emit stdout <- string(tanh());"), "7\n");
+  EXPECT_TRUE(Mentions(RegisterIntrinsic("tanh", seven), "has been added"));
+  EXPECT_TRUE(Mentions(RegisterIntrinsic("len", seven), "part of the language"));
+
+  const auto refuse = [](const SzlTableType&) -> Result<std::unique_ptr<SzlTabWriter>> {
+    return Status::Error("the added kind");
+  };
+  ASSERT_TRUE(RegisterSzlTabKind({.name = "mean", .create = refuse}).ok());
+  EXPECT_NE(Printed("m: table mean of int;").find("the added kind"), std::string::npos);
+  EXPECT_FALSE(RegisterSzlTabKind({.name = "collection", .create = refuse}).ok());
+  EXPECT_EQ(Printed(R"(emit stdout <- "still";)"), "still\n");
 }
 
 TEST(Recordio, ReadsWhatWasWrittenAndNamesDamage) {

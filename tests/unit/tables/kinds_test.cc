@@ -390,25 +390,20 @@ TEST(Kinds, StatesOfTheFirstReleaseStillGiveTheirRows) {
   EXPECT_EQ(StableHash(""), 0x2d06'8005'38d3'94c2);
 }
 
-struct Tally {
-  static constexpr bool kHasParameter = false;
-  static constexpr bool kHasWeight = false;
-
-  static Result<std::unique_ptr<SzlTabWriter>> Create(const SzlTableType& type) {
-    return SzlTabWriter::CreateSzlTabWriter(Table("sum", {}, type.element.type));
-  }
-};
-
-REGISTER_SZL_TAB_WRITER(tally, Tally);
+Result<std::unique_ptr<SzlTabWriter>> CreateTally(const SzlTableType& type) {
+  return SzlTabWriter::CreateSzlTabWriter(Table("sum", {}, type.element.type));
+}
 
 TEST(Kinds, ARegisteredKindIsCheckedAndRefusedOnceItsNameIsShared) {
   const auto error = [](const SzlTableType& type) {
     return SzlTabWriter::CreateSzlTabWriter(type).status().message();
   };
+  const SzlTabKind tally = {.name = "tally", .create = CreateTally};
+  ASSERT_TRUE(sawzall::RegisterSzlTabKind(tally).ok());
   EXPECT_EQ(error(Table("tally", {}, kInt)), "");
   EXPECT_EQ(error(Table("tally", 1, kInt)), "`tally` takes no parameter");
   EXPECT_EQ(error(Table("top", 1, kInt)), "`top` needs a weight");
-  EXPECT_FALSE(sawzall::RegisterSzlTabKind(*FindTableKind("tally")));
+  EXPECT_FALSE(sawzall::RegisterSzlTabKind(tally).ok());
   EXPECT_EQ(error(Table("tally", {}, kInt)),
             "two table kinds are registered under the name `tally`");
 }
