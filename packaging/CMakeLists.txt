@@ -37,6 +37,14 @@ install(DIRECTORY vim/ DESTINATION share/vim/vimfiles)
 install(FILES szl-mode.el DESTINATION share/emacs/site-lisp)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/szl)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/szl RENAME copyright)
+install(FILES third-party.md DESTINATION share/doc/szl)
+foreach(package libabsl-dev libfast-float-dev libfmt-dev libisal-dev libpcre2-dev libprotobuf-dev
+                libsimdjson-dev libutf8proc-dev libxxhash-dev libzstd-dev llvm-19-dev zlib1g-dev)
+  string(REGEX REPLACE "-dev$" "" name ${package})
+  # Where Debian, on which the packages are made, keeps them.
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/szl/licenses
+          RENAME ${name} OPTIONAL)
+endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION share/doc/szl PATTERN "*.py" EXCLUDE)
 
