@@ -205,7 +205,7 @@ Result<Results> Aggregation::Finish() {
     }
   }
   workers_.clear();
-  SZL_RETURN_IF_ERROR(LimitFanIn(results, options_));
+  SZL_RETURN_IF_ERROR(LimitFanIn(results.tables, options_));
   return results;
 }
 

@@ -41,6 +41,12 @@ bool Link(const File& file, const std::string& path) {
   return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
+// Makes a new name durable, unless the folder is unreadable or its file system has no way to.
+bool SyncFolder(const fs::path& path) {
+  const File folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path);
+  return folder.descriptor() < 0 || fsync(folder.descriptor()) == 0 || errno == EINVAL;
+}
+
 }  // namespace
 
 Result<AtomicFile> AtomicFile::Create(const std::string& path) {
@@ -86,7 +92,8 @@ Status AtomicFile::Commit() {
   pthread_sigmask(SIG_BLOCK, &all, &previous);
   const Status status = PutInPlace();
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  return status;
+  SZL_RETURN_IF_ERROR(status);
+  return SyncFolder(FolderOf(target_)) ? Status() : SystemError("write", file_.name());
 }
 
 Status AtomicFile::PutInPlace() {

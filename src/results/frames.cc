@@ -34,26 +34,25 @@ Result<std::string> ReadExactly(const File& file, uint64_t offset, uint64_t size
 
 class FrameRun final : public Run {
  public:
-  FrameRun(std::shared_ptr<const File> file, uint64_t begin, uint64_t end)
-      : file_(std::move(file)), begin_(begin), end_(end) {}
+  FrameRun(std::shared_ptr<const File> file, FrameRange frames)
+      : file_(std::move(file)), frames_(frames) {}
 
   Result<ItemSpan> Read(uint64_t& cursor) const override {
-    const uint64_t start = begin_ + cursor;
-    if (start >= end_) return ItemSpan{};
+    const uint64_t start = frames_.begin + cursor;
+    if (start >= frames_.end) return ItemSpan{};
     uint64_t next = start;
     SZL_ASSIGN_OR_RETURN(std::string payload, ReadFrame(*file_, next));
     SZL_ASSIGN_OR_RETURN(ItemFrame frame, ParseItemFrame(std::move(payload), *file_, start));
-    cursor = next - begin_;
+    cursor = next - frames_.begin;
     const size_t size = frame.items.size();
-    return ItemSpan{std::make_shared<PackedItems>(std::move(frame.items)), 0, size};
+    return ItemSpan{std::make_shared<PackedItems>(std::move(frame.items)), 0, size, next - start};
   }
 
-  bool is_on_disk() const override { return true; }
+  size_t largest_buffer() const override { return frames_.largest_frame; }
 
  private:
   std::shared_ptr<const File> file_;
-  uint64_t begin_;
-  uint64_t end_;
+  FrameRange frames_;
 };
 
 }  // namespace
@@ -89,9 +88,9 @@ void FrameWriter::AddFrame(std::string_view head, std::string_view rest) {
   AppendWord(size, pending_);
   AppendWord(~size, pending_);
   pending_.append(head).append(rest);
-  AppendWord(Checksum(std::string_view(pending_).substr(pending_.size() - size), offset_),
+  AppendWord(Checksum(std::string_view(pending_).substr(pending_.size() - size), written_.end),
              pending_);
-  offset_ += pending_.size() - start;
+  written_.Extend(pending_.size() - start);
 }
 
 Status FrameWriter::Flush() {
@@ -134,8 +133,8 @@ Status DamagedFrame(const File& file, uint64_t offset) {
                offset);
 }
 
-std::shared_ptr<const Run> DiskRun(std::shared_ptr<const File> file, uint64_t begin, uint64_t end) {
-  return std::make_shared<FrameRun>(std::move(file), begin, end);
+std::shared_ptr<const Run> DiskRun(std::shared_ptr<const File> file, FrameRange frames) {
+  return std::make_shared<FrameRun>(std::move(file), frames);
 }
 
 }  // namespace szl

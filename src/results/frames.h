@@ -2,6 +2,7 @@
 // stretch of frames that hold one table's items is a run on disk.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,13 +16,25 @@
 
 namespace szl {
 
+// Adjacent frames of one file.
+struct FrameRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint64_t largest_frame = 0;
+
+  bool empty() const { return begin == end; }
+  void Extend(uint64_t frame_size) {
+    end += frame_size;
+    largest_frame = std::max(largest_frame, frame_size);
+  }
+};
+
 class FrameWriter {
  public:
   // `offset` is how much `file` holds already.
-  FrameWriter(File& file, uint64_t offset) : file_(file), offset_(offset) {}
+  FrameWriter(File& file, uint64_t offset) : file_(file), written_{offset, offset} {}
 
-  // Of the next frame.
-  uint64_t offset() const { return offset_; }
+  const FrameRange& written() const { return written_; }
 
   Status WriteFrame(std::string_view payload);
 
@@ -36,7 +49,7 @@ class FrameWriter {
   Status Flush();
 
   File& file_;
-  uint64_t offset_;
+  FrameRange written_;
   std::string pending_;
 };
 
@@ -54,7 +67,7 @@ Result<ItemFrame> ParseItemFrame(std::string payload, const File& file, uint64_t
 Status Truncated(const File& file);
 Status DamagedFrame(const File& file, uint64_t offset);
 
-// The frames from `begin` to `end`, which are of one table.
-std::shared_ptr<const Run> DiskRun(std::shared_ptr<const File> file, uint64_t begin, uint64_t end);
+// `frames` are of one table.
+std::shared_ptr<const Run> DiskRun(std::shared_ptr<const File> file, FrameRange frames);
 
 }  // namespace szl

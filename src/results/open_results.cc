@@ -78,7 +78,7 @@ class Loader {
       table->Settle();
       results.tables.push_back(std::move(table->settled));
     }
-    SZL_RETURN_IF_ERROR(LimitFanIn(results, options_));
+    SZL_RETURN_IF_ERROR(LimitFanIn(results.tables, options_));
     return results;
   }
 
@@ -168,6 +168,7 @@ class Loader {
     for (auto& [name, table] : tables_) {
       SortLines(table);
       if (table.recent.runs.empty()) continue;
+      SZL_RETURN_IF_ERROR(LimitFanIn({&table.recent, 1}, options_));
       SZL_ASSIGN_OR_RETURN(auto run, spill_.Spill(table.recent, options_.threads));
       table.recent.runs.clear();
       table.settled.runs.push_back(std::move(run));

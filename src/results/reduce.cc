@@ -4,11 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "results/saved_file.h"
 #include "results/state_line.h"
 
 namespace szl {
 namespace {
 
+constexpr size_t kStartSize = 8;
 constexpr size_t kWriteSize = 256 << 10;
 
 class Reducer {
@@ -77,7 +79,11 @@ class Reducer {
 }  // namespace
 
 Status ReduceStateLines(File& in, File& out) {
-  StateLineReader lines(in, "");
+  SZL_ASSIGN_OR_RETURN(std::string start, in.Read(kStartSize));
+  if (IsSavedFile(start)) {
+    return Error("{} holds saved results, not state lines; szl merge combines those", in.name());
+  }
+  StateLineReader lines(in, std::move(start));
   Reducer reducer;
   while (true) {
     SZL_ASSIGN_OR_RETURN(const bool found, lines.Next());

@@ -20,7 +20,7 @@ class ArrayRun final : public Run {
     return ItemSpan{items_, begin, cursor};
   }
 
-  bool is_on_disk() const override { return false; }
+  size_t largest_buffer() const override { return 0; }
 
  private:
   std::shared_ptr<const ItemArray> items_;

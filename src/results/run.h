@@ -40,6 +40,7 @@ struct ItemSpan {
   std::shared_ptr<const ItemArray> items;
   size_t begin = 0;
   size_t end = 0;
+  size_t buffer_bytes = 0;  // What was read from disk for it.
 
   bool empty() const { return begin == end; }
 };
@@ -52,8 +53,9 @@ class Run {
   // Items that are to be merged with one another come in the same span.
   virtual Result<ItemSpan> Read(uint64_t& cursor) const = 0;
 
-  // Whether reading it takes a buffer.
-  virtual bool is_on_disk() const = 0;
+  // The most `buffer_bytes` of its spans.
+  virtual size_t largest_buffer() const = 0;
+  bool is_on_disk() const { return largest_buffer() != 0; }
 };
 
 // A run of `items`, which take about `bytes` of memory.

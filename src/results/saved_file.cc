@@ -51,8 +51,8 @@ Result<std::vector<ResultTable>> ReadTables(const File& file, uint64_t& offset) 
 class Section {
  public:
   bool Add(const PackedItems& items, const SzlTabWriter& writer, uint64_t begin, uint64_t end) {
-    const bool is_first = begin_ == end_;
-    if (!is_first && begin != end_) return false;
+    const bool is_first = frames_.empty();
+    if (!is_first && begin != frames_.end) return false;
     std::string_view previous = last_key_;
     for (size_t i = 0; i < items.size(); ++i) {
       const PackedItem item = items[i];
@@ -62,18 +62,17 @@ class Section {
       previous = item.key;
     }
     last_key_ = previous;
-    if (is_first) begin_ = begin;
-    end_ = end;
+    if (is_first) frames_ = {begin, begin};
+    frames_.Extend(end - begin);
     return true;
   }
 
   void AddRunTo(ResultTable& table, const std::shared_ptr<const File>& file) const {
-    if (begin_ != end_) table.runs.push_back(DiskRun(file, begin_, end_));
+    if (!frames_.empty()) table.runs.push_back(DiskRun(file, frames_));
   }
 
  private:
-  uint64_t begin_ = 0;
-  uint64_t end_ = 0;
+  FrameRange frames_;
   std::string last_key_;
 };
 

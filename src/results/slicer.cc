@@ -8,6 +8,11 @@ namespace {
 
 constexpr size_t kSpansPerSlice = 32;
 
+// One that holds a large state counts as many.
+size_t SizeInSpans(const ItemSpan& span) {
+  return std::max<size_t>(span.buffer_bytes / kSpanBytes, 1);
+}
+
 }  // namespace
 
 // Where an item falls in the merged stream. Items that are merged have the same place.
@@ -43,9 +48,12 @@ bool Slicer::done() const {
 }
 
 Status Slicer::Fill(Window& window) const {
-  while (!window.at_end && window.spans.size() < spans_per_window_) {
+  size_t held = 0;
+  for (const ItemSpan& span : window.spans) held += SizeInSpans(span);
+  while (!window.at_end && held < spans_per_window_) {
     SZL_ASSIGN_OR_RETURN(ItemSpan span, window.run->Read(window.cursor));
     window.at_end = span.empty();
+    held += SizeInSpans(span);
     if (!window.at_end) window.spans.push_back(std::move(span));
   }
   return {};

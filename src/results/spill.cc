@@ -1,7 +1,6 @@
 #include "results/spill.h"
 
 #include <algorithm>
-#include <span>
 
 #include "results/frames.h"
 
@@ -10,16 +9,21 @@ namespace {
 
 using Runs = std::vector<std::shared_ptr<const Run>>;
 
-// Each merging thread holds a few spans of every run.
-size_t FanIn(const ResultOptions& options) {
-  return std::clamp<size_t>(options.memory_limit / (16 * kSpanBytes * options.threads), 8, 128);
+// Each merging thread holds a few spans of every run, and a span is as large as its largest state.
+size_t FanIn(const Runs& runs, const ResultOptions& options) {
+  constexpr size_t kLeastPerRun = 16 * kSpanBytes;
+  constexpr size_t kLeastPerThread = 8 * kLeastPerRun;  // Any less would only add passes.
+  size_t per_run = kLeastPerRun;
+  for (const auto& run : runs) per_run = std::max(per_run, 4 * run->largest_buffer());
+  const size_t per_thread = std::max(options.memory_limit / options.threads, kLeastPerThread);
+  return std::clamp<size_t>(per_thread / per_run, 2, 128);
 }
 
 size_t CountOnDisk(const Runs& runs) { return std::ranges::count_if(runs, &Run::is_on_disk); }
 
 // Merges groups from the front, and stops as soon as few enough are left.
 Status MergeGroups(ResultTable& table, SpillFile& spill, const ResultOptions& options) {
-  const size_t fan_in = FanIn(options);
+  const size_t fan_in = FanIn(table.runs, options);
   size_t excess = CountOnDisk(table.runs) - fan_in;
   Runs merged;
   ResultTable group{table.name, table.writer};
@@ -44,16 +48,16 @@ Result<std::shared_ptr<const Run>> SpillFile::Spill(const ResultTable& table, in
   }
   FrameWriter frames(*file_, size_);
   SZL_RETURN_IF_ERROR(frames.WriteItems(table, 0, FrameWriter::Orders::kKeep, threads));
-  const uint64_t begin = std::exchange(size_, frames.offset());
-  return DiskRun(file_, begin, size_);
+  size_ = frames.written().end;
+  return DiskRun(file_, frames.written());
 }
 
-Status LimitFanIn(Results& results, const ResultOptions& options) {
+Status LimitFanIn(std::span<ResultTable> tables, const ResultOptions& options) {
   for (bool merged_any = true; merged_any;) {
     merged_any = false;
     SpillFile spill(options.temp_dir);  // One a pass, so that the last pass's can go.
-    for (ResultTable& table : results.tables) {
-      if (CountOnDisk(table.runs) <= FanIn(options)) continue;
+    for (ResultTable& table : tables) {
+      if (CountOnDisk(table.runs) <= FanIn(table.runs, options)) continue;
       SZL_RETURN_IF_ERROR(MergeGroups(table, spill, options));
       merged_any = true;
     }

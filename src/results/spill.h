@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "base/status.h"
@@ -28,6 +29,6 @@ class SpillFile {
 };
 
 // Merges neighbouring runs until the buffers to read each table's runs at once fit in memory.
-Status LimitFanIn(Results& results, const ResultOptions& options);
+Status LimitFanIn(std::span<ResultTable> tables, const ResultOptions& options);
 
 }  // namespace szl

@@ -2,6 +2,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
+#include <fmt/compile.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -26,10 +27,8 @@ bool ReadBase64(std::string_view text, std::string& bytes) {
 }
 
 std::string Checksum(std::string_view text) {
-  uint64_t hash = XXH3_64bits(text.data(), text.size());
-  std::string digits(kChecksumSize, '0');
-  for (size_t i = kChecksumSize; i-- > 0; hash >>= 4) digits[i] = "0123456789abcdef"[hash & 15];
-  return digits;
+  return fmt::format(FMT_COMPILE("{:08x}"),
+                     static_cast<uint32_t>(XXH3_64bits(text.data(), text.size())));
 }
 
 void EndLine(size_t start, std::string& out) {

@@ -20,6 +20,8 @@
 #include "results/open_results.h"
 #include "results/reduce.h"
 #include "results/saved_file.h"
+#include "results/slicer.h"
+#include "results/spill.h"
 #include "results/state_line_writer.h"
 
 namespace szl {
@@ -318,6 +320,29 @@ TEST_F(ResultsTest, AFailedWriteStopsAllThreads) {
       [&](std::string_view) { return ++writes == 3 ? Error("full") : Status(); });
   EXPECT_EQ(status.message(), "full");
   EXPECT_EQ(writes, 3);
+}
+
+TEST_F(ResultsTest, LargeStatesAreMergedWithinTheLimit) {
+  constexpr size_t kLimit = 8 << 20;
+  const std::string state(kLimit / 16, 's');
+  ResultTable table = NewTable("list", "collection");
+  SpillFile spill(Options().temp_dir);
+  for (int run = 0; run < 20; ++run) {
+    const auto items = std::make_shared<PackedItems>();
+    for (const char* key : {"a", "b", "c"}) items->Add({key, "", state});
+    const auto in_memory = MemoryRun(items, items->Memory(), *table.writer);
+    table.runs.push_back(Must(spill.Spill({table.name, table.writer, {in_memory}}, 1)));
+  }
+  EXPECT_OK(LimitFanIn({&table, 1}, Options(1, kLimit)));
+
+  size_t items = 0;
+  for (Slicer slicer(table); !slicer.done();) {
+    for (const std::vector<ItemSpan>& lane : Must(slicer.Next())) {
+      EXPECT_LE(table.runs.size() * lane.size() * state.size(), kLimit / 2);
+      for (const ItemSpan& span : lane) items += span.end - span.begin;
+    }
+  }
+  EXPECT_EQ(items, 60U);
 }
 
 }  // namespace
