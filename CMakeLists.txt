@@ -21,9 +21,7 @@ endif()
 # From the bottom up: a layer may use only those before it.
 foreach(layer base types runtime codec tables results intrinsics schema syntax check ir lower
               interp jit engine input output job api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(cluster)
 add_subdirectory(packaging)

@@ -77,26 +77,15 @@ Status CheckJob(const Flags& flags, const CompiledProgram& compiled) {
   if (std::ranges::count(compiled.inputs, "-") != 0) {
     return Error("a cluster cannot read standard input");
   }
-  if (flags.reducers.value_or(1) < 1) return Error("--reducers must be at least 1");
-  if (const int64_t mb = flags.split_size.value_or(1); mb < 1 || mb > INT32_MAX) {
-    return Error("--split_size must be from 1 to {}", INT32_MAX);
-  }
-  for (const std::string& setting : flags.conf) {
-    if (setting.find('=') == std::string::npos) {
-      return Error("--conf takes KEY=VALUE, not '{}'", setting);
-    }
-  }
 
   std::vector<std::string> names = ChosenTableNames(flags);
   if (names.empty()) names = {"*"};
   SZL_ASSIGN_OR_RETURN(const std::vector<TableUse> uses,
                        ChooseTables(compiled.program->tables(), names, /*star_is_all=*/false));
-  if (flags.output.empty()) {
-    SZL_ASSIGN_OR_RETURN(const Delivery delivery, Delivery::Prepare(flags, true));
-    return delivery.Check(AggregatedNames(compiled.program->tables(), uses), compiled.inputs);
-  }
-  if (flags.save.empty() && flags.output_format.empty() && flags.output_dir.empty()) return {};
-  return Error("--output leaves the result on the cluster; print or save it with szl dump");
+  if (!flags.output.empty()) return {};
+  SZL_ASSIGN_OR_RETURN(const Delivery delivery,
+                       Delivery::Prepare(flags, /*adapt_to_terminal=*/true));
+  return delivery.Check(ResultNames(compiled.program->tables(), uses), compiled.inputs);
 }
 
 // Whether a task could not start in the middle of a file: it would not know the header, where a
@@ -110,12 +99,11 @@ bool NeedsWholeFiles(const Flags& flags, const Program& program) {
 std::vector<std::string_view> StagesOf(const FlagInfo& flag) {
   const std::string_view name = flag.name;
   if (name == "program" || name == "szl_includepath" || name == "stats") return {};
-  if (name == "table_output" || name == "restrict" || name == "memory_limit" ||
-      name == "timezone") {
+  if (name == "restrict" || name == "memory_limit" || name == "timezone") {
     return {"map", "dump"};
   }
   if (name == "save" || name == "temp_dir" || flag.group == kPrinting) return {"dump"};
-  if ((flag.group & (kProgram | kInput | kRunning)) != 0) return {"map"};
+  if ((flag.group & (kProgram | kInput | kRunning | kTables)) != 0) return {"map"};
   return {};
 }
 

@@ -19,15 +19,17 @@ namespace {
 constexpr int kExitFailure = 1;
 constexpr int kExitUsage = 2;
 
+constexpr std::string_view kVersionLine = "szl " SZL_VERSION "\n";
+
 constexpr FlagGroups kJob = kProgram | kInput | kRunning;
-constexpr FlagGroups kResults = kTables | kPrinting;
+constexpr FlagGroups kResults = kTables | kSaving | kPrinting;
 
 // clang-format off
 constexpr Command kCommands[] = {
   {"", "PROGRAM [FILE...]", "run, echoing emits unless --table_output is given", kJob | kResults | kInspection, PlainCommand},
   {"run", "PROGRAM [FILE...]", "run on files or standard input and print all tables", kJob | kResults | kInspection, RunCommand},
   {"dump", "RESULT...", "print saved results, merged", kResults, DumpCommand},
-  {"merge", "RESULT... --save=FILE", "combine saved results", kTables, MergeCommand},
+  {"merge", "RESULT... --save=FILE", "combine saved results", kTables | kSaving, MergeCommand},
   {"map", "PROGRAM [FILE...]", "turn records into state lines", kJob | kTables | kTask, MapCommand},
   {"reduce", "[FILE...]", "merge sorted state lines", 0, ReduceCommand},
   {"spark", "PROGRAM INPUT...", "run on Apache Spark", kJob | kResults | kInspection | kCluster | kSpark, SparkCommand},
@@ -59,7 +61,11 @@ Status CheckFlagsApply(const Command& command, const CommandLine& line) {
 Status Execute(const Command& command, const CommandLine& line) {
   const Flags& flags = line.flags;
   if (flags.help) return PrintOut(Help(command));
-  if (flags.version) return PrintOut("szl " SZL_VERSION "\n");
+  const bool has_work = flags.e || flags.program || flags.explain || !line.operands.empty();
+  if (flags.version || ((flags.V || flags.info) && !has_work)) return PrintOut(kVersionLine);
+  // As in the original, these two do not stop the run.
+  if (flags.V) PrintErr(kVersionLine);
+  if (flags.info) SZL_RETURN_IF_ERROR(PrintOut(kVersionLine));
   SZL_RETURN_IF_ERROR(LoadPlugins(SplitAtCommas(flags.plugin)));
   if (flags.explain) {
     SZL_ASSIGN_OR_RETURN(const std::string explanation, Explain(*flags.explain));

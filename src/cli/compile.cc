@@ -39,7 +39,8 @@ Status PrintReports(const Flags& flags, const Program& program) {
   if (flags.print_code) text += program.PrintCode();
   if (flags.print_tables) text += ReportTables(checked);
   if (flags.print_input_proto_name) text += ReportInputProtoName(checked);
-  if (const std::string& tuple = flags.print_referenced_tuple_field_names; !tuple.empty()) {
+  if (const std::string tuple = flags.print_referenced_tuple_field_names.value_or("");
+      !tuple.empty()) {
     text += ReportReferencedFields(checked, tuple);
   }
   return PrintOut(text);
@@ -67,7 +68,7 @@ Result<CompiledProgram> CompileProgram(const CommandLine& line, bool show_warnin
   CompiledProgram compiled = {.inputs = line.operands};
   SourceFile source = {"<commandline>", flags.e};
   if (!flags.e) {
-    std::string name = flags.program;
+    std::string name = flags.program.value_or("");
     if (name.empty()) {
       if (compiled.inputs.empty()) return Error("no program: name its file, or give it with -e");
       name = compiled.inputs.front();

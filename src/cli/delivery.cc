@@ -1,8 +1,12 @@
 #include "cli/delivery.h"
 
+#include <unistd.h>
+
 #include <utility>
 
+#include "base/read_file.h"
 #include "cli/options.h"
+#include "job/destinations.h"
 #include "job/input_files.h"
 #include "results/saved_file.h"
 
@@ -10,9 +14,15 @@ namespace szl {
 
 Result<Delivery> Delivery::Prepare(const Flags& flags, bool adapt_to_terminal) {
   OutputOptions output = OutputOptionsOf(flags, adapt_to_terminal);
-  if (flags.save.empty()) return Delivery(std::move(output), std::nullopt);
+  if (flags.save.empty()) return Delivery(std::move(output), std::nullopt, false);
   SZL_ASSIGN_OR_RETURN(AtomicFile saved, CreateSavedFile(flags.save));
-  return Delivery(std::move(output), std::move(saved));
+  const bool saves_to_stdout = flags.save == "-" || flags.save == kStandardOutput;
+  return Delivery(std::move(output), std::move(saved), saves_to_stdout);
+}
+
+Status Delivery::ReserveStandardOutput() const {
+  if (!saves_to_stdout_ || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) return {};
+  return SystemError("reserve", "standard output");
 }
 
 Status Delivery::Check(std::span<const std::string> tables,

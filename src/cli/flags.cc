@@ -31,25 +31,28 @@ Status Assign(NativeMode& flag, std::string_view value) {
   return {};
 }
 
+// Decimal even after a leading zero, or hexadecimal after 0x.
 Status Assign(Flags::OptionalInt& flag, std::string_view value) {
   const std::string digits(value);
   char* end = nullptr;
   errno = 0;
-  flag = std::strtoll(digits.c_str(), &end, 0);
+  flag = std::strtoll(digits.c_str(), &end, value.starts_with("0x") ? 16 : 10);
   return errno != 0 || digits.empty() || *end != '\0' ? Error("an integer") : Status();
 }
 
 Status Assign(Flags::Text& flag, std::string_view value) {
   flag = value;
-  return {};
+  return value.empty() ? Error("a value") : Status();
 }
 
 Status Assign(Flags::OptionalText& flag, std::string_view value) {
-  return Assign(flag.emplace(), value);
+  flag = value;
+  return {};
 }
 
 Status Assign(Flags::List& flag, std::string_view value) {
-  return Assign(flag.emplace_back(), value);
+  flag.emplace_back(value);
+  return {};
 }
 
 template <auto member>
@@ -75,8 +78,6 @@ constexpr FlagInfo kFlags[] = {
 
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
     {"h", "help"},
-    {"V", "version"},
-    {"info", "version"},
     {"print_raw_source", "print_source"},
     {"always_print_raw_source", "print_source"},
     {"print_rewritten_source", "print_source"},
@@ -104,6 +105,8 @@ Status UnknownFlag(std::string_view name) {
   return Error("unknown flag --{}; szl --help lists the flags", name);
 }
 
+bool IsOperand(std::string_view argument) { return !argument.starts_with('-') || argument == "-"; }
+
 // Takes one flag, and its value if that is separate, from the front of `arguments`.
 Result<CommandLine::GivenFlag> TakeFlag(std::span<const std::string_view>& arguments) {
   std::string_view text = arguments.front();
@@ -128,7 +131,17 @@ Result<CommandLine::GivenFlag> TakeFlag(std::span<const std::string_view>& argum
   if (arguments.empty()) return Error("--{} needs a value", name);
   const std::string_view value = arguments.front();
   arguments = arguments.subspan(1);
-  return CommandLine::GivenFlag{flag, std::string(value)};
+  return CommandLine::GivenFlag{flag, std::string(value),
+                                !arguments.empty() && IsOperand(arguments.front())};
+}
+
+bool HasText(const Flags::OptionalText& flag) { return flag && !flag->empty(); }
+
+// As in the original, an empty -e or --program gives way to any other program.
+void DropEmptyPrograms(CommandLine& line) {
+  Flags& flags = line.flags;
+  if (!HasText(flags.program)) flags.program.reset();
+  if (!HasText(flags.e) && (flags.program || !line.operands.empty())) flags.e.reset();
 }
 
 }  // namespace
@@ -143,7 +156,7 @@ Result<CommandLine> ParseCommandLine(std::span<const std::string_view> arguments
       line.operands.insert(line.operands.end(), arguments.begin() + 1, arguments.end());
       break;
     }
-    if (!argument.starts_with('-') || argument == "-") {
+    if (IsOperand(argument)) {
       line.operands.emplace_back(argument);
       arguments = arguments.subspan(1);
       continue;
@@ -155,9 +168,10 @@ Result<CommandLine> ParseCommandLine(std::span<const std::string_view> arguments
     }
     line.given.push_back(std::move(flag));
     if (line.operands.empty()) {
-      line.starts_with_program = line.flags.e.has_value() || !line.flags.program.empty();
+      line.starts_with_program = HasText(line.flags.e) || HasText(line.flags.program);
     }
   }
+  DropEmptyPrograms(line);
   return line;
 }
 

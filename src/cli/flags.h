@@ -20,12 +20,13 @@ enum FlagGroup : uint16_t {
   kInput = 1 << 1,
   kRunning = 1 << 2,
   kTables = 1 << 3,
-  kPrinting = 1 << 4,
-  kInspection = 1 << 5,
-  kCluster = 1 << 6,
-  kSpark = 1 << 7,
-  kTask = 1 << 8,
-  kGeneral = 1 << 9,
+  kSaving = 1 << 4,
+  kPrinting = 1 << 5,
+  kInspection = 1 << 6,
+  kCluster = 1 << 7,
+  kSpark = 1 << 8,
+  kTask = 1 << 9,
+  kGeneral = 1 << 10,
 };
 using FlagGroups = int;
 
@@ -56,6 +57,8 @@ struct CommandLine {
   struct GivenFlag {
     const FlagInfo* info;
     std::string value;  // "true" or "false" for a bare switch.
+    // The value is an argument of its own and an operand follows, as when a glob gave both.
+    bool leads_operands = false;
   };
 
   Flags flags;

@@ -8,6 +8,15 @@
 #include "job/threads.h"
 
 namespace szl {
+namespace {
+
+// A job may choose a prefix that no record can guess, since a program may copy one to `stderr`.
+void Report(std::string_view report) {
+  const char* prefix = std::getenv("stream_stderr_reporter_prefix");
+  PrintErr(fmt::format("{}{}\n", prefix == nullptr ? "reporter:" : prefix, report));
+}
+
+}  // namespace
 
 Status StartHeartbeat() {
   constexpr unsigned kSeconds = 30;
@@ -15,14 +24,14 @@ Status StartHeartbeat() {
   return StartThread([] {
     for (;;) {
       sleep(kSeconds);
-      PrintErr("reporter:status:szl is working\n");
+      Report("status:szl is working");
     }
   });
 }
 
 void ReportCounters(const JobReport& report, bool with_totals) {
   const auto count = [](std::string_view group, std::string_view name, auto value) {
-    PrintErr(fmt::format("reporter:counter:{},{},{}\n", group, name, value));
+    Report(fmt::format("counter:{},{},{}", group, name, value));
   };
   for (const Counter& counter : report.counters) count("szl", counter.name, counter.value);
   if (!with_totals) return;

@@ -9,9 +9,11 @@ namespace szl {
 namespace {
 
 constexpr std::pair<FlagGroup, std::string_view> kHeadings[] = {
-    {kProgram, "Program"}, {kInput, "Input"},       {kRunning, "Running"},
-    {kTables, "Tables"},   {kPrinting, "Printing"}, {kInspection, "Inspecting"},
-    {kCluster, "Cluster"}, {kSpark, "Spark"},       {kTask, "As a task of a cluster job"},
+    {kProgram, "Program"},       {kInput, "Input"},
+    {kRunning, "Running"},       {kTables, "Tables"},
+    {kSaving, "Saving"},         {kPrinting, "Printing"},
+    {kInspection, "Inspecting"}, {kCluster, "Cluster"},
+    {kSpark, "Spark"},           {kTask, "As a task of a cluster job"},
     {kGeneral, "General"},
 };
 

@@ -7,8 +7,9 @@
 #include <string_view>
 
 #include "codec/time_zone.h"
+#include "input/reader.h"
+#include "job/cores.h"
 #include "job/options.h"
-#include "job/threads.h"
 
 namespace szl {
 namespace {
@@ -32,6 +33,8 @@ Status CheckRanges(const Flags& flags) {
   SZL_RETURN_IF_ERROR(CheckRange("max_undefs", flags.max_undefs, 0));
   SZL_RETURN_IF_ERROR(CheckRange("threads", flags.threads, 0, kMaxThreads));
   SZL_RETURN_IF_ERROR(CheckRange("memory_limit", flags.memory_limit, kNoLimit, kMaxMegabytes));
+  SZL_RETURN_IF_ERROR(CheckRange("reducers", flags.reducers, 1, INT32_MAX));
+  SZL_RETURN_IF_ERROR(CheckRange("split_size", flags.split_size, 1, INT32_MAX));
   SZL_RETURN_IF_ERROR(CheckRange("task_index", flags.task_index, 0, kMaxInputFiles - 1));
   return CheckRange("task_offset", flags.task_offset, 0, (int64_t{1} << kRecordNumberBits) - 1);
 }
@@ -43,7 +46,7 @@ Status CheckConflicts(const Flags& flags) {
     bool found;
     std::string_view first, second;
   } conflicts[] = {
-      {flags.e && !flags.program.empty(), "-e", "--program"},
+      {flags.e && flags.program, "-e", "--program"},
       {IsLimit(flags.end_record) && IsLimit(flags.num_records), "--end_record", "--num_records"},
       {flags.use_recordio && flags.csv, "--use_recordio", "--csv"},
       {flags.use_recordio && !flags.encoding.empty(), "--use_recordio", "--encoding"},
@@ -53,6 +56,11 @@ Status CheckConflicts(const Flags& flags) {
   };
   for (const auto& [found, first, second] : conflicts) {
     if (found) return Error("{} and {} cannot be used together", first, second);
+  }
+  const bool delivers =
+      !flags.save.empty() || !flags.output_format.empty() || !flags.output_dir.empty();
+  if (delivers && !flags.output.empty()) {
+    return Error("--output leaves the result on the cluster; print or save it with szl dump");
   }
   return {};
 }
@@ -71,6 +79,12 @@ Status CheckFlagValues(const Flags& flags) {
   if (!flags.delimiter.empty() && !ParseDelimiter(flags.delimiter)) {
     return Error("--delimiter takes `tab` or one ASCII character other than a quote, not '{}'",
                  flags.delimiter);
+  }
+  SZL_RETURN_IF_ERROR(CheckInputOptions(InputOptionsOf(flags)));
+  for (const std::string& setting : flags.conf) {
+    if (setting.find('=') == std::string::npos) {
+      return Error("--conf takes KEY=VALUE, not '{}'", setting);
+    }
   }
   if (!flags.timezone.empty() && !TimeZone::Find(flags.timezone)) {
     return Error("--timezone: unknown zone '{}'; use a name such as UTC or Europe/Paris",
@@ -118,7 +132,7 @@ OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal) {
 }
 
 std::vector<std::string> ChosenTableNames(const Flags& flags) {
-  return SplitAtCommas({&flags.table_output, 1});
+  return SplitAtCommas(flags.table_output);
 }
 
 }  // namespace szl

@@ -1,6 +1,7 @@
 #include "cli/results.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "cli/delivery.h"
@@ -8,6 +9,7 @@
 #include "cli/options.h"
 #include "job/destinations.h"
 #include "job/excerpt.h"
+#include "job/input_files.h"
 #include "results/deferred_output.h"
 #include "results/open_results.h"
 #include "results/reduce.h"
@@ -32,9 +34,27 @@ Status Replay(const Results& results, const CommandLine& line) {
   return replayed.ok() ? closed : replayed;
 }
 
+// In `szl merge --save *.result`, the first file was meant as an input.
+Status CheckSaveIsMeant(const CommandLine& line) {
+  for (const CommandLine::GivenFlag& flag : line.given) {
+    if (flag.info->name != "save" || !flag.leads_operands) continue;
+    std::error_code absent;
+    if (std::filesystem::file_size(flag.value, absent) == 0 || absent) continue;
+    if (InputFiles(line.operands).Contains(flag.value)) continue;
+    return Error("--save would replace {0} without reading it; write --save={0} if that is meant",
+                 flag.value);
+  }
+  return {};
+}
+
 Result<Results> OpenChosenResults(const CommandLine& line) {
   if (line.operands.empty()) return Error("no results: name their files, or - for standard input");
+  SZL_RETURN_IF_ERROR(CheckSaveIsMeant(line));
   SZL_ASSIGN_OR_RETURN(Results results, OpenResults(line.operands, ResultOptionsOf(line.flags)));
+  // Such input is most likely what a failed step left, and must not replace good results.
+  if (results.tables.empty() && !line.flags.save.empty()) {
+    return Error("there is nothing to save: the input is empty, or has no tables");
+  }
   const std::vector<std::string> names = ChosenTableNames(line.flags);
   if (!names.empty() && std::ranges::count(names, "*") == 0) {
     SZL_RETURN_IF_ERROR(SelectTables(results, names));
@@ -47,6 +67,7 @@ Result<Results> OpenChosenResults(const CommandLine& line) {
 Status DumpCommand(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(Delivery delivery,
                        Delivery::Prepare(line.flags, /*adapt_to_terminal=*/true));
+  SZL_RETURN_IF_ERROR(delivery.ReserveStandardOutput());
   SZL_ASSIGN_OR_RETURN(const Results all, OpenChosenResults(line));
   Results visible = all;
   std::erase_if(visible.tables, [](const ResultTable& table) { return table.is_hidden(); });

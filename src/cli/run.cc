@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "check/front_end.h"
@@ -13,6 +12,7 @@
 #include "cli/hadoop_reporter.h"
 #include "cli/options.h"
 #include "cli/table_choice.h"
+#include "cli/task.h"
 #include "job/job.h"
 #include "job/profile.h"
 #include "job/standard_streams.h"
@@ -84,41 +84,18 @@ void PrintRemarks(const Flags& flags, const Program& program, const JobReport& r
 
 Status RunAndDeliver(const CommandLine& line, Manner manner) {
   const Flags& flags = line.flags;
+  SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, manner == Manner::kEveryday));
+  SZL_RETURN_IF_ERROR(delivery.ReserveStandardOutput());
   SZL_ASSIGN_OR_RETURN(const CompiledProgram compiled, CompileProgram(line));
   SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, manner));
   if (!flags.execute) return {};
-  SZL_ASSIGN_OR_RETURN(Delivery delivery, Delivery::Prepare(flags, manner == Manner::kEveryday));
-  SZL_RETURN_IF_ERROR(delivery.Check(
-      AggregatedNames(compiled.program->tables(), options.table_uses), options.paths));
+  SZL_RETURN_IF_ERROR(
+      delivery.Check(ResultNames(compiled.program->tables(), options.table_uses), options.paths));
 
   SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));
   SZL_RETURN_IF_ERROR(std::move(delivery).Deliver(report.results));
   PrintRemarks(flags, *compiled.program, report);
   return {};
-}
-
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-Task TaskOf(const Flags& flags) {
-  Task task = {.file = flags.task_file,
-               .file_index = static_cast<uint64_t>(flags.task_index.value_or(0)),
-               .offset = static_cast<uint64_t>(flags.task_offset.value_or(0))};
-  if (task.file.empty()) task.file = Environment("mapreduce_map_input_file");
-  if (!flags.task_offset) {
-    task.offset = std::strtoull(Environment("mapreduce_map_input_start").c_str(), nullptr, 10);
-  }
-  return task;
-}
-
-// Files have an order only if they were given numbers. Otherwise their names must serve, both to
-// sort their output and to keep them from drawing the same samples.
-std::string PlaceAmongTasks(const Flags& flags, JobOptions& options) {
-  if (flags.task_index) return fmt::format("{:07}", *flags.task_index);
-  for (const unsigned char byte : options.task.file) options.seed = options.seed * 257 + byte;
-  return options.task.file;
 }
 
 }  // namespace
@@ -129,7 +106,6 @@ Status RunCommand(const CommandLine& line) { return RunAndDeliver(line, Manner::
 
 Status MapCommand(const CommandLine& line) {
   const Flags& flags = line.flags;
-  if (!flags.save.empty()) return Error("szl map writes state lines; szl merge can --save them");
   SZL_RETURN_IF_ERROR(StartHeartbeat());
   const Task task = TaskOf(flags);
   // Whoever submitted a cluster job has seen the warnings.
@@ -137,10 +113,11 @@ Status MapCommand(const CommandLine& line) {
   if (compiled.inputs.empty()) compiled.inputs = {"-"};
   SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, Manner::kEveryday));
   options.task = task;
+  options.seed = SeedOfTask(flags, task);
   options.input.starts_mid_file = task.offset != 0;
   SZL_ASSIGN_OR_RETURN(File out, File::StandardOutput());
   const auto lines = std::make_shared<StateLineWriter>(
-      std::move(out), PlaceAmongTasks(flags, options), options.task.offset);
+      std::move(out), PlaceAmongTasks(flags, task, options.paths.front()), task.offset);
   options.state_lines = lines;
 
   SZL_ASSIGN_OR_RETURN(const JobReport report, RunJob(*compiled.program, std::move(options)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/suggest.h"
+#include "tables/describe.h"
 
 namespace szl {
 namespace {
@@ -20,6 +21,14 @@ Status CheckName(std::span<const TableDeclaration> tables, const std::string& na
   }
   return Error("--table_output: there is no table `{}`; the program has {}", name,
                own.empty() ? "none" : own);
+}
+
+// As a `text` table is. A type that its kind refuses is left for the job to report.
+bool IsAlwaysEchoed(const TableDeclaration& table) {
+  const Result<SzlTableType> type = DescribeTable(*table.type, table.parameter.value_or(1));
+  if (!type.ok()) return false;
+  const auto writer = SzlTabWriter::CreateSzlTabWriter(*type);
+  return writer.ok() && !(*writer)->WritesToMill();
 }
 
 }  // namespace
@@ -40,11 +49,12 @@ Result<std::vector<TableUse>> ChooseTables(std::span<const TableDeclaration> tab
   return uses;
 }
 
-std::vector<std::string> AggregatedNames(std::span<const TableDeclaration> tables,
-                                         std::span<const TableUse> uses) {
+std::vector<std::string> ResultNames(std::span<const TableDeclaration> tables,
+                                     std::span<const TableUse> uses) {
   std::vector<std::string> names;
   for (size_t i = 0; i < tables.size(); ++i) {
-    if (uses[i] == TableUse::kAggregate) names.push_back(tables[i].name);
+    if (uses[i] == TableUse::kAggregate && !IsAlwaysEchoed(tables[i]))
+      names.push_back(tables[i].name);
   }
   return names;
 }

@@ -15,7 +15,8 @@ namespace szl {
 Result<std::vector<TableUse>> ChooseTables(std::span<const TableDeclaration> tables,
                                            std::span<const std::string> names, bool star_is_all);
 
-std::vector<std::string> AggregatedNames(std::span<const TableDeclaration> tables,
-                                         std::span<const TableUse> uses);
+// Of the tables that the job's results will hold.
+std::vector<std::string> ResultNames(std::span<const TableDeclaration> tables,
+                                     std::span<const TableUse> uses);
 
 }  // namespace szl

@@ -13,11 +13,13 @@ InputFiles::InputFiles(std::span<const std::string> paths) {
   }
 }
 
-Status InputFiles::Protect(const std::string& output) const {
+bool InputFiles::Contains(const std::string& path) const {
   struct stat facts{};
-  if (stat(output.c_str(), &facts) != 0 || !identities_.contains({facts.st_dev, facts.st_ino})) {
-    return {};
-  }
+  return stat(path.c_str(), &facts) == 0 && identities_.contains({facts.st_dev, facts.st_ino});
+}
+
+Status InputFiles::Protect(const std::string& output) const {
+  if (!Contains(output)) return {};
   return Error("cannot write {}: it is also an input, which would be lost", output);
 }
 

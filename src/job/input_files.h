@@ -17,7 +17,9 @@ class InputFiles {
   // The path `-` is standard input.
   explicit InputFiles(std::span<const std::string> paths);
 
-  // Fails if `output` is one of them, by whatever name or link.
+  // By whatever name or link.
+  bool Contains(const std::string& path) const;
+  // Fails if `output` is one of them.
   Status Protect(const std::string& output) const;
 
  private:

@@ -149,7 +149,6 @@ class Job : public std::enable_shared_from_this<Job> {
 
 Result<JobReport> RunJob(const Program& program, JobOptions options) {
   options.input.csv_row_types = program.csv_row_types();
-  SZL_RETURN_IF_ERROR(CheckInputOptions(options.input));
   SZL_ASSIGN_OR_RETURN(const std::optional<uint64_t> bytes, MeasureInputs(options.paths));
   if (bytes) {
     program.ExpectInput(*bytes);

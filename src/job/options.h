@@ -31,12 +31,13 @@ enum class TableUse : uint8_t {
 struct Task {
   std::string file;  // The input's real name. If empty, it keeps its own.
   uint64_t file_index = 0;
-  uint64_t offset = 0;  // In bytes.
+  uint64_t offset = 0;   // In bytes.
+  bool is_first = true;  // Of exactly one task of a job.
 };
 
 struct JobOptions {
   std::vector<std::string> paths;  // With none, the program runs once.
-  InputOptions input;
+  InputOptions input;              // CheckInputOptions must have passed.
   Task task;
 
   std::vector<TableUse> table_uses;  // For each of Program::tables().

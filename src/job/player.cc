@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "job/standard_streams.h"
+#include "output/safe_text.h"
 #include "results/state_line_writer.h"
 
 namespace szl {
@@ -10,7 +11,7 @@ namespace {
 std::optional<std::string> AsFailure(const Status& status, const char* place = nullptr) {
   if (status.ok()) return std::nullopt;
   if (place == nullptr) return RenderError(status);
-  return fmt::format("{}: error: {}\n", place, status.message());
+  return fmt::format("{}: error: {}\n", place, Printable(status.message()));
 }
 
 }  // namespace

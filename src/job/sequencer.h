@@ -22,10 +22,9 @@ namespace szl {
 
 class Sequencer {
  public:
-  // Makes a transcript take effect, and returns false if the job must stop. Calls never overlap.
-  using Player = std::function<bool(const Transcript&)>;
-
-  Sequencer(Player play, size_t max_held_bytes)
+  // `play` makes a transcript take effect, and returns false if the job must stop. Its calls never
+  // overlap.
+  Sequencer(std::function<bool(const Transcript&)> play, size_t max_held_bytes)
       : play_(std::move(play)), max_held_bytes_(max_held_bytes) {}
 
   // These take what is in `transcript`, and return false if the job has stopped.
@@ -45,7 +44,7 @@ class Sequencer {
   bool Hold(BlockId block, BlockId successor, Transcript& transcript);
   bool PlayInTurn(std::unique_lock<std::mutex>& lock, BlockId block, Transcript& transcript);
 
-  const Player play_;
+  const std::function<bool(const Transcript&)> play_;
   const size_t max_held_bytes_;
 
   std::mutex mutex_;

@@ -8,6 +8,7 @@
 
 #include "base/read_file.h"
 #include "base/write_all.h"
+#include "output/safe_text.h"
 
 namespace szl {
 namespace {
@@ -47,7 +48,8 @@ bool PrintErr(std::string_view text) {
 }
 
 std::string RenderError(const Status& failure) {
-  return failure.message().empty() ? "" : fmt::format("szl: error: {}\n", failure.message());
+  return failure.message().empty() ? ""
+                                   : fmt::format("szl: error: {}\n", Printable(failure.message()));
 }
 
 void ShowStatus(std::string_view text) {

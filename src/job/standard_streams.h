@@ -17,7 +17,8 @@ bool PrintErr(std::string_view text);
 // The failure of a step that has already said why on standard error.
 inline Status AlreadyReported() { return Status::Error(""); }
 
-// "szl: error: ...\n", or nothing for AlreadyReported().
+// "szl: error: ...\n", or nothing for AlreadyReported(). A message may quote a record, so its
+// control characters are escaped.
 std::string RenderError(const Status& failure);
 
 // Shows `text` on the last line of the terminal that is standard error, until the next call or

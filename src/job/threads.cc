@@ -1,19 +1,11 @@
 #include "job/threads.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <string>
-#include <thread>
-
-#include "base/control_group.h"
-#include "base/read_file.h"
 
 namespace szl {
 namespace {
@@ -28,24 +20,6 @@ size_t StackSize(int threads) {
   return std::max(size, rlim_t{8} << 20);
 }
 
-std::string TextOrNothing(const std::string& path) {
-  Result<std::string> text = ReadFile(path, 64);
-  return text.ok() ? *std::move(text) : "";
-}
-
-// In cores, or not positive if the group has none.
-double QuotaIn(const std::string& folder) {
-  std::string text = TextOrNothing(folder + "/cpu.max");  // "quota period"
-  if (text.empty()) {
-    text = TextOrNothing(folder + "/cpu.cfs_quota_us");
-    text += TextOrNothing(folder + "/cpu.cfs_period_us");
-  }
-  char* rest = nullptr;
-  const double quota = std::strtod(text.c_str(), &rest);
-  const double period = std::strtod(rest, nullptr);
-  return period > 0 ? quota / period : 0;
-}
-
 void* RunBody(void* argument) {
   const std::unique_ptr<std::function<void()>> body(static_cast<std::function<void()>*>(argument));
   (*body)();
@@ -53,17 +27,6 @@ void* RunBody(void* argument) {
 }
 
 }  // namespace
-
-int AvailableCores() {
-  cpu_set_t allowed;
-  double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : static_cast<int>(std::thread::hardware_concurrency());
-  for (const std::string& folder : ControlGroupFolders("cpu")) {
-    if (const double quota = QuotaIn(folder); quota > 0) cores = std::min(cores, quota);
-  }
-  return std::max(1, static_cast<int>(std::ceil(cores)));
-}
 
 Status StartThread(std::function<void()> body, int threads) {
   pthread_attr_t attributes;

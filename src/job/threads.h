@@ -6,9 +6,6 @@
 
 namespace szl {
 
-// How many threads can run at once, given the process's affinity and its control group's quota.
-int AvailableCores();
-
 // Runs `body` on a detached thread, with a stack deep enough for a recursive program. Under a limit
 // on address space, the `threads` that are to be started share a part of it.
 Status StartThread(std::function<void()> body, int threads = 1);

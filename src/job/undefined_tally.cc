@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "job/progress.h"
+#include "output/safe_text.h"
 
 namespace szl {
 
@@ -34,9 +35,10 @@ std::string UndefinedTally::Summary(const Sources& sources, uint64_t all_records
   std::string_view record_shown;
   for (size_t i = 0; i < kMostPlaces && !ranked.empty(); ++i) {
     const auto& [count, first] = *ranked.extract(ranked.begin()).mapped();
-    text += sources.Render(first.fault.span, "note",
-                           fmt::format("in {}{}: {}", CountOf(count.records, "record"),
-                                       count.records > 1 ? ", first" : "", first.fault.message));
+    text += sources.Render(
+        first.fault.span, "note",
+        fmt::format("in {}{}: {}", CountOf(count.records, "record"),
+                    count.records > 1 ? ", first" : "", Printable(first.fault.message)));
     if (first.record != record_shown) text += first.record;
     record_shown = first.record;
   }

@@ -11,6 +11,7 @@
 #include "job/sinks.h"
 #include "job/standard_streams.h"
 #include "job/trace.h"
+#include "output/safe_text.h"
 
 namespace szl {
 namespace {
@@ -51,7 +52,7 @@ Worker::Worker(Shared& shared, int index)
 bool Worker::Initialize() {
   // What the statics emit must count once in a cluster job, so only its first task keeps it.
   const std::unique_ptr<Sink> nowhere = NewDiscardSink();
-  if (options_.task.file_index != 0 || options_.task.offset != 0) {
+  if (!options_.task.is_first) {
     Machine rehearsal(shared_.program, [&](size_t, const TableDeclaration&) { return &*nowhere; });
     Configure(rehearsal.context(), options_);
     if (!rehearsal.Initialize()) {
@@ -166,7 +167,7 @@ bool Worker::Fail(const Fault& fault) {
 }
 
 std::string Worker::Render(const Fault& fault) {
-  return shared_.program.checked().sources.Render(fault.span, "error", fault.message) +
+  return shared_.program.checked().sources.Render(fault.span, "error", Printable(fault.message)) +
          DescribeRecord();
 }
 
@@ -176,7 +177,7 @@ std::string Worker::DescribeRecord() {
   const size_t index = context.position - first_position_;
   const uint64_t line = block_.LineOf(index);
   const std::string_view unit = options_.input.framing == Framing::kRecordio ? "record" : "line";
-  const std::string& file = context.source->name;
+  const std::string file = Printable(context.source->name);
   const std::string record = RecordExcerpt(block_.record(index));
   if (const uint64_t offset = options_.task.offset; offset != 0) {
     return fmt::format("{}: note: in {} {} after byte {}: {}\n", file, unit, line, offset, record);

@@ -41,7 +41,10 @@ void AppendCsvText(std::string_view text, std::string& out) {
   if (is_quoted) out += '"';
 }
 
+// A spreadsheet removes the quotes around a cell, though to this format they mean nothing.
 void AppendTsvText(std::string_view text, std::string& out) {
+  const size_t quotes = std::min(text.find_first_not_of('"'), text.size());
+  if (WouldRunAsFormula(text.substr(quotes))) out += '\'';
   for (const char c : text) {
     const char escape = c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c;
     if (escape != c || c == '\\') out += '\\';

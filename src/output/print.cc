@@ -1,6 +1,5 @@
 #include "output/print.h"
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <span>
@@ -92,9 +91,7 @@ std::vector<std::string> OutputPaths(const OutputOptions& options,
 }
 
 Status PrintResults(const Results& results, const OutputOptions& options) {
-  std::vector<ResultTable> tables = results.tables;
-  std::erase_if(tables, [](const ResultTable& table) { return table.is_hidden(); });
-  SZL_RETURN_IF_ERROR(CheckOutputOptions(options, tables.size()));
+  const std::vector<ResultTable>& tables = results.tables;
   if (options.output_dir.empty()) return PrintFile("-", tables, results.threads, options);
 
   const auto print = [&](std::string_view name, std::span<const ResultTable> contents) {

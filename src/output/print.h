@@ -27,13 +27,14 @@ struct OutputOptions {
   TimeZone zone;  // For the times in `table` and `html`.
 };
 
-// Creates the folder, and fails if PrintResults is sure to, so that a job can know before it runs.
+// Creates the folder, and fails if so many tables cannot be printed. Call it before the job runs.
 Status CheckOutputOptions(const OutputOptions& options, size_t table_count);
 
 // The files in `output_dir` that PrintResults writes for the tables so named.
 std::vector<std::string> OutputPaths(const OutputOptions& options,
                                      std::span<const std::string> tables);
 
+// CheckOutputOptions must have passed.
 Status PrintResults(const Results& results, const OutputOptions& options);
 
 }  // namespace szl
