@@ -75,6 +75,18 @@ run_job() {
   fail "the job failed; its log is $log"
 }
 
+# The result took a whole job to make, so it is kept unless its reader merely went away.
+deliver_result() {
+  local kept status=0
+  "${szl[0]}" "${dump[@]}" "$work/result" || status=$?
+  if ((status != 0 && status != 128 + $(kill -l PIPE))); then
+    kept=$(mktemp --tmpdir "szl-$engine-XXXXXX.result")
+    mv "$work/result" "$kept"
+    echo "szl: note: the job's result is kept for szl dump in $kept" >&2
+  fi
+  return $status
+}
+
 # A driver that is told to end first stops its job.
 clean_up() {
   jobs -pr | xargs -r kill
@@ -105,4 +117,4 @@ build_driver
 prepare_command
 run_job
 # There is none here if --output left it on the cluster.
-[[ ! -e $work/result ]] || "${szl[0]}" "${dump[@]}" "$work/result"
+[[ ! -e $work/result ]] || deliver_result

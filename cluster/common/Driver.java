@@ -1,7 +1,10 @@
 package szl;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 
 /**
  * What the drivers of both engines do around a job. Their standard output goes to the user, and
@@ -43,8 +46,14 @@ final class Driver {
     System.out.printf("szl: %s: %d map and %d reduce tasks%n", job, splits.size(), reducers);
   }
 
+  /** The engine must not mark the output as finished, since `conclude` may yet fail the job. */
+  static void withholdSuccessMark(Configuration conf) {
+    conf.setBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", false);
+  }
+
   /** Reports and enforces what only the whole job knows. `total` reads one of JOB_COUNTERS. */
-  static void conclude(JobOptions options, ToLongFunction<String> total) {
+  static void conclude(JobOptions options, Configuration conf, ToLongFunction<String> total)
+      throws IOException {
     long records = total.applyAsLong("records");
     long undefined = total.applyAsLong("undefined_records");
     if (undefined > options.maxUndefs) {
@@ -58,6 +67,10 @@ final class Driver {
     }
     if (options.printStats) {
       System.out.printf("szl: %d records, %d bytes%n", records, total.applyAsLong("bytes"));
+    }
+    if (options.output != null) {
+      Path mark = new Path(options.output, "_SUCCESS");
+      mark.getFileSystem(conf).create(mark).close();
     }
   }
 }

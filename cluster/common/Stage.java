@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -29,8 +30,10 @@ final class Stage implements Iterator<StateLine>, AutoCloseable {
   /** The name under which the engines unpack the bundle. */
   static final String BUNDLE = "szl-bundle";
 
-  private static final String REPORT = "reporter:";
-  private static final String COUNTER_REPORT = REPORT + "counter:";
+  /** Marks szl's own reports. It is random, since a program may copy records to standard error. */
+  private static final String REPORT = UUID.randomUUID() + ":";
+
+  private static final String COUNTER = "counter:";
   private static final int KEPT_MESSAGE_LINES = 40;
 
   interface Feeder {
@@ -64,10 +67,16 @@ final class Stage implements Iterator<StateLine>, AutoCloseable {
     ProcessBuilder builder =
         new ProcessBuilder("bash", "-c", "exec bash \"$0\" " + flags, script.getAbsolutePath());
     builder.environment().put("TMPDIR", System.getProperty("java.io.tmpdir"));
+    builder.environment().put("stream_stderr_reporter_prefix", REPORT);
     this.subject = subject;
     process = builder.start();
     lines = linesOf(process.getInputStream(), StandardCharsets.ISO_8859_1);
-    draining = start(() -> drain(linesOf(process.getErrorStream(), StandardCharsets.UTF_8)));
+    draining = start(() -> {
+      // If this fails, the closed pipe ends the process, which would otherwise wait for ever.
+      try (InputStream stderr = process.getErrorStream()) {
+        linesOf(stderr, StandardCharsets.UTF_8).forEachRemaining(this::hear);
+      }
+    });
     feeding = start(() -> {
       try (OutputStream stdin = process.getOutputStream()) {
         feeder.feed(stdin);
@@ -120,18 +129,24 @@ final class Stage implements Iterator<StateLine>, AutoCloseable {
     }
   }
 
-  private void drain(Iterator<String> stderr) {
-    stderr.forEachRemaining(line -> {
-      if (line.startsWith(COUNTER_REPORT)) {
-        int comma = line.lastIndexOf(',');
-        counters.merge(line.substring(COUNTER_REPORT.length(), comma),
-            Long.parseLong(line.substring(comma + 1)), Long::sum);
-      } else if (!line.startsWith(REPORT)) {
-        System.err.println(line);
-        messages.add(line);
-        if (messages.size() > KEPT_MESSAGE_LINES) messages.remove();
-      }
-    });
+  /** A report may follow a line that the program left unfinished. */
+  private void hear(String line) {
+    int report = line.indexOf(REPORT);
+    if (report != 0) keepMessage(report < 0 ? line : line.substring(0, report));
+    if (report >= 0) takeReport(line.substring(report + REPORT.length()));
+  }
+
+  private void keepMessage(String message) {
+    System.err.println(message);
+    messages.add(message);
+    if (messages.size() > KEPT_MESSAGE_LINES) messages.remove();
+  }
+
+  private void takeReport(String report) {
+    if (!report.startsWith(COUNTER)) return;
+    int comma = report.lastIndexOf(',');
+    counters.merge(report.substring(COUNTER.length(), comma),
+        Long.parseLong(report.substring(comma + 1)), Long::sum);
   }
 
   /** A bash word in ASCII, since Java spoils other arguments on a node whose locale is C. */

@@ -65,7 +65,8 @@ public final class HadoopJob {
     if (!succeeded) throw failure(failures);
 
     Counters counters = job.getCounters();
-    Driver.conclude(options, name -> counters.findCounter(Driver.JOB_COUNTERS, name).getValue());
+    Driver.conclude(options, job.getConfiguration(),
+        name -> counters.findCounter(Driver.JOB_COUNTERS, name).getValue());
     if (options.output == null) fetch(output);
   }
 
@@ -80,6 +81,7 @@ public final class HadoopJob {
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(Text.class);
     job.getConfiguration().set(HadoopTasks.FAILURES, failures.toString());
+    Driver.withholdSuccessMark(job.getConfiguration());
     FileOutputFormat.setOutputPath(job, output);
     FileOutputFormat.setCompressOutput(job, false);
   }

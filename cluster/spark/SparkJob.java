@@ -55,10 +55,12 @@ public final class SparkJob {
     if (options.output == null) {
       fetch(result, options.localResult);
     } else {
+      Driver.withholdSuccessMark(spark.hadoopConfiguration());
       result.mapToPair(line -> new Tuple2<>(StateLine.toText(line._1), StateLine.toText(line._2)))
           .saveAsNewAPIHadoopFile(options.output, Text.class, Text.class, TextOutputFormat.class);
     }
-    Driver.conclude(options, name -> counters.get(Driver.JOB_COUNTERS + ',' + name).value());
+    Driver.conclude(options, spark.hadoopConfiguration(),
+        name -> counters.get(Driver.JOB_COUNTERS + ',' + name).value());
   }
 
   private static Map<String, LongAccumulator> registerCounters(

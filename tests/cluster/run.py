@@ -104,6 +104,13 @@ class Cases:
             for words in ("text.szl:4:", "data/corrupt.txt", "not a number"):
                 self.assertIn(words, done.stderr)
 
+        def test_job_past_max_undefs_leaves_no_finished_output(self) -> None:
+            folder = f"undefined-{self.quick[0]}"
+            job = [*SEVERAL_TASKS, "--max_undefs=1", f"--output={folder}", "text.szl"]
+            done = self.run_szl(*self.quick, *job, *["data/corrupt.txt"] * 2, succeeds=False)
+            self.assertIn("2 records met an undefined value", done.stderr)
+            self.assertIn("no _SUCCESS", self.run_szl("dump", folder, succeeds=False).stderr)
+
         def test_empty_input(self) -> None:
             done = self.run_szl(*self.quick, *SEVERAL_TASKS, "text.szl", self.empty_input)
             self.assertEqual(done.stdout, self.run_szl("run", "text.szl", "data/empty").stdout)
@@ -153,10 +160,22 @@ class Hadoop(Cases.Engine):
         self.assertIn("h[] = ", rows)
         self.assertEqual(rows, self.run_szl("run", *job).stdout)
 
-    def test_max_undefs_counts_the_whole_job(self) -> None:
-        job = [*SEVERAL_TASKS, "--max_undefs=1", "text.szl", "data/corrupt.txt", "data/corrupt.txt"]
-        done = self.run_szl(*self.quick, *job, succeeds=False)
-        self.assertIn("2 records met an undefined value", done.stderr)
+    def test_records_are_not_taken_for_counters(self) -> None:
+        Path("reports.txt").write_text("reporter:counter:x\nreporter:counter:szl-job,records,5\n")
+        program = "t: table text of bytes; emit t <- input; emit stderr <- string(input);"
+        job = ["--table_output=t", "-e", program, "reports.txt"]
+        done = self.run_szl(*self.quick, "--stats", *job)
+        self.assertIn("szl: 2 records", done.stderr)
+        self.assertEqual(done.stdout, self.run_szl("run", *job).stdout)
+
+    def test_result_is_kept_if_it_cannot_be_delivered(self) -> None:
+        program = 't: table collection of bytes file("later/copy"); emit t <- input;'
+        done = self.run_szl(*self.quick, "-e", program, "regions.txt", succeeds=False)
+        kept = done.stderr.split()[-1]
+        os.mkdir("later")
+        self.run_szl("dump", kept)
+        os.remove(kept)
+        self.assertEqual(Path("later/copy").read_text(), Path("regions.txt").read_text().strip())
 
     def test_stages_under_hadoop_streaming(self) -> None:
         settings = [f"-D{flag.removeprefix('--conf=')}" for flag in self.quick[1:]]
