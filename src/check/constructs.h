@@ -69,6 +69,8 @@ const Type* ImplyTags(Context& context, const Type* type, Span span);
 // table.cc
 
 const Type* ResolveTable(Context& context, const ast::TableType& table, Symbol* declared);
+// Comes last, since a table may be declared within the tuple type that it holds.
+void CheckTableColumns(Context& context);
 void DeclareTable(Context& context, const Symbol& table);
 void CheckEmit(Context& context, const ast::Emit& emit, Span span);
 void AppendEmit(Context& context, const Symbol& table, tree::Emit values, Span span);
@@ -106,6 +108,11 @@ void CheckYield(Context& context, const ast::Yield& statement, Span span);
 
 // Reports each function that could outlive a variable that it uses.
 void CheckEscapes(Context& context);
+
+// static_order.cc
+
+// Reports each static whose initializer could reach a static or table that does not exist yet.
+void CheckStaticOrder(Context& context);
 
 // expression.cc
 

@@ -130,6 +130,7 @@ struct Context {
   std::unordered_map<const ast::TypeExpr*, Type*> announced_tuples;
   std::unordered_map<const Type*, TableCode> table_code;
   std::unordered_map<std::string_view, Span> table_names;
+  std::vector<std::pair<const Type*, Span>> flattened_columns;
   std::unordered_map<const Intrinsic*, std::vector<Signature>> signatures;
 };
 

@@ -26,6 +26,7 @@ struct Flow {
   std::unordered_map<const tree::Function*, size_t> frame_of;
   std::unordered_map<const tree::Variable*, Functions> held;
   std::unordered_map<size_t, Functions> returned;
+  std::unordered_map<size_t, Functions> called;
 };
 
 // Finds the functions that an expression's value may hold.
@@ -36,7 +37,8 @@ class Origins : public tree::Walker {
     origins.Visit(expr);
     std::erase_if(origins.found_, [&](size_t frame) {
       const Type& type = *context.frames[frame].function->type;
-      return !AnyPart(*expr.type, [&](const Type& part) { return SameType(part, type); });
+      return !AnyPart(*expr.type,
+                      [&](const Type& part) { return SameTypeIgnoringProto(part, type); });
     });
     return std::move(origins.found_);
   }
@@ -92,6 +94,7 @@ class EscapeChecker : public tree::Walker {
     if (const auto* literal = std::get_if<tree::FunctionLiteral>(&expr.node)) {
       frame_ = flow_.frame_of.at(literal->function);
     } else if (const auto* call = std::get_if<tree::Call>(&expr.node)) {
+      NoteCall(call->callee);
       PassArguments(*call);
     }
     VisitParts(expr);
@@ -102,12 +105,22 @@ class EscapeChecker : public tree::Walker {
     if (const auto* declare = std::get_if<tree::Declare>(&stmt.node)) {
       Store(declare->variable, declare->initializer, stmt.span);
     } else if (const auto* assign = std::get_if<tree::Assign>(&stmt.node)) {
-      Store(tree::RootVariable(*assign->place), assign->value, stmt.span);
+      const tree::Variable* root = tree::RootVariable(*assign->place);
+      Store(root, assign->value, stmt.span);
+      // A map keeps a new key too.
+      if (const auto* element = std::get_if<tree::Index>(&assign->place->node)) {
+        Store(root, element->index, stmt.span);
+      }
+    } else if (const auto* emit = std::get_if<tree::Emit>(&stmt.node)) {
+      NoteCall(emit->destination);
+      NoteCall(emit->format);
     } else if (const auto* exit = std::get_if<tree::Return>(&stmt.node)) {
       Return(exit->value, stmt.span);
     }
     VisitParts(stmt);
   }
+
+  void NoteCall(const tree::Expr* callee) { flow_.called[frame_].merge(OriginsOf(callee)); }
 
   void PassArguments(const tree::Call& call) {
     for (size_t i = 0; i < call.arguments.size(); ++i) {
@@ -128,12 +141,43 @@ class EscapeChecker : public tree::Walker {
                           symbol->second->frame == &context_.frames[frame_];
     for (const size_t function : OriginsOf(value)) {
       const Symbol* captured = context_.frames[function].captured;
-      if (is_local || captured == nullptr || Encloses(captured->frame, symbol->second->frame)) {
+      if (is_local || captured == nullptr || Outlives(captured->frame, symbol->second->frame)) {
         Add(flow_.held[variable], function);
       } else if (Report(span, function, fmt::format("be stored in `{}`", variable->name))) {
         return;
       }
     }
+  }
+
+  // Whether the `captured` frame of a function at hand lasts as long as `holder`, a frame around
+  // the current one. If it recurses, a parameter can bring in a function from a later call of it.
+  bool Outlives(const Frame* captured, const Frame* holder) {
+    return Encloses(captured, holder) && !(ReceivesFunctions(holder) && Recurses(*captured));
+  }
+
+  // Whether one is passed to the current function, or to one between it and `outer`.
+  bool ReceivesFunctions(const Frame* outer) {
+    for (const Frame* at = &context_.frames[frame_]; at != nullptr && at != outer; at = at->outer) {
+      if (at->function == nullptr) continue;
+      for (const tree::Variable* parameter : at->function->parameters) {
+        if (!flow_.held[parameter].empty()) return true;
+      }
+    }
+    return false;
+  }
+
+  bool Recurses(const Frame& frame) {
+    if (frame.function == nullptr) return false;
+    const size_t start = flow_.frame_of.at(frame.function);
+    Functions reached;
+    for (std::vector<size_t> pending = {start}; !pending.empty();) {
+      const size_t caller = pending.back();
+      pending.pop_back();
+      for (const size_t callee : flow_.called[caller]) {
+        if (reached.insert(callee).second) pending.push_back(callee);
+      }
+    }
+    return reached.contains(start);
   }
 
   void Return(const tree::Expr* value, Span span) {

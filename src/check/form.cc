@@ -5,6 +5,7 @@
 
 #include "check/constructs.h"
 #include "check/evaluate.h"
+#include "check/fold.h"
 #include "intrinsics/intrinsic.h"
 #include "runtime/utf8.h"
 #include "types/spelling.h"
@@ -169,7 +170,7 @@ const tree::Expr* CheckFormatCall(const Use& use) {
   return CheckFormat(use.context, "format", use.From(0), use.span);
 }
 
-// DEBUG("print", format, ...) emits to `output`, and gives the number of bytes.
+// DEBUG("print", format, ...) emits to `output`, and gives 0.
 const tree::Expr* CheckDebug(const Use& use) {
   Context& context = use.context;
   const tree::Expr* command = use.Value(0);
@@ -181,10 +182,9 @@ const tree::Expr* CheckDebug(const Use& use) {
   tree::Block body;
   const Detour detour(context);
   context.at.block = &body;
-  const tree::Expr* bytes = context.build.Temporary(
-      context.Text(use.span), Convert(context, BytesType(), {text}, use.span), body);
+  const tree::Expr* bytes = Convert(context, BytesType(), {text}, use.span);
   AppendEmit(context, *context.scopes.front()->symbols.at("output"), {.element = bytes}, use.span);
-  context.Append(use.span, tree::Yield{context.build.Length(bytes)});
+  context.Append(use.span, tree::Yield{context.build.Int(use.span, 0)});
   return use.Make(IntType(), tree::BlockExpr{std::move(body)});
 }
 
@@ -262,7 +262,9 @@ const tree::Expr* CheckFormat(Context& context, std::string_view intrinsic,
     }
     if (call.arguments.empty()) value = EvaluateText(context, value);
     if (call.arguments.empty() && !IsError(value) && !(is_static && ConstantOf(value))) {
-      value = context.Error(value->span, "a format must be made of literals and static constants");
+      value = context.Error(
+          value->span, "a format must be made of literals and static constants{}",
+          is_static ? fmt::format(", and come to at most {} bytes", kMaxFoldedSize) : "");
     }
     call.arguments.push_back(RequireValue(context, value));
     if (intrinsic != "format") call.markers.push_back(is_static ? Marker::kStatic : Marker::kNone);

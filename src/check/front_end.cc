@@ -20,7 +20,9 @@ void Check(const ast::Program& syntax, const FrontEndOptions& options, Diagnosti
   Predeclare(context, outermost);
   context.scopes.push_back(&outermost);
   CheckStatements(context, syntax.body);
+  CheckTableColumns(context);
   CheckEscapes(context);
+  CheckStaticOrder(context);
 }
 
 }  // namespace

@@ -5,25 +5,20 @@
 #include "check/constructs.h"
 #include "check/fold.h"
 #include "check/remedy.h"
+#include "types/kind_set.h"
 
 namespace szl::check {
 namespace {
 
 using tree::BinaryOp;
-using KindSet = uint32_t;
 
-template <class... Kinds>
-constexpr KindSet SetOf(Kinds... kinds) {
-  return ((KindSet{1} << static_cast<int>(kinds)) | ...);
-}
-
-constexpr KindSet kBools = SetOf(Kind::kBool);
-constexpr KindSet kIntegers = SetOf(Kind::kInt, Kind::kUint);
-constexpr KindSet kNumbers = kIntegers | SetOf(Kind::kFloat);
-constexpr KindSet kAmounts = kNumbers | SetOf(Kind::kTime);
-constexpr KindSet kOrdered = kAmounts | SetOf(Kind::kString, Kind::kBytes);
-constexpr KindSet kAddable = kOrdered | SetOf(Kind::kFingerprint, Kind::kArray);
-constexpr KindSet kValues = kAddable | kBools | SetOf(Kind::kMap, Kind::kTuple, Kind::kFunction);
+constexpr KindSet kBools = Kinds(Kind::kBool);
+constexpr KindSet kIntegers = Kinds(Kind::kInt, Kind::kUint);
+constexpr KindSet kNumbers = kIntegers | Kinds(Kind::kFloat);
+constexpr KindSet kAmounts = kNumbers | Kinds(Kind::kTime);
+constexpr KindSet kOrdered = kAmounts | Kinds(Kind::kString, Kind::kBytes);
+constexpr KindSet kAddable = kOrdered | Kinds(Kind::kFingerprint, Kind::kArray);
+constexpr KindSet kValues = kAddable | kBools | Kinds(Kind::kMap, Kind::kTuple, Kind::kFunction);
 
 struct Operator {
   TokenKind token;
@@ -57,7 +52,7 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 bool Accepts(Context& context, TokenKind token, KindSet kinds, const tree::Expr* operand, Span span,
              std::string_view remedy = "") {
-  if ((kinds & SetOf(operand->type->kind)) != 0) return true;
+  if (Includes(kinds, operand->type->kind)) return true;
   if (!IsError(operand)) {
     context.Error(span, "`{}` does not apply, since {}{}", SpellingOf(token),
                   Describe(context, operand), remedy);
@@ -133,7 +128,7 @@ const tree::Expr* CheckUnary(Context& context, const ast::Unary& unary, Span spa
     case TokenKind::kPlus:
       return operand;
     case TokenKind::kMinus:
-      return apply(SetOf(Kind::kInt, Kind::kFloat), tree::UnaryOp::kNegate, BinaryOp::kSubtract, 0);
+      return apply(Kinds(Kind::kInt, Kind::kFloat), tree::UnaryOp::kNegate, BinaryOp::kSubtract, 0);
     case TokenKind::kTilde:
       return apply(kIntegers, tree::UnaryOp::kComplement, BinaryOp::kBitXor, ~uint64_t{0});
     default:

@@ -1,6 +1,8 @@
 // Table types, table variables and `emit`.
 #include "check/constructs.h"
+#include "check/walk.h"
 #include "tables/kinds.h"
+#include "types/flattening.h"
 #include "types/spelling.h"
 
 namespace szl::check {
@@ -26,6 +28,16 @@ void ResolveColumns(Context& context, const ast::TableType& syntax, Type& table)
   for (const ast::Component& index : syntax.indices) {
     Declare(context, {Symbol::Role::kField, std::string(index.name.text), index.name.span});
   }
+}
+
+// An emit takes the tuples in these apart: see runtime/sink.h.
+void NoteFlattenedColumns(Context& context, const ast::TableType& syntax, const Type& table) {
+  const auto note = [&](const Field& column, const ast::Component& written) {
+    context.flattened_columns.emplace_back(column.type, written.type->span);
+  };
+  for (size_t i = 0; i < table.fields.size(); ++i) note(table.fields[i], syntax.indices[i]);
+  if (!table.has_format) note(table.element, syntax.element);
+  if (syntax.weight) note(table.weight, *syntax.weight);
 }
 
 const tree::Expr* CheckParameter(Context& context, const ast::Expr& syntax, Type& table) {
@@ -156,23 +168,27 @@ void CheckClauses(Context& context, std::span<const ast::Clause> clauses, Type& 
   if (format != nullptr) code.format = CheckClause(context, *format, table);
 }
 
+Span TableSpan(const ast::Emit& emit) {
+  return Join(emit.table.front().span, emit.table.back().span);
+}
+
 // Null if it is not a table.
-const Symbol* FindTable(Context& context, const ast::Name& name) {
-  const Symbol* symbol = ResolveValue(context, {&name, 1}).symbol;
-  if (symbol == nullptr) return nullptr;
-  const tree::Expr* table = UseSymbol(context, *symbol, name.span);
-  if (table->type->kind == Kind::kTable) return symbol;
-  if (!IsError(table)) context.Error(name.span, "{}, not a table", Describe(context, table));
+const Symbol* FindTable(Context& context, const ast::Emit& emit) {
+  const Span span = TableSpan(emit);
+  const tree::Expr* table = CheckPath(context, ResolveValue(context, emit.table), span);
+  if (table->type->kind == Kind::kTable)
+    return context.variable_symbols.at(tree::VariableOf(table));
+  if (!IsError(table)) context.Error(span, "{}, not a table", Describe(context, table));
   return nullptr;
 }
 
 bool CheckEmitShape(Context& context, const ast::Emit& emit, const Symbol& table) {
   const size_t indices = table.type->fields.size();
   if (emit.indices.size() != indices) {
-    context.Error(emit.table.span, "`{}` takes {} {}, not {}", table.name, indices,
+    context.Error(TableSpan(emit), "`{}` takes {} {}, not {}", table.name, indices,
                   indices == 1 ? "index" : "indices", emit.indices.size());
   } else if (emit.weight == nullptr && table.type->weight.type != nullptr) {
-    context.Error(emit.table.span, "emit to `{}` needs a weight", table.name);
+    context.Error(TableSpan(emit), "emit to `{}` needs a weight", table.name);
   } else if (emit.weight != nullptr && table.type->weight.type == nullptr) {
     context.Error(emit.weight->span, "`{}` takes no weight", table.name);
   } else {
@@ -195,7 +211,16 @@ const Type* ResolveTable(Context& context, const ast::TableType& syntax, Symbol*
   ResolveColumns(context, syntax, *table);
   if (!fits_kind) return ErrorType();
   CheckClauses(context, syntax.clauses, *table, code);
+  NoteFlattenedColumns(context, syntax, *table);
   return table;
+}
+
+void CheckTableColumns(Context& context) {
+  for (const auto& [type, span] : context.flattened_columns) {
+    if (const Status status = CheckFlattens(*type); !status.ok()) {
+      context.Error(span, "a table cannot hold this: {}", status.message());
+    }
+  }
 }
 
 void DeclareTable(Context& context, const Symbol& table) {
@@ -214,7 +239,7 @@ void DeclareTable(Context& context, const Symbol& table) {
 }
 
 void CheckEmit(Context& context, const ast::Emit& emit, Span span) {
-  const Symbol* table = FindTable(context, emit.table);
+  const Symbol* table = FindTable(context, emit);
   tree::Emit values = {.element = CheckExpr(context, *emit.element)};
   for (const ast::Expr* index : emit.indices) values.indices.push_back(CheckExpr(context, *index));
   if (emit.weight != nullptr) values.weight = CheckExpr(context, *emit.weight);

@@ -1,5 +1,6 @@
 #include "engine/machine.h"
 
+#include <exception>
 #include <new>
 
 #include "engine/program_state.h"
@@ -35,6 +36,8 @@ struct Machine::State final : lower::Host {
       fault = {LatestSpan(), std::move(error.message)};
     } catch (const std::bad_alloc&) {
       fault = {LatestSpan(), "out of memory"};
+    } catch (const std::exception& error) {  // From a plugin's table or a host's emitter.
+      fault = {LatestSpan(), fmt::format("an exception was thrown: {}", error.what())};
     }
     return false;
   }

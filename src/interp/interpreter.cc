@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "runtime/numbers.h"
+
 namespace szl {
 namespace {
 
@@ -21,11 +23,6 @@ void Copy(Value& to, const Value& from) {
 }
 
 uint64_t Bits(double value) { return std::bit_cast<uint64_t>(value); }
-
-uint64_t Truncate(double value) {
-  constexpr double kLimit = 0x1p63;
-  return value >= -kLimit && value < kLimit ? static_cast<int64_t>(value) : INT64_MIN;
-}
 
 template <class T>
 T& At(const Value& address, uint64_t offset) {
@@ -143,7 +140,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
       case Op::kLessFloat: dst().word = a().as_float() < b().as_float(); break;
       case Op::kLessEqualFloat: dst().word = a().as_float() <= b().as_float(); break;
       case Op::kIntToFloat: dst().word = Bits(static_cast<double>(a().as_int())); break;
-      case Op::kFloatToInt: dst().word = Truncate(a().as_float()); break;
+      case Op::kFloatToInt: dst().word = TruncateToInt(a().as_float()); break;
 
       case Op::kSize: dst().word = a().size(); break;
       case Op::kCharacters: dst().word = a().characters(); break;

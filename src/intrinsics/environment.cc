@@ -1,4 +1,5 @@
 // What a program can ask of the world around it: files, variables, resources and its host.
+#include <absl/time/clock.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -22,17 +23,9 @@ Routine BindAssert(const CallSite& site) {
   });
 }
 
-bool Forbidden(Context& context, const Value* args, Value& /*result*/) {
-  return context.Undefined("--restrict forbids reading {text}", args[0].text());
-}
-
-template <auto kBody>
-Routine UnlessRestricted(const CallSite& site) {
-  return site.options.restricted ? Always<Forbidden>(site) : Always<kBody>(site);
-}
-
 bool Load(Context& context, const Value* args, Value& result) {
-  const Result<std::string> contents = ReadFile(std::string(args[0].text()), kMaxValueSize);
+  const size_t limit = std::min(kMaxValueSize, context.heap.limit());
+  const Result<std::string> contents = ReadFile(std::string(args[0].text()), limit);
   if (!contents.ok()) {
     return context.Undefined("{note}", args[0].text(), contents.status().message());
   }
@@ -40,16 +33,26 @@ bool Load(Context& context, const Value* args, Value& result) {
   return true;
 }
 
-bool GetEnv(Context& context, const Value* args, Value& result) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment while a program runs.
-  const char* text = std::getenv(std::string(args[0].text()).c_str());
-  if (text == nullptr) {
-    return context.Undefined("the environment has no variable {text}", args[0].text());
-  }
-  const Value bytes = CopyBytes(context.heap, text);
-  result = DecodeUtf8(context.heap, bytes);
-  context.heap.Release(bytes);
-  return true;
+// In microseconds since 1970. Every call gives the time of the first.
+const std::string& StartTime() {
+  static const std::string text = std::to_string(absl::ToUnixMicros(absl::Now()));
+  return text;
+}
+
+Routine BindGetEnv(const CallSite& /*site*/) {
+  return MakeRoutine([&start = StartTime()](Context& context, const Value* args, Value& result) {
+    const std::string name(args[0].text());
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment while a program runs.
+    const char* text = std::getenv(name.c_str());
+    if (text == nullptr && name == "SZL_START_TIME") text = start.c_str();
+    if (text == nullptr) {
+      return context.Undefined("the environment has no variable {text}", args[0].text());
+    }
+    const Value bytes = CopyBytes(context.heap, text);
+    result = DecodeUtf8(context.heap, bytes);
+    context.heap.Release(bytes);
+    return true;
+  });
 }
 
 void GetAdditionalInput(Context& context, const Value* args, Value& result) {
@@ -105,10 +108,11 @@ std::vector<Intrinsic> EnvironmentIntrinsics() {
       {"load", "(path: string): bytes",
        "The contents of a file. Undefined if it cannot be read. Assign it to a static, so that "
        "it is read once.",
-       Effect::kExternal, UnlessRestricted<Load>},
+       Effect::kExternal, Always<Load>},
       {"getenv", "(name: string): string",
-       "The value of an environment variable. Undefined if it is not set.", Effect::kExternal,
-       UnlessRestricted<GetEnv>},
+       "The value of an environment variable. Undefined if it is not set, but SZL_START_TIME is "
+       "then the time at which the program started, in microseconds.",
+       Effect::kExternal, BindGetEnv},
       {"getadditionalinput", "(label: string): bytes",
        "What the host program or setadditionalinput stored under the label for this record, or "
        "empty bytes.",

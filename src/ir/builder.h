@@ -25,7 +25,7 @@ class Builder {
   Label NewLabel();
   void Bind(Label label);
 
-  // Given to each instruction that does not refuse one with Site::kNone.
+  // Given to each instruction that Emit() appends.
   Site site() const { return site_; }
   void set_site(Site site) { site_ = site; }
 

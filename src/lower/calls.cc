@@ -56,7 +56,6 @@ FunctionLowerer::Operand FunctionLowerer::Invoke(const Expr& callee, const Regs&
                 .op = Op::kInvoke, .a = CellsOf(known->linked), .immediate = known->index};
 
   const Type* result = callee.type->element.type;
-  if (result == nullptr) result = BasicType(Kind::kVoid);
   if (result->kind != Kind::kVoid) call.dst = NewTemporary(*result);
   call.target = Undefined();
   builder_.Emit(call, arguments);

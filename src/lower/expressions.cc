@@ -13,6 +13,17 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr) {
   return result;
 }
 
+// Keeps no reference but the result's, so that what the expression read can then change in place.
+FunctionLowerer::Operand FunctionLowerer::LowerAlone(const Expr& expr) {
+  const Temporaries::Mark mark = temporaries_.mark();
+  Operand result = Lower(expr);
+  if (temporaries_.mark().references == mark.references) return result;
+  result = Pin(result, *expr.type);
+  Take(result, *expr.type);
+  temporaries_.DropReferencesTo(mark);
+  return Own(result.reg, *expr.type);
+}
+
 // Evaluates from right to left, as the original does with arguments and composites.
 FunctionLowerer::Regs FunctionLowerer::LowerAll(std::span<const Expr* const> exprs,
                                                 bool pin_counted) {

@@ -16,7 +16,7 @@ void FunctionLowerer::LowerFunction() {
     builder_.set_site(NewSite(source->span));
     LowerParameters();
     const Type* result = source->type->element.type;
-    const bool has_result = result != nullptr && result->kind != Kind::kVoid;
+    const bool has_result = result->kind != Kind::kVoid;
     if (has_result) result_ = builder_.NewRegister(ClassOf(*result));
     Lower(source->body);
     if (has_result) Stop("the function ended without a `return`");

@@ -121,6 +121,7 @@ class FunctionLowerer {
 
   // expressions.cc
   Operand Lower(const Expr& expr);
+  Operand LowerAlone(const Expr& expr);
   Regs LowerAll(std::span<const Expr* const> exprs, bool pin_counted = false);
   void LowerInto(Reg result, const Expr& expr);
   Value BuildConstant(const Expr& expr);
@@ -169,6 +170,9 @@ class FunctionLowerer {
   Reg MakeExclusive(const Slot& slot, const Type& type);
   Slot OpenPath(const tree::Variable& root, std::span<const Step> path);
   void WritePath(const tree::Variable& root, std::span<const Step> path, Operand value);
+  void Write(const tree::Variable& root, std::span<const Step> path, Operand value);
+  void AssignValue(const Expr& place, const Expr& value);
+  void AssignRecursiveJoin(const Expr& place, const tree::Binary& join);
   void SetPresence(Reg tuple, const Type& type, size_t field, bool is_present);
 
   // statements.cc

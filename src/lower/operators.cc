@@ -38,13 +38,11 @@ Op LessOp(Kind kind, bool or_equal) {
 
 }  // namespace
 
-FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Unary& node) {
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::Unary& node) {
   const Reg operand = Lower(*node.operand).reg;
   switch (node.op) {
-    case tree::UnaryOp::kNegate: {
-      const Op subtract = ArithmeticOp(BinaryOp::kSubtract, expr.type->kind == Kind::kFloat);
-      return {Compute(subtract, Word(0, ClassOf(*expr.type)), operand), true};
-    }
+    case tree::UnaryOp::kNegate:
+      return {Compute(Op::kSubtract, Word(0), operand), true};
     case tree::UnaryOp::kNot:
       return {Compute(Op::kXor, operand, Word(1)), true};
     case tree::UnaryOp::kComplement:

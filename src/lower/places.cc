@@ -25,6 +25,22 @@ tree::Exprs SubscriptsOf(const tree::Expr& access) {
   return {};
 }
 
+// As in `s = s[0:$ - 1]`.
+bool CutsOwnEnd(const tree::Expr& place, const tree::Expr& value) {
+  const auto* slice = std::get_if<tree::Slice>(&value.node);
+  return slice != nullptr && !std::holds_alternative<tree::Dollar>(slice->end->node) &&
+         !IsSlice(place) && tree::RootVariable(value) == tree::RootVariable(place);
+}
+
+// Null unless the assignment is like `tree.children = tree.children + more`.
+const tree::Binary* RecursiveJoinOf(const tree::Assign& assign) {
+  const auto* join = std::get_if<tree::Binary>(&assign.value->node);
+  const bool fits = join != nullptr && !IsSlice(*assign.place) &&
+                    tree::RootVariable(*join->left) == tree::RootVariable(*assign.place) &&
+                    SequenceLayout(*assign.value->type).is_recursive();
+  return fits ? join : nullptr;
+}
+
 }  // namespace
 
 FunctionLowerer::Operand FunctionLowerer::LowerAccess(const Expr& expr) {
@@ -46,7 +62,7 @@ FunctionLowerer::Step FunctionLowerer::LowerStep(const Expr& expr, bool pin,
   }
   Step step{&expr};
   for (const Expr* subscript : subscripts) {
-    const Operand value = Lower(*subscript);
+    const Operand value = LowerAlone(*subscript);
     step.subscripts.push_back(pin ? Pin(value, *subscript->type).reg : value.reg);
   }
   dollar_ = outer_dollar;
@@ -184,18 +200,48 @@ void FunctionLowerer::WritePath(const tree::Variable& root, std::span<const Step
   }
 }
 
+// The same, but the path may be empty.
+void FunctionLowerer::Write(const tree::Variable& root, std::span<const Step> path, Operand value) {
+  if (!path.empty()) return WritePath(root, path, value);
+  Overwrite(SlotOf(root, state_.storage.at(&root).index), *root.type, value, CountsReferences());
+  SetState(root, kDefined);
+}
+
+void FunctionLowerer::AssignValue(const Expr& place, const Expr& value) {
+  const Type& type = *place.type;
+  const Temporaries::Mark mark = temporaries_.mark();
+  Operand operand = LowerAlone(value);
+  // With a reference of its own, a value that is part of the root counts as sharing it.
+  if (BaseOf(place) != nullptr && (type.is_counted() || state_.facts.Of(place).may_assign)) {
+    operand = Pin(operand, type);
+  }
+  Write(*tree::RootVariable(place), LowerPath(place), operand);
+  // After a pop, the next push should find room where the popped elements were.
+  if (CutsOwnEnd(place, value)) {
+    temporaries_.DropReferencesTo(mark);
+    CallInto(Reg::kNone, Trim(type), std::array{operand.reg});
+  }
+}
+
+// An array of a recursive type grows in place only if nothing else holds it, lest it come to hold
+// itself. So the place lets go of it before the join.
+void FunctionLowerer::AssignRecursiveJoin(const Expr& place, const tree::Binary& join) {
+  const Type& type = *place.type;
+  const tree::Variable& root = *tree::RootVariable(place);
+  const Reg left = Pin(LowerAlone(*join.left), type).reg;
+  const Reg right = Pin(LowerAlone(*join.right), type).reg;
+  const std::vector<Step> path = LowerPath(place);
+  Write(root, path, {Compute(Op::kClear), true});
+  Write(root, path, Call(type, Join(type), {left, right}));
+}
+
 void FunctionLowerer::Lower(const Stmt& stmt, const tree::Assign& node) {
-  const tree::Variable& root = *tree::RootVariable(*node.place);
-  LowerSimple(stmt, &root, [&] {
-    const Type& type = *node.place->type;
-    Operand value = Lower(*node.value);
-    if (BaseOf(*node.place) == nullptr) {
-      Overwrite(SlotOf(root, state_.storage.at(&root).index), type, value, CountsReferences());
-      return SetState(root, kDefined);
+  LowerSimple(stmt, tree::RootVariable(*node.place), [&] {
+    if (const tree::Binary* join = RecursiveJoinOf(node)) {
+      AssignRecursiveJoin(*node.place, *join);
+    } else {
+      AssignValue(*node.place, *node.value);
     }
-    // With a reference of its own, a value that is part of the root counts as sharing it.
-    if (type.is_counted() || state_.facts.Of(*node.place).may_assign) value = Pin(value, type);
-    WritePath(root, LowerPath(*node.place), value);
   });
 }
 

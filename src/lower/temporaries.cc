@@ -21,9 +21,13 @@ void Temporaries::ReleaseTo(Mark mark) {
   }
 }
 
-void Temporaries::PopTo(Mark mark) {
+void Temporaries::DropReferencesTo(Mark mark) {
   ReleaseTo(mark);
   references_.resize(mark.references);
+}
+
+void Temporaries::PopTo(Mark mark) {
+  DropReferencesTo(mark);
   for (; registers_.size() > mark.registers; registers_.pop_back())
     builder_.Free(registers_.back());
 }

@@ -29,7 +29,9 @@ class Temporaries {
 
   // Releases what has been made since `mark`, for a jump that leaves it behind.
   void ReleaseTo(Mark mark);
-  // The same for the way straight on, after which its registers are reused.
+  // The same for the way straight on.
+  void DropReferencesTo(Mark mark);
+  // The same again, after which its registers are reused.
   void PopTo(Mark mark);
 
   // A label at which what has been made since `mark` is released, on the way to `target`.

@@ -16,13 +16,8 @@ namespace {
 
 constexpr const char* kNotACharacter = "a string cannot hold the character code {0}";
 
-// An argument as a container must hold it.
-Value Keep(const Type& type, const Value& argument) {
-  return type.is_scalar() ? Value{argument.word} : Retain(argument);
-}
-
 void Put(Heap& heap, Value& map, const Type& type, const Value& key, const Value& value) {
-  const Value kept = Keep(*type.element.type, value);
+  const Value kept = RetainArgument(*type.element.type, value);
   heap.Release(std::exchange(FindOrAddInMap(heap, map, *type.key.type, key), kept));
 }
 
@@ -43,8 +38,15 @@ Routine MakeTuple(const Type& type) {
   return MakeRoutine([&type](Context& context, const Value* args, Value& result) {
     const size_t count = type.fields.size();
     result = NewPresentTuple(context.heap, count);
-    for (size_t i = 0; i < count; ++i) result.fields()[i] = Keep(*type.fields[i].type, args[i]);
+    for (size_t i = 0; i < count; ++i)
+      result.fields()[i] = RetainArgument(*type.fields[i].type, args[i]);
   });
+}
+
+void TrimIfUnshared(Context& context, const SequenceLayout& layout, const Value& sequence) {
+  if (!context.cursor.IsSoleHolder(sequence)) return;
+  context.cursor.ForgetPast(sequence);
+  layout.Trim(context.heap, sequence);
 }
 
 // `string` with the bytes of the characters from `begin` to `end` replaced. Takes it over.
@@ -55,15 +57,17 @@ Value ReplaceCharacters(Context& context, const Value& string, size_t begin, siz
   // The cursor's marks stay true if one character replaces another, or all are ASCII.
   const bool same_shape = middle.size() == to - from && middle.characters() == end - begin &&
                           (middle.characters() == 1 || middle.is_ascii());
-  Object* owner = string.owner;
-  if (same_shape && owner != nullptr &&
-      owner->references == 1 + context.cursor.ReferencesTo(owner)) {
+  if (same_shape && context.cursor.IsSoleHolder(string)) {
     std::ranges::copy(middle.text(), string.pointer<char>() + from);
     return string;
   }
   const SequenceLayout layout(*BasicType(Kind::kString));
-  const Value bytes = from == string.size() ? layout.Join(context.heap, string, middle)
-                                            : layout.Splice(context.heap, string, from, to, middle);
+  // Joined to nothing, `middle` would be shared, and it may be in a caller's buffer.
+  const bool is_at_end = to == string.size() && from != 0;
+  const Value front = layout.Part(string, 0, from);
+  if (is_at_end) TrimIfUnshared(context, layout, front);
+  const Value bytes = is_at_end ? layout.Join(context.heap, front, middle)
+                                : layout.Splice(context.heap, string, from, to, middle);
   context.heap.Release(string);
   const size_t characters = string.characters() - (end - begin) + middle.characters();
   return Value::String(bytes.text(), characters, bytes.owner);
@@ -109,7 +113,7 @@ ir::NamedRoutine MakeComposite(const Type& type, size_t count) {
                                             Context& context, const Value* args, Value& result) {
                 result = NewArray(context.heap, element, count);
                 for (size_t i = 0; i < count; ++i) {
-                  InitElement(result, element, i, Keep(element, args[i]));
+                  InitElement(result, element, i, RetainArgument(element, args[i]));
                 }
               })};
   }
@@ -209,6 +213,13 @@ ir::NamedRoutine Unshare(const Type& type) {
                                                                  const Value* args, Value& result) {
             result = layout.Copy(context.heap, args[0]);
             context.heap.Release(args[0]);
+          })};
+}
+
+ir::NamedRoutine Trim(const Type& type) {
+  return {"trim", MakeRoutine([layout = SequenceLayout(type)](Context& context, const Value* args,
+                                                              Value& /*result*/) {
+            TrimIfUnshared(context, layout, args[0]);
           })};
 }
 

@@ -24,6 +24,9 @@ ir::NamedRoutine SliceOf(const Type& type);  // (sequence, begin, end)
 ir::NamedRoutine MapSize();                  // (map)
 ir::NamedRoutine MapSlot(const Type& type);  // (map, key): the address of the key's value
 
+ir::NamedRoutine Trim(
+    const Type& type);  // (sequence): frees the room after it, if it is not shared
+
 // These change a value.
 ir::NamedRoutine Unshare(const Type& type);      // (value)
 ir::NamedRoutine SetCharacter();                 // (string, index, character)

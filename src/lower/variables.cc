@@ -1,6 +1,8 @@
 // A variable lives in a register, unless it is static or an inner function uses it. It keeps its
 // value until it is overwritten or its function returns, so leaving a scope takes no code.
 
+#include <algorithm>
+
 #include "lower/function_lowerer.h"
 
 namespace szl::lower {
@@ -100,9 +102,13 @@ void FunctionLowerer::Lower(const Stmt& stmt, const tree::Declare& node) {
   const VariableFacts& facts = state_.facts.Of(variable);
   if (facts.function != nullptr) return;
 
-  Storage& storage = Allocate(variable);
+  // `when` uses what it ranges over twice, with any `?{}` in it, and its functions know one
+  // storage.
+  const bool is_repeat = state_.storage.contains(&variable);
+  Storage& storage = is_repeat ? state_.storage.at(&variable) : Allocate(variable);
   const bool is_released = CountsReferences() || facts.is_assigned;
-  if (variable.type->is_counted() && !variable.is_static && is_released) {
+  if (variable.type->is_counted() && !variable.is_static && is_released &&
+      !(is_repeat && std::ranges::count(owning_variables_, &variable) != 0)) {
     owning_variables_.push_back(&variable);
     builder_.In(ir::Builder::Section::kPrologue,
                 [&] { Store(SlotOf(variable, storage.index), Compute(Op::kClear)); });
@@ -114,7 +120,7 @@ void FunctionLowerer::Lower(const Stmt& stmt, const tree::Declare& node) {
   const auto initialize = [&] {
     const Operand value = Lower(*node.initializer);
     Overwrite(SlotOf(variable, storage.index), *variable.type, value,
-              loop_depth_ > 0 || (facts.is_used_by_initializer && is_released));
+              loop_depth_ > 0 || ((facts.is_used_by_initializer || is_repeat) && is_released));
   };
   const Label failed = builder_.NewLabel();
   const Label done = builder_.NewLabel();

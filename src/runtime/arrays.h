@@ -28,6 +28,11 @@ inline Value NewArray(Heap& heap, const Type& element, size_t size) {
   return element.is_scalar() ? NewScalarArray(heap, size) : NewValueArray(heap, size);
 }
 
+// An owned copy of a routine's argument. Only the word of a scalar argument means anything.
+inline Value RetainArgument(const Type& type, const Value& argument) {
+  return type.is_scalar() ? Value{argument.word} : Retain(argument);
+}
+
 // Borrowed from the array.
 inline Value ElementAt(const Value& array, const Type& element, size_t index) {
   return element.is_scalar() ? Value{array.scalars()[index]} : array.elements()[index];

@@ -26,6 +26,7 @@ class Heap {
 
   // Allocating past this many bytes throws FatalError.
   void set_limit(size_t bytes) { limit_ = bytes; }
+  size_t limit() const { return limit_; }
 
   // An object with one reference and `size` bytes that the caller must initialise.
   Object* Allocate(Object::Contents contents, size_t size) {

@@ -55,6 +55,18 @@ Value SequenceLayout::Join(Heap& heap, const Value& left, const Value& right) co
   return joined;
 }
 
+void SequenceLayout::Trim(Heap& heap, const Value& sequence) const {
+  if (sequence.size() == 0) return;  // It need not point into its owner.
+  Object& owner = *sequence.owner;
+  char* end = sequence.pointer<char>() + sequence.size() * stride_;
+  const size_t kept = end - owner.data();
+  if (holds_values_) {
+    const Value dropped = Value::View(end, (owner.used - kept) / stride_);
+    for (const Value& element : dropped.elements()) heap.Release(element);
+  }
+  owner.used = kept;
+}
+
 Value SequenceLayout::Splice(Heap& heap, const Value& sequence, size_t begin, size_t end,
                              const Value& middle) const {
   const Value spliced = Allocate(heap, sequence.size() - (end - begin) + middle.size());
@@ -73,9 +85,12 @@ Value SequenceLayout::Replace(Heap& heap, const Value& sequence, size_t begin, s
     CopyElements(middle, old.pointer<char>());
     return sequence;
   }
-  // Appending through an empty slice at the end is a common idiom.
-  const Value replaced = begin == sequence.size() ? Join(heap, sequence, middle)
-                                                  : Splice(heap, sequence, begin, end, middle);
+  // Pushing and popping through a slice at the end are common idioms.
+  const bool is_at_end = end == sequence.size();
+  const Value front = Part(sequence, 0, begin);
+  if (is_at_end && IsExclusive(sequence)) Trim(heap, front);
+  const Value replaced =
+      is_at_end ? Join(heap, front, middle) : Splice(heap, sequence, begin, end, middle);
   heap.Release(sequence);
   return replaced;
 }

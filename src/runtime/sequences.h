@@ -32,6 +32,10 @@ class SequenceLayout {
   // If the type is recursive, `left` must not be borrowed from another value.
   Value Join(Heap& heap, const Value& left, const Value& right) const;
 
+  // Drops what follows `sequence` in its object, so that Join can use the room again. No other
+  // value may share the object.
+  void Trim(Heap& heap, const Value& sequence) const;
+
   // `sequence` with `middle` in place of the elements from `begin` to `end`.
   Value Splice(Heap& heap, const Value& sequence, size_t begin, size_t end,
                const Value& middle) const;

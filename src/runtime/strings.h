@@ -2,6 +2,7 @@
 // otherwise. They throw FatalError for a result larger than kMaxValueSize.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -40,7 +41,8 @@ inline Value DecodeUtf8(Heap& heap, const Value& bytes) {
 }
 
 // Strings are stored as UTF-8 but indexed by character. When the two counts agree, s[i] is one
-// load. Otherwise we walk from the last position used, so that a scan stays linear.
+// load. Otherwise we walk from the nearest known place: an end of the string, or a mark that a
+// recent walk left. So a few scans at once, of one string or of several, each stay linear.
 class StringCursor {
  public:
   // The byte offset of character `index`, which may be one past the last.
@@ -48,30 +50,40 @@ class StringCursor {
     return string.is_ascii() ? index : Seek(heap, string, index);
   }
 
-  // How many of the references to `owner` are the cursor's own.
-  size_t ReferencesTo(const Object* owner) const {
-    return size_t{marks_[0].owner == owner} + size_t{marks_[1].owner == owner};
-  }
+  // Whether `string` holds the only reference to its owner, apart from the cursor's own.
+  bool IsSoleHolder(const Value& string) const;
 
-  // Gives those references back.
+  // Call when what follows `string` in its object may be overwritten.
+  void ForgetPast(const Value& string);
+
+  // Gives the cursor's references back.
   void Release(Heap& heap);
 
   // Call when the heap is reset or the input changes.
-  void Forget() {
-    if (marks_[0].start != nullptr) marks_[0] = marks_[1] = {};
-  }
+  void Forget() { mark_count_ = 0; }
 
  private:
-  struct Mark {
-    const char* start = nullptr;
-    Object* owner = nullptr;  // Retained, so that `start` cannot come to mean other text.
+  struct Place {
+    size_t DistanceTo(size_t other) const { return other > index ? other - index : index - other; }
+    // Returns the new offset.
+    size_t WalkTo(size_t target, const char* start);
+
     size_t index = 0;
     size_t offset = 0;
   };
 
-  size_t Seek(Heap& heap, const Value& string, size_t index);
+  struct Mark {
+    const char* start = nullptr;
+    Object* owner = nullptr;  // Retained, so that `start` cannot come to mean other text.
+    Place place;
+  };
 
-  Mark marks_[2];  // The latest first. Two, for loops that compare one string with another.
+  size_t Seek(Heap& heap, const Value& string, size_t index);
+  size_t SeekFromNearest(Heap& heap, const Value& string, size_t index);
+  Mark& NewMark(Heap& heap, const Value& string);
+
+  size_t mark_count_ = 0;
+  std::array<Mark, 8> marks_;  // The latest first.
 };
 
 }  // namespace szl

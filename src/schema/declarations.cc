@@ -15,6 +15,7 @@
 #include <google/protobuf/descriptor.pb.h>
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -30,22 +31,19 @@ namespace {
 using pb::FieldDescriptor;
 using EnumNames = std::map<const pb::EnumDescriptor*, std::string>;
 
-std::string FloatLiteral(double value) {
+// With the fewest digits that tell it from other values of its own type.
+std::string FloatLiteral(std::floating_point auto value) {
   if (std::isnan(value)) return "nan";
   const std::string text = fmt::format("{}", value);
   return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
 }
 
-std::string IntLiteral(int64_t value) {
-  return value == INT64_MIN ? fmt::format("{} - 1", value + 1) : std::to_string(value);
-}
-
 std::string DefaultValue(const FieldDescriptor& field) {
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_INT32:
-      return IntLiteral(field.default_value_int32());
+      return std::to_string(field.default_value_int32());
     case FieldDescriptor::CPPTYPE_INT64:
-      return IntLiteral(field.default_value_int64());
+      return std::to_string(field.default_value_int64());
     case FieldDescriptor::CPPTYPE_UINT32:
       return fmt::format("{}U", field.default_value_uint32());
     case FieldDescriptor::CPPTYPE_UINT64:
@@ -57,7 +55,7 @@ std::string DefaultValue(const FieldDescriptor& field) {
     case FieldDescriptor::CPPTYPE_BOOL:
       return fmt::format("{}", field.default_value_bool());
     case FieldDescriptor::CPPTYPE_ENUM:
-      return IntLiteral(field.default_value_enum()->number());
+      return std::to_string(field.default_value_enum()->number());
     case FieldDescriptor::CPPTYPE_STRING:
       if (field.type() == FieldDescriptor::TYPE_STRING) {
         return StringLiteral(field.default_value_string());

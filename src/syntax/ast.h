@@ -191,7 +191,7 @@ struct Evaluate {
   const Expr* expr;
 };
 struct Emit {
-  Name table;
+  Path table;
   Exprs indices;
   const Expr* element = nullptr;
   const Expr* weight = nullptr;

@@ -119,7 +119,8 @@ const ast::Stmt* Parser::ParseIf() {
 
 ast::Emit Parser::ParseEmit() {
   Take();
-  ast::Emit emit = {.table = ParseName()};
+  ast::Emit emit = {.table = {ParseName()}};
+  for (Chain chain(*this); Accept(kDot); chain.AddLink()) emit.table.push_back(ParseMemberName());
   while (Accept(kLeftBracket)) {
     emit.indices.push_back(ParseExpr());
     Expect(kRightBracket);

@@ -15,10 +15,6 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // How many bytes of a long line are shown on each side of the caret.
 constexpr size_t kContext = 100;
 
-size_t Width(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return !IsContinuationByte(c); });
-}
-
 // With one character for each that a terminal would act on, or could not decode.
 std::string Printable(std::string_view text) {
   std::string out;
@@ -87,9 +83,10 @@ Location Sources::Locate(Span span) const {
   const Numbering& numbering =
       std::ranges::upper_bound(file.numberings, row, {}, &Numbering::first_row)[-1];
   const std::string_view before = Text({span.file, file.row_starts[row], span.begin});
-  return {.file = numbering.name,
-          .line = numbering.first_line + row - numbering.first_row,
-          .column = static_cast<uint32_t>(file.is_ascii ? before.size() : Width(before)) + 1};
+  return {
+      .file = numbering.name,
+      .line = numbering.first_line + row - numbering.first_row,
+      .column = static_cast<uint32_t>(file.is_ascii ? before.size() : CountCharacters(before)) + 1};
 }
 
 std::string_view Sources::Text(Span span) const {
@@ -124,9 +121,9 @@ std::string Sources::Render(Span span, std::string_view severity, std::string_vi
   after = after.substr(0, after.find_first_of("\r\n"));
   if (before.empty() && after.empty()) return out;
 
-  const size_t marked = Width(after.substr(0, span.end - span.begin));
+  const size_t marked = CountCharacters(after.substr(0, span.end - span.begin));
   return out + fmt::format("  {}{}\n  {}^{}\n", before, KeepStart(after),
-                           std::string(Width(before), ' '),
+                           std::string(CountCharacters(before), ' '),
                            std::string(std::max<size_t>(marked, 1) - 1, '~'));
 }
 

@@ -71,7 +71,7 @@ std::string SpellTuple(const Type& tuple) {
 
 std::string SpellFunction(const Type& function) {
   const Type* result = function.element.type;
-  const bool has_result = result != nullptr && result->kind != Kind::kVoid;
+  const bool has_result = result->kind != Kind::kVoid;
   return "function(" + SpellFields(function) + ")" + (has_result ? ": " + Spell(*result) : "");
 }
 

@@ -146,10 +146,9 @@ Routine BindArrayToTuple(const CallSite& site) {
 }
 
 Routine BindRetype(const CallSite& site) {
-  return MakeRoutine(
-      [scalar = site.result->is_scalar()](Context&, const Value* args, Value& result) {
-        result = scalar ? Value{args[0].word} : Retain(args[0]);
-      });
+  return MakeRoutine([type = site.result](Context&, const Value* args, Value& result) {
+    result = RetainArgument(*type, args[0]);
+  });
 }
 
 }  // namespace szl

@@ -11,16 +11,12 @@
 #include <string>
 
 #include "intrinsics/conversion/basic.h"
+#include "runtime/numbers.h"
 
 namespace szl {
 namespace {
 
 constexpr int64_t kMaxBase = 36;
-
-// INT64_MIN for NaN and for what does not fit, on every processor.
-uint64_t TruncateToInt(double x) {
-  return x >= -0x1p63 && x < 0x1p63 ? static_cast<int64_t>(x) : INT64_MIN;
-}
 
 uint64_t TruncateToUint(double x) {
   return x >= 0x1p63 ? TruncateToInt(x - 0x1p63) ^ uint64_t { 1 } << 63 : TruncateToInt(x);

@@ -10,6 +10,8 @@
 #include "intrinsics/proto.h"
 #include "intrinsics/time.h"
 #include "types/equality.h"
+#include "types/flattening.h"
+#include "types/kind_set.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -36,16 +38,14 @@ struct Rule {
   Status (*check)(const CallSite&) = nullptr;
 };
 
-constexpr unsigned Kinds(auto... kinds) { return ((1U << static_cast<unsigned>(kinds)) | ...); }
-
 struct BasicRule {
-  unsigned from;
-  unsigned to;
+  KindSet from;
+  KindSet to;
   Rule rule;
 };
 
 using enum Kind;
-constexpr unsigned kIntegers = Kinds(kInt, kUint);
+constexpr KindSet kIntegers = Kinds(kInt, kUint);
 
 constexpr BasicRule kBasicRules[] = {
     {kIntegers | Kinds(kBool, kTime, kFingerprint), kIntegers, {BindSameBits}},
@@ -99,13 +99,14 @@ bool ConvertsElements(const CallSite& site) {
 }
 
 Status CheckElements(const CallSite& site) {
+  const Type& from = *site.arguments[0].type;
+  // Arrays within arrays fill tuples within tuples, with a conversion for each field.
+  Status status = from.element.type->kind == kArray ? CheckFlattens(*site.result) : Status();
   for (const CallSite& element : ElementConversions(site)) {
-    if (const Status status = CheckConversion(element); !status.ok()) {
-      return Error("cannot convert {} to {}: {}", Spell(*site.arguments[0].type),
-                   Spell(*site.result), status.message());
-    }
+    if (status.ok()) status = CheckConversion(element);
   }
-  return {};
+  if (status.ok()) return {};
+  return Error("cannot convert {} to {}: {}", Spell(from), Spell(*site.result), status.message());
 }
 
 std::optional<Rule> FindRule(const CallSite& site) {
@@ -124,7 +125,7 @@ std::optional<Rule> FindRule(const CallSite& site) {
   if (from.kind == kString && IsArrayOfInt(to)) return Rule{BindStringToCodes, kUnicode};
   if (IsArrayOfInt(from) && to.kind == kString) return Rule{BindCodesToString, kEncoding};
   for (const BasicRule& basic : kBasicRules) {
-    if ((basic.from & Kinds(from.kind)) != 0 && (basic.to & Kinds(to.kind)) != 0) return basic.rule;
+    if (Includes(basic.from, from.kind) && Includes(basic.to, to.kind)) return basic.rule;
   }
   return std::nullopt;
 }

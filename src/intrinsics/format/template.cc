@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/assert.h"
 #include "runtime/utf8.h"
 #include "types/spelling.h"
 
@@ -98,7 +99,7 @@ Status CheckVerb(const Verb& verb, std::string_view written, const CallSite& sit
     return Error("the format has no argument for `{}`", written);
   }
   const Type& type = *site.arguments[argument].type;
-  if (type.kind == Kind::kError || rule->accepts(type.kind)) return {};
+  if (rule->accepts(type.kind)) return {};
   const bool wants_text = type.kind == Kind::kBytes && rule->accepts(Kind::kString);
   return Error("`{}` needs {}, but argument {} has type {}{}", written, rule->wanted, argument + 1,
                Spell(type), wants_text ? "; write `string(...)` around it" : "");
@@ -107,7 +108,7 @@ Status CheckVerb(const Verb& verb, std::string_view written, const CallSite& sit
 }  // namespace
 
 Result<FormatTemplate> FormatTemplate::Parse(const CallSite& site) {
-  if (!site.arguments[0].constant) return Error("a format must be a constant string");
+  SZL_ASSERT(site.arguments[0].constant.has_value());
   std::string_view rest = site.arguments[0].constant->text;
   FormatTemplate format;
   size_t argument = 1;

@@ -28,6 +28,13 @@ struct Blade {
 
 using Stage = std::vector<Blade>;
 
+// Counts the characters before `rest`, not in it, so that eating a text bit by bit stays linear.
+Value Suffix(const Value& whole, std::string_view rest) {
+  const std::string_view eaten = whole.text().substr(0, whole.size() - rest.size());
+  const size_t skipped = whole.is_ascii() ? eaten.size() : CountCharacters(eaten);
+  return Retain(Value::String(rest, whole.characters() - skipped, whole.owner));
+}
+
 // The state of one call.
 class Sawing {
  public:
@@ -158,7 +165,7 @@ class Saw {
     *field++ = pieces;
     for (const std::string_view rest : rests_) {
       *field = NewValueArray(heap, 1);
-      (field++)->elements()[0] = Substring(subject, rest);
+      (field++)->elements()[0] = Suffix(subject, rest);
     }
     return tuple;
   }

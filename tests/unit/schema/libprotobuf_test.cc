@@ -114,8 +114,9 @@ bool SameElement(const Message& message, const FieldDescriptor* field, int index
       return value.as_uint() == get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
     case FieldDescriptor::CPPTYPE_DOUBLE:
       return value.as_float() == get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble);
-    case FieldDescriptor::CPPTYPE_FLOAT:
-      return value.as_float() == get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat);
+    case FieldDescriptor::CPPTYPE_FLOAT:  // A default such as 0.1 is not rounded to 32 bits.
+      return static_cast<float>(value.as_float()) ==
+             get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat);
     case FieldDescriptor::CPPTYPE_BOOL:
       return value.as_bool() == get(&Reflection::GetBool, &Reflection::GetRepeatedBool);
     case FieldDescriptor::CPPTYPE_ENUM:
