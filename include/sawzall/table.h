@@ -24,8 +24,8 @@ namespace sawzall {
 struct SzlEmit {
   std::string_view element;
   std::string_view weight;  // Empty if the table has none.
-  // Random bits for sampling. They depend on --seed and on the emit's place in the input, and not
-  // on which thread ran it.
+  // Random bits, if the writer Samples(). They depend on --seed and on the record and its place in
+  // the input, and not on which thread ran it.
   uint64_t random = 0;
 };
 
@@ -113,6 +113,8 @@ class SZL_EXPORT SzlTabWriter {
   virtual bool WritesToMill() const { return true; }
   // True if every key has exactly one row.
   virtual bool HasOneRow() const { return false; }
+  // True if its entries read SzlEmit::random.
+  virtual bool Samples() const { return false; }
   // False if any split of the emits, merged in any order, gives the same rows. Otherwise a job
   // deals its input to threads in a fixed way, so that it prints the same each time.
   virtual bool DependsOnOrder() const { return true; }

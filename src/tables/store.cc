@@ -20,9 +20,12 @@ constexpr size_t kEntryOverhead = 32;
 // Takes an emit's leaves apart: a slot for its key, and the rest as an entry wants it.
 class EmitReader {
  public:
-  explicit EmitReader(const SzlTableType& type)
-      : key_packer_(type.indices), key_(type.indices), element_(type.element) {
-    if (type.weight) weight_.emplace(*type.weight);
+  explicit EmitReader(const SzlTabWriter& writer)
+      : key_packer_(writer.type().indices),
+        key_(writer.type().indices),
+        element_(writer.type().element),
+        samples_(writer.Samples()) {
+    if (const auto& weight = writer.type().weight) weight_.emplace(*weight);
   }
 
   [[gnu::always_inline]] uint64_t* FindOrAddKey(SlotTable& table, const Value* leaves) {
@@ -36,23 +39,31 @@ class EmitReader {
   [[gnu::always_inline]] SzlEmit Read(const Context& context, const Value* leaves) {
     order_ = {context.position, context.position == order_.position ? next_sequence_ : 0};
     next_sequence_ = order_.sequence + 1;
-    const uint64_t place = context.seed * 0xd134'2543'de82'ef95 +
-                           order_.position * 0xa076'1d64'78bd'642f + order_.sequence;
-
     leaves += key_packer_.leaf_count();
     return {element_.Encode(leaves),
             weight_ ? weight_->Encode(leaves + element_.leaf_count()) : std::string_view(),
-            RandomBits(place).Next()};
+            samples_ ? Draw(context) : 0};
   }
 
   // Of the emit last read.
   EmitOrder order() const { return order_; }
 
  private:
+  // The record takes part so that two days' jobs, whose results may be merged, draw independently.
+  uint64_t Draw(const Context& context) {
+    if (order_.sequence == 0) {
+      const uint64_t place = context.seed * 0xd134'2543'de82'ef95 + order_.position;
+      random_ = RandomBits(StableHash(context.input.text(), RandomBits(place).Next()));
+    }
+    return random_.Next();
+  }
+
   AnyKeyPacker key_packer_;
   LeafEncoder key_;
   LeafEncoder element_;
   std::optional<LeafEncoder> weight_;
+  bool samples_;
+  RandomBits random_{0};
   EmitOrder order_;
   uint64_t next_sequence_ = 0;
 };
@@ -60,7 +71,7 @@ class EmitReader {
 // For kinds that aggregate. A slot owns its key's entry, and remembers that entry's size.
 class EntryStore final : public TableStore {
  public:
-  explicit EntryStore(const SzlTabWriter& writer) : writer_(writer), reader_(writer.type()) {}
+  explicit EntryStore(const SzlTabWriter& writer) : writer_(writer), reader_(writer) {}
   ~EntryStore() override { DeleteEntries(); }
 
   void Emit(Context& context, const Value* leaves) override {
@@ -117,7 +128,7 @@ class EntryStore final : public TableStore {
 // For kinds that do not aggregate. A slot leads to its key's latest piece, and that to the earlier.
 class PieceStore final : public TableStore {
  public:
-  explicit PieceStore(const SzlTabWriter& writer) : writer_(writer), reader_(writer.type()) {}
+  explicit PieceStore(const SzlTabWriter& writer) : writer_(writer), reader_(writer) {}
 
   void Emit(Context& context, const Value* leaves) override {
     uint64_t& latest = *reader_.FindOrAddKey(table_, leaves);

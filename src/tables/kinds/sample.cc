@@ -1,6 +1,5 @@
 // sample(N): N emits, each as likely as any other. Every emit draws a random rank and the lowest
 // are kept, so the sample of a union is found among the samples of its parts, whatever their sizes.
-#include "tables/hash.h"
 #include "tables/kinds/built_in.h"
 #include "tables/packing.h"
 #include "tables/ranking.h"
@@ -13,9 +12,10 @@ class SampleWriter final : public RankingWriter {
   explicit SampleWriter(const SzlTableType& type)
       : RankingWriter(type, {SzlType::Kind::kUint}, Best::kLowest) {}
 
-  // The element takes part so that two jobs with one seed do not choose the same record numbers.
+  bool Samples() const override { return true; }
+
   std::optional<std::string_view> Rank(const SzlEmit& emit, RankBuffer& buffer) const override {
-    const Packed rank = PackUint(StableHash(emit.element, emit.random));
+    const Packed rank = PackUint(emit.random);
     return std::string_view(buffer.data(), rank.Store(buffer.data()));
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/copy_text.h"
 #include "tables/hash.h"
 #include "tables/kinds/built_in.h"
 #include "tables/packing.h"
@@ -21,12 +22,14 @@ class WeightedSampleWriter final : public RankingWriter {
   explicit WeightedSampleWriter(const SzlTableType& type)
       : RankingWriter(type, {kTuple, {{"time", {kFloat}}, *type.weight}}, Best::kLowest) {}
 
+  bool Samples() const override { return true; }
+
   std::optional<std::string_view> Rank(const SzlEmit& emit, RankBuffer& buffer) const override {
     const double weight = ToFloat(emit.weight);
     if (std::isnan(weight) || weight <= 0) return std::nullopt;
-    const double unit_time = -std::log(ToFraction(StableHash(emit.element, emit.random)));
+    const double unit_time = -std::log(ToFraction(emit.random));
     const size_t size = PackFloat(std::log(unit_time) - std::log(weight)).Store(buffer.data());
-    std::ranges::copy(emit.weight, buffer.data() + size);
+    CopyText(emit.weight, buffer.data() + size);
     return std::string_view(buffer.data(), size + emit.weight.size());
   }
 
