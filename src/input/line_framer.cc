@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "input/find_bytes.h"
 #include "input/framer.h"
 #include "input/lines.h"
@@ -6,10 +8,10 @@ namespace szl {
 namespace {
 
 // Whether a file that is this one line is really several that end with CR. An editor may have added
-// an LF to the last.
+// an LF to the last, but a proper line with one stray CR is just that.
 bool HasOnlyCarriageReturns(std::string_view line) {
-  if (line.ends_with('\n')) line = line.substr(0, line.find_last_not_of("\r\n") + 1);
-  return line.find('\r') != std::string_view::npos;
+  if (!line.ends_with('\n')) return line.find('\r') != std::string_view::npos;
+  return std::ranges::count(line.substr(0, line.find_last_not_of("\r\n") + 1), '\r') > 1;
 }
 
 class LineFramer final : public Framer {
