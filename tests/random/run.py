@@ -15,6 +15,7 @@ from generate import Generator
 # A file for each record, so that threads share even so small an input.
 RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b")
 FLAGS = ("--ignore_undefs", "--table_output=totals,seen")
+UNCOMPARED = "the original refused it or crashed"
 
 
 def run(
@@ -42,8 +43,9 @@ def check(seed: int, args: argparse.Namespace, inputs: list[Path]) -> str:
             return f"exit status {plain.returncode}: {errors[:1]}"
         if original:
             theirs = run([original, "--nonative"], program, inputs)
-            same = comparable(theirs.stdout) == comparable(plain.stdout)
-            return "" if same or theirs.returncode != 0 else "the original differs"
+            if comparable(theirs.stdout) == comparable(plain.stdout):
+                return ""
+            return UNCOMPARED if theirs.returncode != 0 else "the original differs"
         fast = run([szl, "--native=always", "--threads=4"], program, inputs)
         same = (fast.returncode, fast.stdout, fast.stderr) == (0, plain.stdout, plain.stderr)
         return "" if same else "native code differs"
@@ -64,17 +66,21 @@ def main() -> int:
         print(Generator(args.show, args.statements).program(), end="")
         return 0
 
-    seeds, failed = range(args.first, args.first + args.count), 0
+    seeds, failed, uncompared = range(args.first, args.first + args.count), 0, 0
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         inputs = [Path(scratch, f"{index}.txt") for index in range(len(RECORDS))]
         for path, record in zip(inputs, RECORDS, strict=True):
             path.write_text(record + "\n", encoding="utf-8")
         problems = pool.map(lambda seed: check(seed, args, inputs), seeds)
         for seed, problem in zip(seeds, problems, strict=True):
-            if problem:
+            if problem == UNCOMPARED:
+                uncompared += 1
+            elif problem:
                 failed += 1
                 print(f"FAIL seed {seed}: {problem}", flush=True)
-    print(f"{len(seeds) - failed} passed, {failed} failed")
+    print(f"{len(seeds) - failed - uncompared} passed, {failed} failed")
+    if uncompared:
+        print(f"{uncompared} were not compared: {UNCOMPARED}")
     return 1 if failed else 0
 
 
