@@ -5,6 +5,10 @@ target_include_directories(szl_settings INTERFACE ${PROJECT_SOURCE_DIR}/include
 target_compile_options(szl_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                               -ffp-contract=off)
 
+# For the layers that switch on types for each record. On many virtual machines a jump with several
+# targets is always mispredicted, and a few comparisons are not.
+set(SZL_SWITCH_BY_COMPARING -fno-jump-tables)
+
 # szl_layer(NAME [USES layer...] [LIBRARIES target...] [TEST_LIBRARIES target...])
 #
 # Makes the library szl_NAME of the current folder's sources, less any *_main.cc, and the test

@@ -5,8 +5,10 @@
 
 #include <bit>
 #include <charconv>
+#include <type_traits>
 
 #include "base/assert.h"
+#include "codec/decimal.h"
 #include "codec/time_parse.h"
 
 namespace szl {
@@ -20,6 +22,7 @@ std::string_view WithoutPlus(std::string_view text) {
 // marking thousands.
 template <class Integer>
 std::optional<uint64_t> ParseCellInteger(std::string_view text) {
+  if (uint64_t word = 0; std::is_signed_v<Integer> && ReadPlainDecimal(text, word)) return word;
   text = WithoutPlus(text);
   Integer value = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "codec/decimal.h"
 #include "codec/json_basic.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
@@ -50,14 +51,13 @@ std::string Found(const JsonNode& node) {
 
 // Whether `node` is sure to convert, so that there is no need to try.
 bool Fits(const JsonNode& node, Kind kind) {
-  constexpr size_t kSafeDigits = 18;
   switch (kind) {
     case Kind::kString:
     case Kind::kBytes:
       return node.is_string();
     case Kind::kInt:
     case Kind::kFloat:
-      return node.kind == JsonKind::kInteger && node.size <= kSafeDigits;
+      return node.kind == JsonKind::kInteger && node.size <= kMaxPlainDigits;
     default:
       return false;
   }
@@ -69,8 +69,15 @@ class Builder {
   Builder(Heap& heap, const Value& text, TimeZone& zone, std::vector<uint32_t>& notes)
       : heap_(heap), text_(text), zone_(zone), notes_(notes) {}
 
-  // `out` must own nothing.
-  bool Build(const JsonPlan& plan, JsonNode& node, Value& out) {
+  // `out` must own nothing. Most of what a log holds is plain ints and strings, which take no call.
+  [[gnu::always_inline]] bool Build(const JsonPlan& plan, JsonNode& node, Value& out) {
+    const Kind kind = plan.type->kind;
+    if (kind == Kind::kString && node.kind == JsonKind::kAsciiString) {
+      out = Retain(Value::String(node.content(), node.content().size(), text_.owner));
+      return true;
+    }
+    if (kind == Kind::kInt && node.is_number() && ReadPlainDecimal(node.text(), out.word))
+      return true;
     return plan.type->is_basic() ? Basic(*plan.type, node, &text_, out)
                                  : Composite(plan, node, out);
   }

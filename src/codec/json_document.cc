@@ -9,6 +9,7 @@
 #include <new>
 #include <string>
 
+#include "base/copy_text.h"
 #include "codec/json_shape.h"
 
 namespace szl {
@@ -30,7 +31,7 @@ constexpr int kRest = 512;
 char* CopyPadded(std::string_view text, size_t offset, std::string& buffer) {
   const size_t room = text.size() + 2 * offset + kJsonPadding;
   if (buffer.size() < room) buffer.resize(room);
-  char* const end = std::ranges::copy(text, buffer.data() + offset).out;
+  char* const end = CopyText(text, buffer.data() + offset);
   std::fill_n(end, offset + kJsonPadding, '\0');
   return buffer.data();
 }

@@ -44,6 +44,24 @@ size_t AppendEscaped(std::string_view text, std::string& out) {
   return kUnitEscapeSize;
 }
 
+const char* SkipDigits(const char* p) {
+  while (NonDigitsAt(p) == 0) p += 16;
+  return p + std::countr_zero(NonDigitsAt(p));
+}
+
+const char* ScanExponent(const char* p) {
+  if (*p == '+' || *p == '-') ++p;
+  const char* const end = SkipDigits(p);
+  return end != p ? end : nullptr;
+}
+
+const char* ScanLiteral(const char* p, JsonKind& kind) {
+  kind = *p == 'n' ? JsonKind::kNull : JsonKind::kBool;
+  const std::string_view text(p, 5);
+  if (text.starts_with("true") || text.starts_with("null")) return p + 4;
+  return text == "false" ? p + 5 : nullptr;
+}
+
 }  // namespace
 
 const char* ScanRestOfString(const char* p) {
@@ -60,17 +78,21 @@ const char* ScanRestOfString(const char* p) {
   }
 }
 
-const char* ScanExponent(const char* p) {
-  if (*p == '+' || *p == '-') ++p;
-  const char* const end = SkipDigits(p);
-  return end != p ? end : nullptr;
-}
-
-const char* ScanLiteral(const char* p, JsonKind& kind) {
-  kind = *p == 'n' ? JsonKind::kNull : JsonKind::kBool;
-  const std::string_view text(p, 5);
-  if (text.starts_with("true") || text.starts_with("null")) return p + 4;
-  return text == "false" ? p + 5 : nullptr;
+const char* ScanNumberOrLiteral(const char* p, JsonKind& kind) {
+  const char* const digits = p + (*p == '-' ? 1 : 0);
+  const char* end = SkipDigits(digits);
+  if (end == digits) return ScanLiteral(p, kind);
+  if (*digits == '0' && end != digits + 1) return nullptr;
+  kind = JsonKind::kInteger;
+  if (*end == '.') {
+    kind = JsonKind::kReal;
+    const char* const fraction = end + 1;
+    end = SkipDigits(fraction);
+    if (end == fraction) return nullptr;
+  }
+  if (*end != 'e' && *end != 'E') return end;
+  kind = JsonKind::kReal;
+  return ScanExponent(end + 1);
 }
 
 std::string_view UnescapeJson(std::string_view content, std::string& buffer) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "codec/lane_bits.h"
+
 namespace szl {
 
 enum class JsonKind : uint8_t {
@@ -25,57 +27,62 @@ enum class JsonKind : uint8_t {
 inline constexpr size_t kJsonPadding = 64;
 
 // The first quote, backslash or control character, or if Byte is signed, non-ASCII byte.
+// It takes 32 bytes a step, so that the branch goes the same way for most strings.
 template <class Byte>
-const char* FindStringStop(const char* p) {
+[[gnu::always_inline]] inline const char* FindStringStop(const char* p) {
   typedef Byte Block __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): for GCC.
-  for (;; p += sizeof(Block)) {
+  const auto stops_at = [](const char* start) {
     Block block;
-    std::memcpy(&block, p, sizeof block);
-    const auto stops = (block < ' ') | (block == '"') | (block == '\\');
-    uint64_t halves[2];
-    std::memcpy(halves, &stops, sizeof halves);
-    if (halves[0] != 0) return p + std::countr_zero(halves[0]) / 8;
-    if (halves[1] != 0) return p + 8 + std::countr_zero(halves[1]) / 8;
+    std::memcpy(&block, start, sizeof block);
+    return LaneBits((block < ' ') | (block == '"') | (block == '\\'));
+  };
+  for (;; p += 2 * sizeof(Block)) {
+    const uint32_t stops = stops_at(p) | stops_at(p + sizeof(Block)) << sizeof(Block);
+    if (stops != 0) return p + std::countr_zero(stops);
   }
 }
 
-inline const char* SkipDigits(const char* p) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  for (;; p += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, p, sizeof word);
-    word ^= kOnes * '0';
-    const uint64_t others = (word | (word + kOnes * (0x80 - 10))) & (kOnes * 0x80);
-    if (others != 0) return p + std::countr_zero(others) / 8;
+// A bit for each of 16 bytes that is not a digit.
+inline uint32_t NonDigitsAt(const char* p) {
+  using Block [[gnu::vector_size(16)]] = int8_t;
+  Block block;
+  std::memcpy(&block, p, sizeof block);
+  return LaneBits((block < '0') | (block > '9'));
+}
+
+// The end of an integer or decimal of under 16 bytes, or null if `p` starts with anything else.
+// Every step works from one load, since the next scalar cannot be found until this one is measured.
+[[gnu::always_inline]] inline const char* ScanShortNumber(const char* p, JsonKind& kind) {
+  const uint32_t sign = *p == '-' ? 1 : 0;
+  uint32_t stops = NonDigitsAt(p) ^ sign;
+  if (stops == 0) return nullptr;
+  uint32_t size = std::countr_zero(stops);
+  if (size == sign || (p[sign] == '0' && size != sign + 1)) return nullptr;
+  kind = JsonKind::kInteger;
+  if (p[size] == '.') {
+    stops &= stops - 1;
+    if (stops == 0 || (stops >> size & 2) != 0) return nullptr;
+    size = std::countr_zero(stops);
+    kind = JsonKind::kReal;
   }
+  return p[size] == 'e' || p[size] == 'E' ? nullptr : p + size;
 }
 
 // The parts of ScanJsonScalar that are seldom needed.
 const char* ScanRestOfString(const char* p);
-const char* ScanExponent(const char* p);
-const char* ScanLiteral(const char* p, JsonKind& kind);
+const char* ScanNumberOrLiteral(const char* p, JsonKind& kind);
 
 // The end of the scalar that starts at `p`, or null if none does. UTF-8 is not checked.
-inline const char* ScanJsonScalar(const char* p, JsonKind& kind) {
+[[gnu::always_inline]] inline const char* ScanJsonScalar(const char* p, JsonKind& kind) {
   if (*p == '"') {
     p = FindStringStop<int8_t>(p + 1);
-    kind = *p == '"' ? JsonKind::kAsciiString : JsonKind::kOtherString;
-    return *p == '"' ? p + 1 : ScanRestOfString(p);
+    kind = JsonKind::kAsciiString;
+    if (*p == '"') return p + 1;
+    kind = JsonKind::kOtherString;
+    return ScanRestOfString(p);
   }
-  const char* const digits = p + (*p == '-' ? 1 : 0);
-  const char* end = SkipDigits(digits);
-  if (end == digits) return ScanLiteral(p, kind);
-  if (*digits == '0' && end != digits + 1) return nullptr;
-  kind = JsonKind::kInteger;
-  if (*end == '.') {
-    kind = JsonKind::kReal;
-    const char* const fraction = end + 1;
-    end = SkipDigits(fraction);
-    if (end == fraction) return nullptr;
-  }
-  if (*end != 'e' && *end != 'E') return end;
-  kind = JsonKind::kReal;
-  return ScanExponent(end + 1);
+  const char* const end = ScanShortNumber(p, kind);
+  return end != nullptr ? end : ScanNumberOrLiteral(p, kind);
 }
 
 // The bytes that stand between the quotes of a checked string: `content` itself, or if it has

@@ -37,15 +37,16 @@ bool JsonShape::Match(std::string_view text, const char* padded, bool& non_ascii
   const char* const end = padded + text.size();
   const char* p = padded;
   const Stretch* stretch = stretches_.data();
+  JsonNode* const first = nodes.data();
   for (const uint32_t index : scalars) {
     if (!stretch->IsAt(p, end)) return false;
     const char* const start = p + stretch++->size();
-    JsonNode& node = nodes[index];
+    JsonNode& node = first[index];
     p = ScanJsonScalar(start, node.kind);
     if (p == nullptr) return false;
     node.data = text.data() + (start - padded);
     node.size = p - start;
-    non_ascii |= node.kind == JsonKind::kOtherString;
+    if (node.kind == JsonKind::kOtherString) non_ascii = true;
   }
   return stretch->IsAt(p, end) && p + stretch->size() == end;
 }

@@ -16,10 +16,29 @@ namespace {
 
 using Action = ProtoStep::Action;
 
-Value NewMessage(Heap& heap, const MessageLayout& layout) {
+[[gnu::always_inline]] inline Value NewMessage(Heap& heap, const MessageLayout& layout) {
   const Value tuple = NewTuple(heap, layout.defaults.size());
   std::ranges::copy(layout.defaults, tuple.fields());
   return tuple;
+}
+
+// A program reads few of a log's fields, and most of the rest are numbers and short strings with a
+// one-byte tag. This passes over a run of those, and leaves anything else to the decoder.
+const char* SkipUnread(const MessagePlan& plan, const char* p, const char* end) {
+  while (static_cast<size_t>(end - p) > sizeof(uint64_t)) {
+    const Action action = plan.short_actions[static_cast<uint8_t>(*p)];
+    const char* next = nullptr;
+    if (action == Action::kSkipVarint) {
+      uint64_t unused = 0;
+      next = ReadVarint(p + 1, end, unused);
+    } else if (action == Action::kSkipDelimited) {
+      const auto size = static_cast<uint8_t>(p[1]);
+      if (size < 0x80 && size <= end - p - 2) next = p + 2 + size;
+    }
+    if (next == nullptr) break;
+    p = next;
+  }
+  return p;
 }
 
 // Each reading method returns the end of what it read, or null once it has set the cause.
@@ -31,7 +50,7 @@ class Decoder {
   // Reads up to `end`, or for a group, whose `number` is not zero, up to its end tag.
   const char* Fields(const MessagePlan& plan, const char* p, const char* end, const Value& tuple,
                      uint32_t number) {
-    while (p != end) {
+    while ((p = SkipUnread(plan, p, end)) != end) {
       const char* const start = p;
       uint64_t tag = 0;
       p = ReadSmallVarint(p, end, tag);
@@ -144,7 +163,7 @@ class Decoder {
   }
 
   // The tuple to decode into, borrowed from `parent`.
-  Value Submessage(const FieldLayout& field, const Value& parent) {
+  [[gnu::always_inline]] Value Submessage(const FieldLayout& field, const Value& parent) {
     if (!field.repeated && field.presence.IsSet(parent)) return parent.fields()[field.slot];
     const Value tuple = NewMessage(heap_, *field.message);
     Store(field, parent, tuple);

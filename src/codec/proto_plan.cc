@@ -101,6 +101,7 @@ const MessagePlan& ProtoPlans::Of(const MessageLayout& layout, const FieldFilter
       SetStep(plan, tag, skipped ? StepForUnknown(tag) : step);
     }
   }
+  for (uint32_t tag = 0; tag < 0x80; ++tag) plan.short_actions[tag] = plan.StepFor(tag).action;
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // The decoder's tables: for each message, what to do on meeting each tag.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -41,12 +42,16 @@ struct ProtoStep {
 };
 
 struct MessagePlan {
+  MessagePlan() { short_actions.fill(ProtoStep::Action::kBadTag); }
+
   const ProtoStep& StepFor(uint32_t tag) const {
     return tag < low_tags.size() ? low_tags[tag] : StepForHighTag(tag);
   }
   const ProtoStep& StepForHighTag(uint32_t tag) const;
 
   const MessageLayout* layout = nullptr;
+  // By the first byte of a tag: its action if that is the whole tag, or else kBadTag.
+  std::array<ProtoStep::Action, 256> short_actions;
   std::vector<ProtoStep> low_tags;  // Indexed by tag.
   std::map<uint32_t, ProtoStep> high_tags;
 };

@@ -48,7 +48,7 @@ class Buffer {
     ++size_;
   }
   void Append(std::span<const T> elements) {
-    std::ranges::copy(elements, Spare(elements.size()).data());
+    std::copy_n(elements.data(), elements.size(), Spare(elements.size()).data());
     size_ += elements.size();
   }
   void DropFront(size_t count) {
@@ -62,9 +62,15 @@ class Buffer {
   };
 
   // realloc moves a large buffer's pages rather than copying them, so a long record is held once.
-  void Grow(size_t needed) {
+  // A buffer of whole pages starts on one: some processors read a file up to three times as
+  // slowly into the few bytes after one, which is where malloc would put it.
+  [[gnu::noinline]] void Grow(size_t needed) {
+    constexpr size_t kPageSize = 4096;
     const size_t capacity = std::max(needed, 2 * capacity_);
-    void* const grown = std::realloc(static_cast<void*>(data()), capacity * sizeof(T));
+    const size_t bytes = capacity * sizeof(T);
+    void* const grown = capacity_ == 0 && bytes % kPageSize == 0
+                            ? std::aligned_alloc(kPageSize, bytes)
+                            : std::realloc(static_cast<void*>(data()), bytes);
     if (grown == nullptr) throw std::bad_alloc();
     std::ignore = data_.release();
     data_.reset(static_cast<T*>(grown));

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "base/copy_text.h"
 #include "intrinsics/groups.h"
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
@@ -53,7 +54,7 @@ int Pump(Heap& heap, z_stream& stream, int (*step)(z_stream*, int), Value& outpu
   while ((status == Z_OK || status == Z_BUF_ERROR) && stream.avail_out == 0) {
     if (output.size() == kMaxValueSize) ThrowTooLarge(kMaxValueSize + 1);
     const Value larger = NewBytes(heap, std::min(2 * output.size() + 1000, kMaxValueSize));
-    std::ranges::copy(output.text(), larger.pointer<char>());
+    CopyText(output.text(), larger.pointer<char>());
     stream.next_out = larger.pointer<Bytef>() + output.size();
     stream.avail_out = larger.size() - output.size();
     heap.Release(std::exchange(output, larger));

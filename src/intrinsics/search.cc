@@ -1,6 +1,7 @@
 // Finding and replacing literal text.
 #include <algorithm>
 
+#include "base/copy_text.h"
 #include "intrinsics/find_text.h"
 #include "intrinsics/groups.h"
 
@@ -58,11 +59,11 @@ void Replace(Context& context, const Value* args, Value& result) {
   char* out = result.pointer<char>();
   for (size_t i = 0; i < count; ++i) {
     const size_t offset = FindFirst(rest, old.text());
-    out = std::ranges::copy(rest.substr(0, offset), out).out;
-    out = std::ranges::copy(replacement.text(), out).out;
+    out = CopyText(rest.substr(0, offset), out);
+    out = CopyText(replacement.text(), out);
     rest.remove_prefix(offset + old.size());
   }
-  std::ranges::copy(rest, out);
+  CopyText(rest, out);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Cutting strings apart and joining them, with no regular expression.
 #include <algorithm>
 
+#include "base/copy_text.h"
 #include "intrinsics/character_set.h"
 #include "intrinsics/find_text.h"
 #include "intrinsics/groups.h"
@@ -82,10 +83,10 @@ void Join(Context& context, const Value* args, Value& result) {
     characters += part.characters();
   }
   result = NewString(context.heap, size, characters);
-  char* out = std::ranges::copy(parts[0].text(), result.pointer<char>()).out;
+  char* out = CopyText(parts[0].text(), result.pointer<char>());
   for (const Value& part : parts.subspan(1)) {
-    out = std::ranges::copy(separator.text(), out).out;
-    out = std::ranges::copy(part.text(), out).out;
+    out = CopyText(separator.text(), out);
+    out = CopyText(part.text(), out);
   }
 }
 

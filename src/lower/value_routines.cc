@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/copy_text.h"
 #include "intrinsics/fingerprint.h"
 #include "runtime/arrays.h"
 #include "runtime/compare.h"
@@ -58,7 +59,7 @@ Value ReplaceCharacters(Context& context, const Value& string, size_t begin, siz
   const bool same_shape = middle.size() == to - from && middle.characters() == end - begin &&
                           (middle.characters() == 1 || middle.is_ascii());
   if (same_shape && context.cursor.IsSoleHolder(string)) {
-    std::ranges::copy(middle.text(), string.pointer<char>() + from);
+    CopyText(middle.text(), string.pointer<char>() + from);
     return string;
   }
   const SequenceLayout layout(*BasicType(Kind::kString));

@@ -6,6 +6,8 @@
 #include <span>
 #include <string>
 
+#include "base/copy_text.h"
+
 namespace szl {
 namespace {
 
@@ -27,7 +29,7 @@ Value NewString(Heap& heap, size_t size, size_t characters) {
 
 Value CopyBytes(Heap& heap, std::string_view bytes) {
   const Value copy = NewBytes(heap, bytes.size());
-  std::ranges::copy(bytes, copy.pointer<char>());
+  CopyText(bytes, copy.pointer<char>());
   return copy;
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "base/copy_text.h"
 #include "runtime/maps.h"
 #include "tables/packing.h"
 
@@ -99,7 +100,7 @@ size_t LeafEncoder::PutMap(size_t at, const SzlType& type, const Value& map) {
 
   for (const auto& [key, value] : items) {
     at = PutByte(at, true);
-    std::ranges::copy(key, Reserve(at, key.size()));
+    CopyText(key, Reserve(at, key.size()));
     at = Put(at + key.size(), type.fields[1].type, *value);
   }
   return PutByte(at, false);

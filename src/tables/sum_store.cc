@@ -17,7 +17,8 @@
 namespace szl {
 namespace {
 
-constexpr size_t kCachedBytes = size_t{4} << 20;
+// Each key is a cache line, and a core has room for about this many beside its block of input.
+constexpr size_t kCachedKeys = 8192;
 constexpr size_t kQueueSize = 16;
 
 // For kIntegers below: the element has floats, or a number of fields with no code of its own.
@@ -140,7 +141,7 @@ class SumStore : public TableStore {
 
   void NoteGrowth() {
     set_memory(table_.PeakMemory() + allocated_);
-    if (queue_.empty() && table_.Memory() > kCachedBytes) {
+    if (queue_.empty() && table_.size() > kCachedKeys) {
       queue_.resize(kQueueSize, {.amounts = std::vector<uint64_t>(totals_.field_count())});
     }
   }

@@ -1,15 +1,15 @@
 // Numbers to one another, and to and from text. C's strtoll and strtod define which text is a
-// number; plain decimals, which are nearly all that logs hold, take a short cut. The text may be
-// any bytes, since lowering leaves the string() out of `int(string(field), 10)`.
+// number; plain decimals take a short cut. The text may be any bytes, since
+// lowering leaves the string() out of `int(string(field), 10)`.
 #include <fast_float/fast_float.h>
 
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <string>
 
+#include "codec/decimal.h"
 #include "intrinsics/conversion/basic.h"
 #include "runtime/numbers.h"
 
@@ -20,40 +20,6 @@ constexpr int64_t kMaxBase = 36;
 
 uint64_t TruncateToUint(double x) {
   return x >= 0x1p63 ? TruncateToInt(x - 0x1p63) ^ uint64_t { 1 } << 63 : TruncateToInt(x);
-}
-
-// Four to eight digits at once. A loop's end would be mispredicted whenever the length changes.
-inline bool ReadDigitsInWord(std::string_view text, uint64_t& number) {
-  constexpr uint64_t kZeros = 0x3030'3030'3030'3030;
-  const auto load = [&](size_t offset) {
-    uint32_t bytes = 0;
-    std::memcpy(&bytes, &text[offset], sizeof bytes);
-    return uint64_t{bytes} << 8 * offset;
-  };
-  const uint64_t digits = ((load(0) | load(text.size() - 4)) ^ kZeros) << 8 * (8 - text.size());
-  if (((digits | (digits + 0x7676'7676'7676'7676)) & 0x8080'8080'8080'8080) != 0) return false;
-  number = fast_float::parse_eight_digits_unrolled(digits | kZeros);
-  return true;
-}
-
-// Up to 18 digits, which cannot overflow, after an optional minus sign.
-inline bool ReadPlainDecimal(std::string_view text, Value& result) {
-  const bool negative = text.starts_with('-');
-  if (negative) text.remove_prefix(1);
-  if (text.empty() || text.size() > 18) return false;
-  uint64_t number = 0;
-  if (text.size() >= 4) {
-    const std::string_view head = text.substr(0, 8);
-    if (!ReadDigitsInWord(head, number)) return false;
-    text.remove_prefix(head.size());
-  }
-  for (const char c : text) {
-    const unsigned digit = static_cast<uint8_t>(c) - unsigned{'0'};
-    if (digit > 9) return false;
-    number = number * 10 + digit;
-  }
-  result = Value::Uint(negative ? 0 - number : number);
-  return true;
 }
 
 bool BadBase(Context& context, int64_t base) {
@@ -148,7 +114,7 @@ Routine BindStringToInteger(const CallSite& site) {
   const bool has_base = site.arguments.size() > 1;
   if (has_base && site.arguments[1].constant == Constant{10}) {
     return MakeRoutine([kind](Context& context, const Value* args, Value& result) {
-      return ReadPlainDecimal(args[0].text(), result) ||
+      return ReadPlainDecimal(args[0].text(), result.word) ||
              ReadInteger(context, args[0].text(), 10, kind, result);
     });
   }
@@ -157,7 +123,7 @@ Routine BindStringToInteger(const CallSite& site) {
     const int64_t base = has_base ? args[1].as_int() : 0;
     const bool maybe_octal = (text.starts_with('0') && text.size() > 1) || text.starts_with("-0");
     const bool decimal = base == 10 || (base == 0 && !maybe_octal);
-    return (decimal && ReadPlainDecimal(text, result)) ||
+    return (decimal && ReadPlainDecimal(text, result.word)) ||
            ReadInteger(context, text, base, kind, result);
   });
 }

@@ -1,0 +1,62 @@
+// Each short cut for numbers against the plain way of reading the same text.
+#include <gtest/gtest.h>
+
+#include <charconv>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "codec/decimal.h"
+#include "codec/json_scalar.h"
+#include "codec/lane_bits.h"
+
+namespace szl {
+namespace {
+
+constexpr int kTrials = 200'000;
+
+std::string NearlyANumber(std::mt19937& random) {
+  constexpr std::string_view kLetters = "00112345678901234567890123456789--..eE+,}/:\xB0";
+  std::string text(random() % 22, ' ');
+  for (char& c : text) c = kLetters[random() % kLetters.size()];
+  return text;
+}
+
+TEST(PlainDecimal, AgreesWithFromChars) {
+  std::mt19937 random(1);
+  for (int i = 0; i < kTrials; ++i) {
+    const std::string text = NearlyANumber(random);
+    int64_t wanted = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), wanted);
+    const bool is_plain = error == std::errc() && end == text.data() + text.size() &&
+                          text.size() - text.starts_with('-') <= kMaxPlainDigits;
+    uint64_t word = 0;
+    ASSERT_EQ(ReadPlainDecimal(text, word), is_plain) << text;
+    ASSERT_EQ(static_cast<int64_t>(word), is_plain ? wanted : 0) << text;
+  }
+}
+
+TEST(ShortJsonNumber, AgreesWithTheFullScan) {
+  std::mt19937 random(2);
+  for (int i = 0; i < kTrials; ++i) {
+    const std::string text = NearlyANumber(random) + std::string(kJsonPadding, '\0');
+    JsonKind kind{};
+    JsonKind wanted{};
+    const char* end = ScanJsonScalar(text.data(), kind);
+    ASSERT_EQ(end, ScanNumberOrLiteral(text.data(), wanted)) << text;
+    ASSERT_TRUE(end == nullptr || kind == wanted) << text;
+  }
+}
+
+TEST(LaneBits, GivesEachLaneItsBit) {
+  using Block [[gnu::vector_size(16)]] = int8_t;
+  for (uint32_t bits = 0; bits < 1 << 16; ++bits) {
+    Block block = {};
+    for (int lane = 0; lane < 16; ++lane) block[lane] = static_cast<int8_t>(bits >> lane & 1);
+    ASSERT_EQ(LaneBits(block != 0), bits);
+    ASSERT_EQ(LaneBitsPortably(block != 0), bits);
+  }
+}
+
+}  // namespace
+}  // namespace szl
