@@ -109,6 +109,11 @@ void CheckYield(Context& context, const ast::Yield& statement, Span span);
 // Reports each function that could outlive a variable that it uses.
 void CheckEscapes(Context& context);
 
+// clause_format.cc
+
+// For the formatter of a file() or proc(): marks the arguments that no record can affect.
+void MarkClauseArguments(Context& context, tree::IntrinsicCall& call);
+
 // static_order.cc
 
 // Reports each static whose initializer could reach a static or table that does not exist yet.

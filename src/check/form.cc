@@ -267,11 +267,11 @@ const tree::Expr* CheckFormat(Context& context, std::string_view intrinsic,
           is_static ? fmt::format(", and come to at most {} bytes", kMaxFoldedSize) : "");
     }
     call.arguments.push_back(RequireValue(context, value));
-    if (intrinsic != "format") call.markers.push_back(is_static ? Marker::kStatic : Marker::kNone);
   }
   const Constant* format = ConstantOf(call.arguments[0]);
   const bool is_plain_text = format != nullptr && format->text.find('%') == std::string::npos;
   if (is_plain_text && arguments.size() == 1) return call.arguments[0];
+  if (intrinsic != "format") MarkClauseArguments(context, call);
   return ValidateCall(context, std::move(call), StringType(), span);
 }
 

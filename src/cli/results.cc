@@ -26,7 +26,7 @@ Status Replay(const Results& results, const CommandLine& line) {
         const bool is_file = kind == Destination::kFile;
         if (line.flags.restrict && !(is_file && name == kStandardOutput)) {
           return Error("--restrict forbids the results' output to {}({})",
-                       is_file ? "file" : "proc", RecordExcerpt(name));
+                       is_file ? "file" : "proc", QuotedExcerpt(name));
         }
         return destinations.Write(kind, name, text);
       });

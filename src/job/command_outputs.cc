@@ -17,7 +17,7 @@
 namespace szl {
 namespace {
 
-std::string Describe(std::string_view command) { return "the command " + RecordExcerpt(command); }
+std::string Describe(std::string_view command) { return "the command " + QuotedExcerpt(command); }
 
 // SIGPIPE should end szl when its own reader goes away, but not when a command's does.
 bool WriteWithoutSigpipe(int descriptor, std::string_view text) {

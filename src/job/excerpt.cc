@@ -7,7 +7,7 @@
 
 namespace szl {
 
-std::string RecordExcerpt(std::string_view bytes) {
+std::string QuotedExcerpt(std::string_view bytes) {
   constexpr size_t kMostShown = 300;
   if (bytes.size() <= kMostShown) return fmt::format("'{}'", Printable(bytes));
   size_t shown = kMostShown;

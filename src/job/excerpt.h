@@ -6,6 +6,6 @@
 namespace szl {
 
 // Any bytes, made fit for a message: in quotes, cut short, and with nothing that a terminal obeys.
-std::string RecordExcerpt(std::string_view bytes);
+std::string QuotedExcerpt(std::string_view bytes);
 
 }  // namespace szl

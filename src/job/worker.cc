@@ -178,7 +178,7 @@ std::string Worker::DescribeRecord() {
   const uint64_t line = block_.LineOf(index);
   const std::string_view unit = options_.input.framing == Framing::kRecordio ? "record" : "line";
   const std::string file = Printable(context.source->name);
-  const std::string record = RecordExcerpt(block_.record(index));
+  const std::string record = QuotedExcerpt(block_.record(index));
   if (const uint64_t offset = options_.task.offset; offset != 0) {
     return fmt::format("{}: note: in {} {} after byte {}: {}\n", file, unit, line, offset, record);
   }

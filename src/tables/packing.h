@@ -1,5 +1,6 @@
-// The encoding of numbers (see docs/tables.md), made in registers. Writing a key byte by byte and
-// then loading it as words would stall the processor for longer than the table lookup takes.
+// The encoding of numbers (see docs/table-states.md), made in registers. Writing a key byte by
+// byte and then loading it as words would stall the processor for longer than the table lookup
+// takes.
 #pragma once
 
 #include <bit>

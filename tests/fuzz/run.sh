@@ -11,7 +11,7 @@ seed() {
   case $1 in
     source) cp tests/language/*/*.szl --backup=numbered "$2" ;;
     results) cp tests/cli/saved-fixtures/* "$2" ;;
-    json) echo '{"id":-1,"size":2,"name":"a\n","ok":true,"at":"2024-03-10T09:30:00Z",
+    json) printf %s '{"id":-1,"size":2,"name":"a\n","ok":true,"at":"2024-03-10T09:30:00Z",
       "tags":["x"],"geo":{"lat":1.5e2},"counts":{"k":1},"other":[null,{}]}' > "$2/event" ;;
     csv) printf 'name,count,ratio\r\n"a,""b""\nc",1,2.5,true,2024-03-10\n' > "$2/rows" ;;
     time)

@@ -1,4 +1,4 @@
-// The kinds that come with szl, a file each. docs/tables.md gives their rows, costs and states.
+// The kinds that come with szl, a file each. See docs/tables.md and docs/table-states.md.
 #pragma once
 
 #include <memory>
