@@ -20,6 +20,7 @@ namespace szl {
 namespace {
 
 constexpr size_t kFilesAheadPerWorker = 2;
+constexpr size_t kChunksAheadPerWorker = 2;
 
 // For repeatable reading: the workers that take a file's chunks in rotation.
 struct Team {
@@ -87,6 +88,7 @@ class Reader::Scheduler {
   // Gives the chunk, or for a parallel file only its sequence. Null when all have been claimed.
   std::shared_ptr<OpenFile> Claim(Chunk& chunk, Lookahead lookahead, size_t worker) {
     Lock lock(mutex_);
+    highest_worker_ = std::max(highest_worker_, worker);
     while (true) {
       const auto [file, may_open, may_wait] = Survey(lookahead, worker);
       if (file != nullptr) {
@@ -140,14 +142,17 @@ class Reader::Scheduler {
     changed_.notify_all();
   }
 
-  // Queues at least one chunk, and more for as long as other workers are waiting for them.
+  // Queues at least one chunk, and more for as long as other workers are waiting for them, or will
+  // be soon because no other file is left.
   void ReadInOrder(OpenFile& file, Chunk& own, Lock& lock) {
     if (own.text.capacity() != 0) spare_buffers_.push_back(std::move(own.text));
     bool more = true;
     while (more) {
       Chunk chunk{.sequence = file.read++, .text = TakeSpareBuffer()};
       Occupy(file, lock, [&] { file.reader.Read(chunk); });
-      more = !chunk.is_end && !file.is_closed && file.queue.size() < idle_ &&
+      const bool is_only_file = opened_ == paths_.size() && open_.size() == 1;
+      const size_t wanted = is_only_file ? kChunksAheadPerWorker * highest_worker_ : idle_;
+      more = !chunk.is_end && !file.is_closed && file.queue.size() < wanted &&
              options_.repeatable_workers == 0;
       file.queue.push_back(std::move(chunk));
       changed_.notify_all();
@@ -212,6 +217,7 @@ class Reader::Scheduler {
   std::vector<std::shared_ptr<OpenFile>> open_;  // In order. Each has chunks yet to be claimed.
   size_t opened_ = 0;
   size_t idle_ = 0;
+  size_t highest_worker_ = 0;
   BlockId last_wanted_ = {SIZE_MAX, UINT64_MAX};
   std::vector<Buffer<char>> spare_buffers_;
 };

@@ -40,7 +40,7 @@ class Reader {
 
   // Fills `block`, waiting if need be, or returns false when none is left. A file's blocks are
   // given out in order, and after any error the other files still are. Any thread may call it.
-  // `worker`, from 0, matters only with InputOptions::repeatable_workers.
+  // `worker` is the caller's number, from 0.
   bool Next(Block& block, Lookahead lookahead = Lookahead::kLaterFiles, size_t worker = 0);
 
   // Gives out no more blocks that come after `id`, and wakes any thread that waits on a pipe for
