@@ -9,11 +9,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <string_view>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "codec/lane_bits.h"
 
 namespace szl {
 
@@ -26,34 +26,64 @@ inline std::string_view TrimCsvSpace(std::string_view text) {
   return text;
 }
 
-// A bit for each quote or delimiter among the 64 bytes of `row` from `base`, which lies within it.
-inline uint64_t FindCsvMarksPortably(std::string_view row, size_t base, char delimiter) {
-  uint64_t marks = 0;
+// A bit for each byte that passes `test` among the 64 of `row` from `base`, which lies within it.
+// `test` takes an unsigned byte, or a vector of them.
+inline uint64_t FindInRowPortably(std::string_view row, size_t base, auto test) {
+  uint64_t found = 0;
   for (size_t i = base; i < std::min(row.size(), base + 64); ++i) {
-    marks |= static_cast<uint64_t>(row[i] == delimiter || row[i] == '"') << (i - base);
+    found |= static_cast<uint64_t>(test(static_cast<uint8_t>(row[i]))) << (i - base);
   }
-  return marks;
+  return found;
 }
 
-inline uint64_t FindCsvMarks(std::string_view row, size_t base, char delimiter) {
-#ifdef __SSE2__
-  if (row.size() >= 16) [[likely]] {
-    const auto mask_at = [&](size_t offset) -> uint64_t {
-      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&row[offset]));
-      return _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)),
-                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"'))));
-    };
-    // We may not read past the row, so loads that would are moved back to overlap the others.
-    const size_t last = row.size() - 16;
-    if (base > last) return mask_at(last) >> (base - last);
-    const auto placed = [&](size_t shift) {
-      shift = std::min(shift, last - base);
-      return mask_at(base + shift) << shift;
-    };
-    return placed(0) | placed(16) | placed(32) | placed(48);
+[[gnu::always_inline]] inline uint64_t FindInRow(std::string_view row, size_t base, auto test) {
+  using Block [[gnu::vector_size(16)]] = uint8_t;
+  if (row.size() < sizeof(Block)) [[unlikely]]
+    return FindInRowPortably(row, base, test);
+  const auto mask_at = [&](size_t offset) -> uint64_t {
+    Block bytes;
+    std::memcpy(&bytes, &row[offset], sizeof bytes);
+    return LaneBits(test(bytes));
+  };
+  // We may not read past the row, so loads that would are moved back to overlap the others.
+  const size_t last = row.size() - sizeof(Block);
+  if (base > last) return mask_at(last) >> (base - last);
+  const auto placed = [&](size_t shift) {
+    shift = std::min(shift, last - base);
+    return mask_at(base + shift) << shift;
+  };
+  return placed(0) | placed(16) | placed(32) | placed(48);
+}
+
+// Quotes and delimiters.
+inline uint64_t FindCsvMarks(std::string_view row, size_t base, uint8_t delimiter) {
+  return FindInRow(row, base, [=](auto bytes) { return (bytes == delimiter) | (bytes == '"'); });
+}
+
+// Most cells have neither a quote nor space at either end, and so are just what lies between two
+// delimiters. Calls `visit(text)` for the leading cells of that sort, while it returns true.
+// Returns the rest of the row, for a CsvCursor, if it meets a cell that may be of another.
+template <class Visitor>
+[[gnu::always_inline]] inline std::optional<std::string_view> ForEachPlainCsvCell(
+    std::string_view row, uint8_t delimiter, Visitor visit) {
+  const char* begin = row.data();
+  const char* const row_end = begin + row.size();
+  for (size_t base = 0; base < row.size(); base += 64) {
+    uint64_t ends = FindInRow(row, base, [=](auto bytes) { return bytes == delimiter; });
+    const uint64_t last_byte = uint64_t{1} << std::min<size_t>(row.size() - base - 1, 63);
+    const uint64_t cell_edges = (ends << 1 | ends >> 1 | 1 | last_byte) & ~ends;
+    const uint64_t doubts = cell_edges & FindInRow(row, base, [](auto bytes) {
+                              return (bytes <= ' ') | (bytes == '"');
+                            });
+    for (ends &= (doubts - 1) & ~doubts; ends != 0; ends &= ends - 1) {
+      const char* const end = row.data() + base + std::countr_zero(ends);
+      if (!visit(std::string_view(begin, end))) return std::nullopt;
+      begin = end + 1;
+    }
+    if (doubts != 0) return std::string_view(begin, row_end);
   }
-#endif
-  return FindCsvMarksPortably(row, base, delimiter);
+  visit(std::string_view(begin, row_end));
+  return std::nullopt;
 }
 
 struct CsvCell {

@@ -3,13 +3,13 @@
 #include "intrinsics/csv.h"
 
 #include <algorithm>
-#include <span>
 #include <vector>
 
 #include "codec/byte_order_mark.h"
 #include "codec/csv_cells.h"
 #include "codec/csv_row.h"
 #include "intrinsics/groups.h"
+#include "intrinsics/pieces.h"
 #include "intrinsics/time.h"
 #include "runtime/arrays.h"
 #include "runtime/strings.h"
@@ -17,69 +17,38 @@
 namespace szl {
 namespace {
 
-// More than this many fields are not worth allocating for before we know that the line has them.
-constexpr size_t kMaxPlannedFields = 1024;
-
 struct CsvText {
   std::string_view text;
   char delimiter;
 };
 
 // The reader has seen to the record's byte order mark. Other text may be the start of a side file.
-CsvText AsCsv(const Context& context, const Value& value) {
+[[gnu::always_inline]] inline CsvText AsCsv(const Context& context, const Value& value) {
   if (IsRecord(context, value.text())) return {value.text(), context.source->csv_delimiter};
   return {WithoutByteOrderMark(value.text()), ','};
 }
 
-void SplitWholeLine(Context& context, const Value* args, Value& result) {
-  constexpr size_t kUsualFields = 20;
-  result = {};
-  if (args[0].size() == 0) return;
-  Object* owner = context.heap.Allocate(Object::Contents::kValues, 0, kUsualFields * sizeof(Value));
-  Value fields = Value::View(owner->data(), 0, owner);
-  const auto [text, delimiter] = AsCsv(context, args[0]);
-  for (CsvCursor cursor(text, delimiter); !cursor.at_end();) {
-    PushValue(context.heap, fields, CsvCellBytes(context.heap, args[0], cursor.Next()));
-  }
-  result = fields;
-}
-
-// For a program that only indexes the result with constants: stops after the last field that it
-// uses, and leaves the others empty.
-class SplitUsedFields {
- public:
-  explicit SplitUsedFields(const std::vector<size_t>& indices) : is_used_(indices.back() + 1) {
-    for (const size_t index : indices) is_used_[index] = 1;
-  }
-
-  void operator()(Context& context, const Value* args, Value& result) const {
-    const Value line = args[0];
+// Stops after the last field that the program can tell from none.
+Routine BindSplitLine(const CallSite& site) {
+  return MakeRoutine([needed = std::max<size_t>(ElementsNeeded(site), 1)](
+                         Context& context, const Value* args, Value& result) {
+    const Value& line = args[0];
     result = {};
     if (line.size() == 0) return;
-    const std::span<const uint8_t> is_used = is_used_;
-    const Value array = NewValueArray(context.heap, is_used.size());
-    Value* const fields = array.elements().data();
-    size_t count = 0;
     const auto [text, delimiter] = AsCsv(context, line);
-    for (CsvCursor cursor(text, delimiter); count < is_used.size() && !cursor.at_end(); ++count) {
-      const CsvCell cell = cursor.Next();
-      fields[count] = is_used[count] != 0 ? CsvCellBytes(context.heap, line, cell) : Value{};
+    Pieces fields(context.heap, line);
+    size_t left = needed;
+    const auto rest = ForEachPlainCsvCell(
+        text, delimiter, [&](std::string_view cell) __attribute__((always_inline)) {
+          fields.AddBytes(cell);
+          return --left != 0;
+        });
+    if (rest) {
+      for (CsvCursor cursor(*rest, delimiter); left != 0 && !cursor.at_end(); --left) {
+        fields.AddOwned(CsvCellBytes(context.heap, line, cursor.Next()));
+      }
     }
-    array.owner->used = count * sizeof(Value);
-    result = Value::View(fields, count, array.owner);
-  }
-
- private:
-  std::vector<uint8_t> is_used_;
-};
-
-Routine BindSplitLine(const CallSite& site) {
-  const std::optional<ElementUse>& use = site.element_use;
-  if (use && !use->length && !use->indices.empty() && use->indices.back() < kMaxPlannedFields) {
-    return MakeRoutine(SplitUsedFields(use->indices));
-  }
-  return MakeRoutine([](Context& context, const Value* args, Value& result) {
-    SplitWholeLine(context, args, result);
+    result = fields.Finish();
   });
 }
 

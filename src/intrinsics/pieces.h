@@ -19,8 +19,8 @@ inline size_t ElementsNeeded(const CallSite& site) {
   return site.element_use->indices.empty() ? 0 : site.element_use->indices.back() + 1;
 }
 
-// Builds an array of views into one string. The array's header and the string's count of references
-// are brought up to date only at the end, so that a piece costs three stores.
+// Builds an array of views into one string or bytes value. The array's header and that value's
+// count of references are brought up to date only at the end, so that a piece costs three stores.
 class Pieces {
  public:
   Pieces(Heap& heap, const Value& whole) : heap_(heap), whole_(whole) {
@@ -31,10 +31,16 @@ class Pieces {
   size_t size() const { return next_ - array_.pointer<Value>(); }
 
   [[gnu::always_inline]] void Add(std::string_view piece) {
-    if (next_ == limit_) [[unlikely]]
-      Adopt(Enlarged(heap_, array_.owner, size()));
     const size_t characters = whole_.is_ascii() ? piece.size() : CountCharacters(piece);
-    *next_++ = Value::String(piece, characters, whole_.owner);
+    Push(Value::String(piece, characters, whole_.owner));
+  }
+  [[gnu::always_inline]] void AddBytes(std::string_view piece) {
+    Push(Value::Bytes(piece, whole_.owner));
+  }
+  // Takes over a value that has a reference of its own. Not for use with Truncate.
+  [[gnu::always_inline]] void AddOwned(const Value& piece) {
+    Push(piece);
+    ++owned_;
   }
 
   // Takes back the latest pieces, leaving `size`.
@@ -42,7 +48,7 @@ class Pieces {
 
   // The caller owns the array.
   Value Finish() {
-    if (whole_.owner != nullptr) whole_.owner->references += size();
+    if (whole_.owner != nullptr) whole_.owner->references += size() - owned_;
     array_.extent = size();
     array_.owner->used = size() * sizeof(Value);
     return array_;
@@ -50,6 +56,12 @@ class Pieces {
 
  private:
   static constexpr size_t kFirstCapacity = 20;
+
+  [[gnu::always_inline]] void Push(const Value& piece) {
+    if (next_ == limit_) [[unlikely]]
+      Adopt(Enlarged(heap_, array_.owner, size()));
+    *next_++ = piece;
+  }
 
   void Adopt(const Value& array) {
     array_ = array;
@@ -72,6 +84,7 @@ class Pieces {
   Value array_;
   Value* next_ = nullptr;
   Value* limit_ = nullptr;
+  size_t owned_ = 0;
 };
 
 // A routine that gives the runs of `members` in its first argument.

@@ -2,6 +2,7 @@
 #include <absl/time/time.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <string>
 #include <vector>
@@ -35,13 +36,27 @@ std::vector<std::string> SplitPlainly(const std::string& row) {
 TEST(CsvCursor, AgreesWithAPlainLoop) {
   std::mt19937 random(1);
   const std::string_view alphabet = "a,\" bcdefghijklmnopqrstuvwxyz\xAC";
-  for (size_t round = 0; round < 5000; ++round) {
+  // Quotes and spaces are rare in some rows, so that plain cells reach past the first block.
+  const auto thin_out = [&](char c) {
+    return (c == '"' || c == ' ') && random() % 8 != 0 ? ',' : c;
+  };
+  for (size_t round = 0; round < 20000; ++round) {
     std::string row(random() % 200, ' ');
     for (char& c : row) c = alphabet[random() % (1 + round % alphabet.size())];
+    if (round % 2 == 0) std::ranges::transform(row, row.begin(), thin_out);
     ASSERT_EQ(CsvColumnNames(row, ','), SplitPlainly(row)) << row;
     for (size_t base = 0; base < row.size(); base += 64) {
-      ASSERT_EQ(FindCsvMarks(row, base, ','), FindCsvMarksPortably(row, base, ','));
+      const auto is_mark = [](uint8_t byte) { return byte == ',' || byte == '"'; };
+      ASSERT_EQ(FindCsvMarks(row, base, ','), FindInRowPortably(row, base, is_mark));
     }
+
+    std::vector<std::string> cells;
+    const auto rest = ForEachPlainCsvCell(row, ',', [&](std::string_view cell) {
+      cells.emplace_back(cell);
+      return true;
+    });
+    if (rest) std::ranges::move(CsvColumnNames(*rest, ','), std::back_inserter(cells));
+    ASSERT_EQ(cells, SplitPlainly(row)) << row;
   }
 }
 
