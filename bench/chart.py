@@ -7,7 +7,7 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 COLOURS = ("#d1495b", "#7a7a7a", "#e0a030", "#5aa469", "#3a7ca5", "#222222")
 LEFT, DECADE, ROW, TOP = 120, 190, 28, 50
-LEAST = 0.1  # seconds
+LEAST = 0.05  # seconds
 
 
 def read_table() -> list[list[str]]:

@@ -63,11 +63,12 @@ def compression(szl: str) -> None:
     unpack = ["igzip" if shutil.which("igzip") else "gzip", "--test", str(packed)]
     count = [szl, "run", "-e", "n: table sum of int; emit n <- len(input);", str(packed)]
     report = job(szl, WORKLOADS / "access_log.szl", packed)
-    alone, *ours = best((unpack, 1), (count, 1), (report, 1), (report, 2))
-    for label, result in zip(
-        ("counting, one core", "access_log, one core", "access_log, two cores"), ours, strict=True
-    ):
-        print(f"gzip, {label}: {alone.seconds / result.seconds:.0%} of the speed of {unpack[0]}")
+    for label, command in (("counting", count), ("access_log", report)):
+        alone, one, two = best((unpack, 1), (command, 1), (command, 2))
+        print(
+            f"gzip, {label}: {alone.seconds / one.seconds:.0%} of the speed of {unpack[0]},"
+            f" and {alone.seconds / two.seconds:.0%} on two cores"
+        )
 
 
 def long_program(szl: str) -> None:
