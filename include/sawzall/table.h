@@ -24,8 +24,8 @@ namespace sawzall {
 struct SzlEmit {
   std::string_view element;
   std::string_view weight;  // Empty if the table has none.
-  // Random bits, if the writer Samples(). They depend on --seed and on the record and its place in
-  // the input, and not on which thread ran it.
+  // Random bits, if the writer Samples(). In a job they depend on --seed, the record and its place
+  // in the input, and not on which thread ran it.
   uint64_t random = 0;
 };
 

@@ -40,7 +40,7 @@ class BootstrapSumEntry final : public SzlTabEntry {
     SzlDecoder element(emit.element);
     totals_.GetFields(element, amounts_.data());
     const uint64_t unit = SzlDecoder(emit.weight).GetUint();
-    RandomBits random(unit != 0 ? RandomBits(unit).Next() : emit.random);
+    RandomBits random(unit != 0 ? RandomBits(unit).Next() : StableHash(emit.element, emit.random));
     for (size_t row = 0; row < rows_; ++row) {
       const uint64_t draw = random.Next();
       for (const uint64_t limit : kPoissonLimits) {

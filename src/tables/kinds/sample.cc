@@ -1,5 +1,6 @@
 // sample(N): N emits, each as likely as any other. Every emit draws a random rank and the lowest
 // are kept, so the sample of a union is found among the samples of its parts, whatever their sizes.
+#include "tables/hash.h"
 #include "tables/kinds/built_in.h"
 #include "tables/packing.h"
 #include "tables/ranking.h"
@@ -14,8 +15,9 @@ class SampleWriter final : public RankingWriter {
 
   bool Samples() const override { return true; }
 
+  // The element takes part for emits that come from no record, as those of an SzlEmitter do.
   std::optional<std::string_view> Rank(const SzlEmit& emit, RankBuffer& buffer) const override {
-    const Packed rank = PackUint(emit.random);
+    const Packed rank = PackUint(StableHash(emit.element, emit.random));
     return std::string_view(buffer.data(), rank.Store(buffer.data()));
   }
 

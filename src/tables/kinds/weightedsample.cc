@@ -27,7 +27,7 @@ class WeightedSampleWriter final : public RankingWriter {
   std::optional<std::string_view> Rank(const SzlEmit& emit, RankBuffer& buffer) const override {
     const double weight = ToFloat(emit.weight);
     if (std::isnan(weight) || weight <= 0) return std::nullopt;
-    const double unit_time = -std::log(ToFraction(emit.random));
+    const double unit_time = -std::log(ToFraction(StableHash(emit.element, emit.random)));
     const size_t size = PackFloat(std::log(unit_time) - std::log(weight)).Store(buffer.data());
     CopyText(emit.weight, buffer.data() + size);
     return std::string_view(buffer.data(), size + emit.weight.size());
