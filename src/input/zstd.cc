@@ -1,4 +1,5 @@
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <new>
 #include <utility>
@@ -39,6 +40,9 @@ class ZstdStream final : public Stream {
     const std::string_view peeked = source_->peeked();
     ZSTD_inBuffer input = {.src = peeked.data(), .size = peeked.size(), .pos = 0};
     const size_t code = ZSTD_decompressStream(context_.get(), &output, &input);
+    if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation) {
+      return Error("out of memory for the window of the zstd data, which may be up to 2 GiB");
+    }
     if (ZSTD_isError(code) != 0) {
       return Error("the zstd data is damaged after byte {}: {}", source_->position(),
                    ZSTD_getErrorName(code));

@@ -26,8 +26,10 @@ failed=0
 for target in "${targets[@]}"; do
   folder=build/fuzz/$target
   [[ -d $folder/corpus ]] || { mkdir -p "$folder/corpus" && seed "$target" "$folder/corpus"; }
+  # A zstd frame may reserve a window of 2 GiB, which is over libFuzzer's usual limit.
   if SZL_FUZZ_TARGET=$target build/fuzz/bin/szl_fuzz -max_total_time="$seconds" -timeout=10 \
-    -max_len=8192 -artifact_prefix="$folder/" "$folder/corpus" 2> "$folder/log"; then
+    -malloc_limit_mb=2100 -max_len=8192 -artifact_prefix="$folder/" "$folder/corpus" \
+    2> "$folder/log"; then
     echo "$target: $(tail -n 1 "$folder/log")"
   else
     echo "$target: FAILED, see $folder/log"
