@@ -159,7 +159,8 @@ def run_workload(program: Path, args: argparse.Namespace, leads: list[float]) ->
         if times and "szl" in best:
             ratio = min(times) / best["szl"].seconds
             print(f"{'':14} {ratio:.2f}x the speed of {label}")
-            if label == "best peer":
+            # A job with no input says nothing of logs, and only awk can run it.
+            if label == "best peer" and "input" in notes(program):
                 leads.append(ratio)
             if ratio < need:
                 faults.append(f"{ratio:.2f}x {label}, needs {need:g}x")

@@ -26,9 +26,16 @@
       (modify-syntax-entry operator "." table))
     table))
 
+;; Between backquotes, a backslash escapes nothing.
+(defconst szl-syntax-propertize
+  (syntax-propertize-rules
+   ("\\(\\\\\\)`" (1 (when (eq (nth 3 (save-excursion (syntax-ppss (match-beginning 0)))) ?`)
+                       (string-to-syntax "."))))))
+
 ;;;###autoload
 (define-derived-mode szl-mode prog-mode "Sawzall"
   "Major mode for Sawzall programs."
+  (setq-local syntax-propertize-function szl-syntax-propertize)
   (setq-local comment-start "# ")
   (setq-local font-lock-defaults
               `(((,(regexp-opt szl-keywords 'symbols) . font-lock-keyword-face)
@@ -36,7 +43,7 @@
                  (,(regexp-opt szl-constants 'symbols) . font-lock-constant-face)
                  ;; These two are keywords only here, and may be names elsewhere.
                  ("\\_<\\(finally\\)\\s-*{" 1 font-lock-keyword-face)
-                 ("\\sw\\s-+\\(in\\)\\s-+\\sw" 1 font-lock-keyword-face)
+                 ("\\_>\\s-+\\(in\\)\\s-+\\_<" 1 font-lock-keyword-face)
                  ("\\_<table\\s-+\\(\\sw+\\)" 1 font-lock-builtin-face)
                  ("\\_<\\(\\(?:\\sw\\|_\\)+\\)(" 1 font-lock-function-name-face)))))
 

@@ -29,6 +29,8 @@ add_test(NAME installed COMMAND tests/package/installed.sh ${PROJECT_BINARY_DIR}
 set_tests_properties(installed PROPERTIES ENVIRONMENT
                                           "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 
+add_test(NAME editors COMMAND tests/package/editors.sh WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_test(NAME columnar
          COMMAND Python3::Interpreter -B -m pytest --quiet -p no:cacheprovider
                  tests/python/test_columnar.py

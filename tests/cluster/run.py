@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Run jobs on real Spark and Hadoop and compare them with local runs. Use ./dev test-cluster."""
 
+import gzip
+import json
 import os
 import re
 import shutil
@@ -20,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
 SZL = os.environ["SZL"]
 APPROXIMATE = ("busiest", "sizes", "sampled", "weighted", "resampled")
+COUNT = "n: table sum of int; emit n <- 1;"
 TEXT_JOB = ["text.szl", "data/large.log", "data/small.log.gz"]
 PROTO_JOB = ["proto.szl", "--use_recordio", "data/a.rio", "data/b.rio"]
 SEVERAL_TASKS = ["--split_size=1", "--reducers=2", "--files=regions.txt"]
@@ -184,6 +187,33 @@ class Spark(Cases.Engine):
         self.assertEqual(job.returncode, 0)
         self.assert_like_local(output, TEXT_JOB)
 
+    def test_maps_run_where_their_bytes_are(self) -> None:
+        os.mkdir("events")
+        settings = ("enabled=true", "dir=events", "compress=false", "rolling.enabled=false")
+        job = [f"--conf=spark.eventLog.{setting}" for setting in settings]
+        job += ["--split_size=1", "-e", COUNT, f"{engines.hdfs_uri()}/data/large.log"]
+        self.run_szl(*self.distributed, "--conf=spark.locality.wait=1h", *job)
+        events = map(json.loads, next(Path("events").glob("app-*")).read_text().splitlines())
+        # Spark calls a task that prefers no machine PROCESS_LOCAL.
+        localities = [
+            event["Task Info"]["Locality"]
+            for event in events
+            if event["Event"] == "SparkListenerTaskEnd" and event["Stage ID"] == 0
+        ]
+        self.assertEqual(localities, ["NODE_LOCAL"] * 3)
+
+    def test_ten_thousand_small_files_are_packed_and_an_interrupt_ends_the_job(self) -> None:
+        os.mkdir("small")
+        for n in range(10_000):
+            Path(f"small/{n}.gz").write_bytes(gzip.compress(b"%d\n" % n))
+        command = [SZL, *self.quick, "-e", COUNT, "small"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+            plan = next((line for line in job.stderr or [] if b" tasks" in line), b"")
+            job.terminate()
+            self.assertEqual(job.communicate()[0], b"")
+        self.assertIn(b"79 map and 9 reduce tasks", plan)
+        self.assertNotEqual(job.returncode, 0)
+
     def test_awkward_names_in_the_c_locale_on_a_site_that_compresses(self) -> None:
         for name in ("a/zürich", "a/12:00", "_temporary/part"):
             Path("odd", name).parent.mkdir(parents=True, exist_ok=True)
@@ -245,6 +275,31 @@ class Hadoop(Cases.Engine):
         self.assertEqual(
             self.run_szl(*self.quick, small_plan, *job).stdout, self.run_szl("run", *job).stdout
         )
+
+    def test_maps_report_progress(self) -> None:
+        """The one task is held at the second of its four files until its progress is seen."""
+        os.mkdir("steps")
+        for n in range(4):
+            Path(f"steps/{n}").write_text(f"{n}\n")
+        gate, logs = Path("gate").resolve(), Path("steps/_logs").resolve()
+        logs.mkdir()
+        program = f'{COUNT} while (string(input) == "1" && !def(load("{gate}"))) {{}}'
+        often = ("task.progress-report.interval", "client.progressmonitor.pollinterval")
+        command = [SZL, *self.quick, *(f"--conf=mapreduce.{name}=100" for name in often)]
+        with subprocess.Popen(
+            [*command, "-e", program, "steps"],
+            stdout=subprocess.PIPE,
+            env={**os.environ, "TMPDIR": str(logs)},
+        ) as job:
+            try:
+                # Hadoop keeps the last third of a map's progress for its sort.
+                deadline = time.monotonic() + 300
+                while not any("map 33%" in log.read_text() for log in logs.glob("*.log")):
+                    self.assertTrue(job.poll() is None and time.monotonic() < deadline)
+                    time.sleep(0.1)
+            finally:
+                gate.touch()
+            self.assertEqual(job.communicate()[0], b"n[] = 4\n")
 
     def test_plugin_is_shipped(self) -> None:
         plugin = Path("histogram.so").resolve()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/standard_streams.h"
+
 namespace szl {
 namespace {
 
@@ -38,18 +40,22 @@ Result<FileOutputs::Output*> FileOutputs::Create(const std::string& name) {
   if (!reserved_.empty() && std::ranges::count(reserved_, RealPath(name)) != 0) {
     return Error("cannot write {}: the results are to be written there too", name);
   }
-  if (const Result<FileInfo> old = InfoOf(name == kStandardInputPath ? "./-" : name); old.ok()) {
+  const Result<FileInfo> old = InfoOf(name == kStandardInputPath ? "./-" : name);
+  if (old.ok()) {
     const auto known = by_identity_.find(old->identity);
     if (known != by_identity_.end()) return known->second;
     SZL_RETURN_IF_ERROR(inputs_.Protect(name, *old));
   }
-  SZL_ASSIGN_OR_RETURN(File file, File::Create(name));
+  // Opened anew, it would have an offset of its own, and each would write over the other's text.
+  const bool is_standard_output =
+      old.ok() && old->is_regular() && old->identity == InfoOf(StandardStream::kOutput).identity;
+  SZL_ASSIGN_OR_RETURN(File file, is_standard_output ? File::StandardOutput() : File::Create(name));
   const FileInfo info = file.Info();
 
   Output& output = outputs_.emplace_back(Output{.name = name});
   by_identity_[info.identity] = &output;
   // To close a named pipe would tell its reader that we had finished.
-  if (open_.size() < kFilesKeptOpen || !info.is_regular()) {
+  if (open_.size() < kFilesKeptOpen || !info.is_regular() || is_standard_output) {
     output.file = std::move(file);
     open_.push_back(&output);
   }
