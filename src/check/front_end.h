@@ -19,9 +19,9 @@ struct FrontEndOptions {
   // By name, the text of new initial values for top-level statics: what --set gives.
   std::map<std::string, std::string> settings;
 
-  // For queries. An int beside a float is converted, and its span is listed as `widened`. Each
-  // division of ints is listed too.
-  bool widens_ints = false;
+  // A query may mix kinds of numbers, and means decimal. The checker lists the places concerned, so
+  // that they can be written out as the language wants them.
+  bool is_query = false;
 };
 
 // Completes the registry of intrinsics. CheckProgram calls it.
@@ -36,7 +36,8 @@ struct CheckedProgram {
   std::vector<std::string> files_read;  // The program's files, includes and protos, as opened.
   std::string printed_source;           // All of them as one tidy text.
   std::map<std::string, std::string> settings;  // Those of the options.
-  std::vector<Span> widened;
+  std::vector<std::pair<Span, Kind>> widened;   // For a query: what is converted, and to what;
+  std::vector<Span> conversions_without_base;
   std::vector<Span> int_divisions;
   std::vector<const Type*> named_tuples;  // In the order that their declarations end.
   const Type* input_proto = nullptr;      // The first of those that `input` is decoded as.

@@ -73,20 +73,25 @@ void AddFieldsOf(const Column& parent, const std::string& prefix,
   }
 }
 
+// Makes `known` a column whose type suits the values of both, if there is one.
+void Widen(Column& known, const Column& column) {
+  using Kind = Column::Kind;
+  if (known.kind == Kind::kStruct && column.kind == Kind::kStruct) {
+    MergeColumns(column, known);
+  } else if (known.kind == Kind::kList && column.kind == Kind::kList) {
+    Widen(known.children[0], column.children[0]);
+  } else if (known.kind == Kind::kNull ||
+             (TypeOfColumn(known).ends_with("int") && TypeOfColumn(column) == "float")) {
+    known = column;
+  }
+}
+
 }  // namespace
 
 void MergeColumns(const Column& schema, Column& all) {
-  using Kind = Column::Kind;
   for (const Column& column : schema.children) {
     const auto known = std::ranges::find(all.children, column.name, &Column::name);
-    if (known == all.children.end()) {
-      all.children.push_back(column);
-    } else if (known->kind == Kind::kStruct && column.kind == Kind::kStruct) {
-      MergeColumns(column, *known);
-    } else if (known->kind == Kind::kNull ||
-               (known->kind == Kind::kInt && column.kind == Kind::kFloat)) {
-      *known = column;
-    }
+    known == all.children.end() ? all.children.push_back(column) : Widen(*known, column);
   }
 }
 

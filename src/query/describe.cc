@@ -43,18 +43,18 @@ std::string ListFields(const InputSample& sample) {
 const SampledField* ChooseKey(const InputSample& sample) {
   for (const std::string_view part :
        {"status", "level", "program", "method", "stream", "proto", "type", ""}) {
-    const auto found = std::ranges::find_if(sample.fields, [&](const SampledField& field) {
+    const auto found = std::ranges::find_if(sample.record_fields(), [&](const SampledField& field) {
       const bool is_key = field.type == "string" || (field.type == "int" && !part.empty());
       return is_key && 2 * field.present > sample.records &&
              field.name.find(part) != std::string::npos;
     });
-    if (found != sample.fields.end()) return &*found;
+    if (found != sample.record_fields().end()) return &*found;
   }
   return nullptr;
 }
 
 bool HasFields(const InputSample& sample) {
-  return !sample.fields.empty() && (sample.format->is_text || sample.format->columnar);
+  return !sample.record_fields().empty() && (sample.format->is_text || sample.format->columnar);
 }
 
 std::string StarterProgram(const InputSample& sample) {
@@ -68,7 +68,7 @@ std::string StarterProgram(const InputSample& sample) {
            "first_words <- field[0] weight 1;\n";
   }
   const SampledField* const key = ChooseKey(sample);
-  text += DeclareRecord(sample, sample.fields) +
+  text += DeclareRecord(sample, sample.record_fields()) +
           "\nrecords: table sum of int;\nmisfits: table sum of int;\n";
   if (key != nullptr)
     text += fmt::format("commonest: table top(10) of {}: {} weight records: int;\n",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/suggest.h"
+#include "formats/field_names.h"
 #include "intrinsics/intrinsic.h"
 
 namespace szl::query {
@@ -75,7 +76,7 @@ FieldUse& Expressions::Use(const std::string& name, Span place) {
                        "there is no field `{}`: plain lines have `line`, and `field[0]` and so on; "
                        "give --format or --pattern for more",
                        name);
-  } else if (sampled == nullptr && sample_.is_closed && !sample_.fields.empty()) {
+  } else if (sampled == nullptr && sample_.is_closed && !sample_.record_fields().empty()) {
     std::vector<std::string_view> names;
     for (const SampledField& field : sample_.fields) names.push_back(field.name);
     const auto nearest = NearestName(name, names);
@@ -114,16 +115,16 @@ size_t Expressions::TakeField(Tokens tokens, size_t at, ProgramText& text) {
     name += tokens[at + 2].text;
     at += 3;
   } else if (!is_own && (name == "line" || (name == "field" && next_is(1, "[")))) {
+    if (name == "field" && sample_.format->cells) {
+      diagnostics_.Error(tokens[at].span,
+                         "the file was read as a table with a header, so name the column; if its "
+                         "first row is data, give --noheader, or --format=lines for its words");
+    }
+    const bool is_among_arguments = next_is(1, ",") || (at > 0 && tokens[at - 1].text == ",");
+    has_doubtful_line_ |= name == "line" && !is_among_arguments && !sample_.is_blank &&
+                          IsAmong(sample_.conversion, " lenientjson logfmt ");
     text +=
         ProgramText(name == "line" ? "string(input)" : "fields(string(input))", tokens[at].span);
-    return at;
-  }
-  if (const auto partition = sample_.partitions.find(name);
-      partition != sample_.partitions.end() && sample_.Find(name) == nullptr) {
-    const std::string value =
-        fmt::format("matchstrs(`(?:^|/){}=(?!{})([^/]*)/`, input_file)[1]", name, kNullPartition);
-    text +=
-        ProgramText(partition->second ? fmt::format("int({}, 10)", value) : value, tokens[at].span);
     return at;
   }
   for (; next_is(1, ".") && at + 2 < tokens.size() && IsWord(tokens[at + 2]); at += 2)
@@ -140,8 +141,39 @@ size_t Expressions::TakeField(Tokens tokens, size_t at, ProgramText& text) {
                             IsAmong(tokens[first - 2].text, " int float string time ");
   if (is_converted) use.conversions.emplace(tokens[first - 2].text);
   use.has_plain_use |= !is_converted && !(first >= 2 && tokens[first - 2].text == "def");
+  const auto is_beside = [&](std::string_view symbols) {
+    return (first > 0 && IsAmong(tokens[first - 1].text, symbols)) ||
+           (at + 1 < tokens.size() && IsAmong(tokens[at + 1].text, symbols));
+  };
+  use.is_ordered |= is_beside(" < <= > >= ");
+  use.is_added_or_indexed |=
+      is_beside(" + ") || next_is(1, "[") || (first >= 2 && tokens[first - 2].text == "len");
   text += ProgramText(use.variable, place);
   return at;
+}
+
+std::vector<SampledField> Expressions::RecordFields() const {
+  std::vector<SampledField> fields;
+  for (const FieldUse& use : fields_) {
+    if (use.field.partition.empty()) fields.push_back(use.field);
+  }
+  return fields;
+}
+
+// SQL and Spark put a name in quotes, which would make the whole expression a constant.
+void Expressions::CheckHasNoQuotedField(Tokens tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (IsField(tokens, at) || tokens[at].text.starts_with("input")) return;
+  }
+  for (const Token& token : tokens) {
+    if (token.text.size() < 3 || !IsAmong(token.text.substr(0, 1), " \" ' ` ")) continue;
+    const std::string name = FieldNameFor(token.text.substr(1, token.text.size() - 2));
+    if (const SampledField* const field = name.empty() ? nullptr : sample_.Find(name)) {
+      return diagnostics_.Error(token.span,
+                                "this is a constant; write a field's name without quotes, as {}",
+                                field->name);
+    }
+  }
 }
 
 ProgramText Expressions::Value(Tokens tokens) {
@@ -156,6 +188,7 @@ ProgramText Expressions::Value(Tokens tokens) {
   return text;
 }
 
+// As Value, but it counts no use of a field again.
 ProgramText Expressions::Repeat(Tokens tokens) {
   const std::deque<FieldUse> before = fields_;
   ProgramText text = Value(tokens);
@@ -163,8 +196,35 @@ ProgramText Expressions::Repeat(Tokens tokens) {
   return text;
 }
 
+ProgramText Expressions::CheckConversions(Tokens tokens) {
+  ProgramText text;
+  if (JoinsConditions(tokens) || diagnostics_.error_count() != 0) return text;
+  for (size_t at = 0; at + 3 < tokens.size(); ++at) {
+    const std::string_view function = tokens[at].text;
+    if (tokens[at + 1].text != "(" ||
+        !IsAmong(function, " def orelse float int parsetime string time uint "))
+      continue;
+    const Tokens call = tokens.subspan(at, ClosingBracket(tokens, at + 1) + 1 - at);
+    const std::vector<Tokens> arguments = Split(call.subspan(2, call.size() - 3), {","});
+    const size_t operand = function == "parsetime" ? 1 : 0;
+    if (function == "def" || function == "orelse") {
+      at += 1 + arguments[0].size();  // The query says itself what is to happen if that fails.
+    } else if (operand < arguments.size()) {
+      const ProgramText value = Repeat(arguments[operand]);
+      const auto use = std::ranges::find(fields_, value.text(), &FieldUse::variable);
+      const std::string_view failing = function == "string" ? " bytes " : "  string bytes ";
+      if (use == fields_.end() || IsAmong(use->field.type, failing))
+        text += " if (def(" + value + ")) " + Repeat(call) + ";";
+    }
+  }
+  return text;
+}
+
 ProgramText Expressions::ThreeValued(Tokens tokens) {
-  if (!JoinsConditions(tokens)) return Value(tokens);
+  if (!JoinsConditions(tokens)) {
+    CheckHasNoQuotedField(tokens);
+    return Value(tokens);
+  }
   const ProgramText if_true = Condition(tokens, true);
   const ProgramText if_false = Condition(tokens, false);
   const std::string unknown = ClaimName("unknown");
@@ -192,9 +252,12 @@ ProgramText Expressions::Condition(Tokens tokens, bool wanted) {
       tokens.size() > 1 &&
       (tokens[0].text == "not" || (tokens[0].text == "!" && IsInBrackets(tokens.subspan(1))));
   if (is_negated && tokens[1].text != "not") return Condition(tokens.subspan(1), !wanted);
-  const Span place = SpanOf(tokens);
-  return "orelse(" + (wanted ? Value(tokens) : "!(" + Value(tokens) + ")") + ", " +
-         ProgramText("false", place) + ")";
+  CheckHasNoQuotedField(tokens);
+  const ProgramText test = wanted ? Value(tokens) : "!(" + Value(tokens) + ")";
+  const ProgramText checks = CheckConversions(tokens);
+  const ProgramText no("false", SpanOf(tokens));
+  return "orelse(" + test + ", " +
+         (checks.text().empty() ? no : "?{" + checks + " result " + no + "; }") + ")";
 }
 
 }  // namespace szl::query

@@ -21,6 +21,10 @@ struct FieldUse {
   // If every use is `float(x)`, say, that is its type. So a query can overrule the sample.
   std::set<std::string> conversions;
   bool has_plain_use = false;
+
+  // Uses that would mean one thing for text, and another for what the text stands for.
+  bool is_ordered = false;
+  bool is_added_or_indexed = false;
 };
 
 class Expressions {
@@ -30,8 +34,9 @@ class Expressions {
 
   ProgramText Value(Tokens tokens);
 
-  // The same for tokens that have been through Value already. It counts no use of a field again.
-  ProgramText Repeat(Tokens tokens);
+  // For an expression that has been through Value, and has turned out to be undefined: statements
+  // that fail if that may be because some text did not convert, and not because it was absent.
+  ProgramText CheckConversions(Tokens tokens);
 
   // Declares a field that the query does not name.
   void Require(const SampledField& field, Span place) {
@@ -49,7 +54,15 @@ class Expressions {
 
   std::deque<FieldUse>& fields() { return fields_; }
 
+  // Those that are not partitions.
+  std::vector<SampledField> RecordFields() const;
+
+  // Whether `line` stands alone for the whole record, where it could be meant as a member.
+  bool has_doubtful_line() const { return has_doubtful_line_; }
+
  private:
+  ProgramText Repeat(Tokens tokens);
+  void CheckHasNoQuotedField(Tokens tokens);
   ProgramText Condition(Tokens tokens, bool wanted);
   size_t TakeField(Tokens tokens, size_t at, ProgramText& text);
   bool IsField(Tokens tokens, size_t at) const;
@@ -58,7 +71,8 @@ class Expressions {
   const InputSample& sample_;
   Diagnostics& diagnostics_;
   std::deque<FieldUse> fields_;
-  std::set<std::string> names_ = {"record", "Record", "line", "count_record"};
+  bool has_doubtful_line_ = false;
+  std::set<std::string> names_ = {"record", "Record", "line", "count_record", "in_folder"};
 };
 
 // Whether a word is one such as `HOUR` or `and`.

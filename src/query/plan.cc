@@ -77,8 +77,6 @@ Plan::Plan(const Query& query, const InputSample& sample, Diagnostics& diagnosti
     : sample_(sample), diagnostics_(diagnostics), expressions_(sample, diagnostics) {
   // Fields come first, so that they get their own names.
   if (!query.condition.empty()) condition_ = expressions_.IsTrue(query.condition);
-  FindConversions(query.condition);
-  for (Conversion& conversion : conversions_) conversion.is_in_condition = true;
   for (const Column& key : query.keys) {
     const std::string name = NameOfColumn(key);
     keys_.emplace_back(name, &VariableFor(key.expression, name));
@@ -93,7 +91,8 @@ Plan::Plan(const Query& query, const InputSample& sample, Diagnostics& diagnosti
         output.only != nullptr ? output.only->name : expressions_.ClaimName(output.name);
   CheckHasNoAggregate(query);
   // Lines that do not match the pattern must not count, even if none of its groups is used.
-  if (expressions_.fields().empty() && !sample.pattern.empty() && !sample.fields.empty())
+  if (expressions_.RecordFields().empty() && !sample.pattern.empty() &&
+      !sample.record_fields().empty())
     expressions_.Require(sample.fields[0], outputs_[0].result.place);
 }
 
@@ -115,24 +114,6 @@ void Plan::CheckHasNoAggregate(const Query& query) {
   }
 }
 
-void Plan::FindConversions(Tokens tokens) {
-  // What follows one of these may be meant only for some records.
-  if (std::ranges::any_of(tokens, [](const Token& token) {
-        return IsOneOf(token.text, {"&&", "||", "and", "or", "def", "orelse"});
-      }))
-    return;
-  for (size_t at = 0; at + 3 < tokens.size(); ++at) {
-    if (!IsOneOf(tokens[at].text, {"float", "int", "parsetime", "time", "uint"}) ||
-        tokens[at + 1].text != "(")
-      continue;
-    const Tokens call = tokens.subspan(at, ClosingBracket(tokens, at + 1) + 1 - at);
-    const std::vector<Tokens> arguments = Split(call.subspan(2, call.size() - 3), {","});
-    const size_t operand = tokens[at].text == "parsetime" ? 1 : 0;
-    if (operand < arguments.size() && diagnostics_.error_count() == 0)
-      conversions_.push_back({expressions_.Repeat(call), expressions_.Repeat(arguments[operand])});
-  }
-}
-
 std::string Plan::NameOfColumn(const Column& column) {
   if (!column.name.empty() && column_names_.contains(column.name))
     diagnostics_.Error(SpanOf(column.expression), "two columns are named `{}`", column.name);
@@ -148,15 +129,11 @@ Variable& Plan::VariableFor(Tokens tokens, const std::string& preferred) {
   const auto known = std::ranges::find_if(
       variables_, [&](const Variable& variable) { return variable.value.text() == value.text(); });
   if (known != variables_.end()) return *known;
-  if (const std::string_view text = tokens[0].text;
-      tokens.size() == 1 && text.starts_with('"') && sample_.Find(text.substr(1, text.size() - 2)))
-    diagnostics_.Error(tokens[0].span, "this is a constant; write a field's name without quotes");
-  FindConversions(tokens);
   const bool is_field =
       std::ranges::count(expressions_.fields(), value.text(), &FieldUse::variable) != 0;
   return variables_.emplace_back(
       Variable{is_field ? value.text() : expressions_.ClaimName(preferred), value, SpanOf(tokens),
-               is_field});
+               is_field, expressions_.CheckConversions(tokens)});
 }
 
 // Null unless one starts at `at`, which it then moves to its last token.
@@ -225,7 +202,8 @@ ProgramText Plan::ValueOf(Output& output) {
     has_aggregate = true;
     if (first == 0 && at + 1 == tokens.size()) output.only = aggregate;
     const bool widens = divides && output.only == nullptr && is_typed &&
-                        diagnostics_.error_count() == 0 && TypeOf(*aggregate) == "int";
+                        diagnostics_.error_count() == 0 &&
+                        IsOneOf(TypeOf(*aggregate), {"int", "uint"});
     text += first > 0 && tokens[first].follows_space ? " " : "";
     text += ProgramText(widens ? fmt::format("float({})", aggregate->name) : aggregate->name,
                         SpanOf(tokens.subspan(first, at + 1 - first)));
@@ -240,6 +218,7 @@ ProgramText Plan::ValueOf(Output& output) {
 void Plan::CheckOrder(const Variable& variable) {
   const auto use = std::ranges::find(expressions_.fields(), variable.name, &FieldUse::variable);
   if (use == expressions_.fields().end() || variable.type != "string") return;
+  use->is_ordered = true;
   if (use->field.excess_of_numbers > 0 && use->field.varies_in_width) {
     return diagnostics_.Error(
         variable.place,

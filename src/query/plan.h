@@ -16,6 +16,7 @@ struct Variable {
   ProgramText value;
   Span place;
   bool is_field = false;  // It is a field's own variable, and needs no declaration.
+  ProgramText checks;     // To run if it is undefined.
   std::string type;
 };
 
@@ -30,13 +31,6 @@ struct Aggregate {
   // A percentile is step / steps: p999 is 999 / 1000.
   int step = 0;
   int steps = 100;
-};
-
-// A call such as `int(s, 10)`. Its result is absent if its operand is, but must not be otherwise.
-struct Conversion {
-  ProgramText call;
-  ProgramText operand;
-  bool is_in_condition = false;
 };
 
 // A column of the result.
@@ -64,11 +58,8 @@ class Plan {
   const std::deque<Aggregate>& aggregates() const { return aggregates_; }
   const std::deque<Output>& outputs() const { return outputs_; }
 
-  const std::vector<Conversion>& conversions() const { return conversions_; }
-
  private:
   void CheckHasNoAggregate(const Query& query);
-  void FindConversions(Tokens tokens);
   void CheckOrder(const Variable& variable);
   const Aggregate* TakeAggregate(Tokens tokens, size_t& at);
   Variable& VariableFor(Tokens tokens, const std::string& preferred);
@@ -83,7 +74,6 @@ class Plan {
   std::vector<std::pair<std::string, Variable*>> keys_;
   std::deque<Aggregate> aggregates_;
   std::deque<Output> outputs_;
-  std::vector<Conversion> conversions_;
   std::set<std::string> column_names_;
 };
 

@@ -1,9 +1,8 @@
 #include "query/query.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
+#include "query/doubts.h"
 #include "query/saved_guesses.h"
 #include "query/writer.h"
 #include "syntax/lexer.h"
@@ -41,12 +40,10 @@ class QueryCompiler {
     const std::unique_ptr<CheckedProgram> draft = CheckDraft(program, whole);
     if (has_failed()) return Fail();
 
-    CheckedQuery checked = {.text = WithConversions(program.text(), draft->widened),
+    CheckedQuery checked = {.text = WithConversions(program.text(), *draft),
                             .uses_fields = !plan.expressions().fields().empty(),
                             .record = GuessesOf(plan).ToRecord(text)};
-    NoteGuesses(checked);
-    for (const query::FieldUse& use : plan.expressions().fields())
-      NoteSmallEpoch(use, checked.notices);
+    NoteDoubts(plan, checked.notices);
     for (const Span division : draft->int_divisions) {
       if (const std::optional<Span> origin = program.OriginOf(division))
         NoteIntDivision(text, parsed, *origin, checked.notices);
@@ -70,53 +67,15 @@ class QueryCompiler {
                             sample_.json_root, sample_.pattern, sample_.log_format,
                             !sample_.is_positional};
     // A cell is found by how many come before it.
-    for (size_t i = 0; sample_.is_positional && i < sample_.fields.size(); ++i)
+    for (size_t i = 0; sample_.is_positional && i < sample_.record_fields().size(); ++i)
       guesses.fields.push_back({sample_.fields[i].name, sample_.fields[i].type});
     for (const query::FieldUse& use : plan.expressions().fields())
       guesses.fields.push_back(use.field);
     return guesses;
   }
 
-  void NoteGuesses(CheckedQuery& checked) const {
-    if (!sample_.mixed_formats.empty()) checked.notices.Raise("formats", sample_.mixed_formats);
-    // A query that names a column shows that the header was meant.
-    if (sample_.is_header_guessed && !checked.uses_fields) {
-      checked.notices.Raise(
-          "header", fmt::format("the first line was taken for the header of {}, and not counted; "
-                                "if it is data, give --format=lines or --noheader",
-                                absl::AsciiStrToUpper(std::string(sample_.format->name))));
-    }
-  }
-
-  static void NoteSmallEpoch(const query::FieldUse& use, Notices& notices) {
-    constexpr size_t kDigitsOfMicroseconds = 16;
-    if (use.field.type != "int" || !use.conversions.contains("time") || use.field.example.empty() ||
-        use.field.example.size() >= kDigitsOfMicroseconds)
-      return;
-    notices.Raise(
-        "epoch",
-        fmt::format("`time({0})` counts microseconds; for seconds or milliseconds since 1970, "
-                    "write `fromunix({0})`",
-                    use.field.name));
-  }
-
-  // In a key, such a division is the usual way to make buckets.
-  static void NoteIntDivision(const std::string& text, const query::Query& parsed, Span place,
-                              Notices& notices) {
-    const auto holds_it = [&](const query::Column& key) {
-      const Span span = query::SpanOf(key.expression);
-      return span.begin <= place.begin && place.begin < span.end;
-    };
-    if (std::ranges::any_of(parsed.keys, holds_it)) return;
-    notices.Raise(
-        "division",
-        fmt::format("`{}` divides ints, and drops the remainder; for a fraction, make one "
-                    "side a float, as in `x / 1000.0`",
-                    text.substr(place.begin, place.end - place.begin)));
-  }
-
   std::unique_ptr<CheckedProgram> Check(const ProgramText& text) const {
-    FrontEndOptions options = {.library = options_.library, .widens_ints = true};
+    FrontEndOptions options = {.library = options_.library, .is_query = true};
     return CheckProgram({{kProgramName, text.text()}}, options);
   }
 
@@ -177,14 +136,16 @@ class QueryCompiler {
   }
 
   // Writes out the conversions that the drafts were allowed to leave implicit.
-  static std::string WithConversions(std::string text, std::span<const Span> widened) {
+  static std::string WithConversions(std::string text, const CheckedProgram& draft) {
     std::multimap<uint32_t, std::string_view, std::greater<>> insertions;
-    for (const Span span : widened) {
-      const bool is_literal = text.find_first_not_of("0123456789", span.begin) == span.end &&
+    for (const auto& [span, kind] : draft.widened) {
+      const bool is_literal = kind == Kind::kFloat &&
+                              text.find_first_not_of("0123456789", span.begin) == span.end &&
                               (text[span.begin] != '0' || span.end == span.begin + 1);
-      if (!is_literal) insertions.emplace(span.begin, "float(");
+      if (!is_literal) insertions.emplace(span.begin, kind == Kind::kFloat ? "float(" : "uint(");
       insertions.emplace(span.end, is_literal ? ".0" : ")");
     }
+    for (const Span call : draft.conversions_without_base) insertions.emplace(call.end - 1, ", 10");
     for (const auto& [place, insertion] : insertions) text.insert(place, insertion);
     return text;
   }

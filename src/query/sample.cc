@@ -1,7 +1,6 @@
 #include "query/sample.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +10,7 @@
 #include "input/reader.h"
 #include "query/columnar_fields.h"
 #include "query/field_census.h"
+#include "query/partitions.h"
 #include "query/saved_guesses.h"
 #include "query/sniff.h"
 
@@ -21,25 +21,28 @@ constexpr size_t kSampledBlockSize = size_t{64} << 10;
 constexpr size_t kSampledFiles = 5;
 constexpr uint64_t kSampledRecords = 2000;  // Of each file.
 
-bool IsNamedAsTable(const SampledFile& file) {
-  const std::string path = absl::AsciiStrToLower(file.path());
-  return absl::StrContains(path, ".csv") || absl::StrContains(path, ".tsv");
+// Null unless the name ends in .csv or .tsv, or does so before a suffix such as .gz.
+const Format* TableFormatByName(const SampledFile& file) {
+  std::filesystem::path name = absl::AsciiStrToLower(file.path());
+  for (const std::string_view suffix : {".bz2", ".gz", ".lz4", ".snappy", ".xz", ".zip", ".zst"}) {
+    if (name.extension() == suffix) name.replace_extension();
+  }
+  const std::string extension = name.extension();
+  return extension == ".csv" || extension == ".tsv" ? FindFormat(extension.substr(1)) : nullptr;
 }
 
-// Hive, Spark and pyarrow leave a column out of the files, and give its value in a folder's name.
-std::map<std::string, bool, std::less<>> PartitionsOf(std::span<const std::string> paths) {
-  std::map<std::string, bool, std::less<>> partitions;
-  for (const std::string& path : paths) {
-    for (const std::filesystem::path& part : std::filesystem::path(path).parent_path()) {
-      const std::string& folder = part.native();
-      const size_t equals = folder.find('=');
-      if (equals == std::string::npos || folder.ends_with(kNullPartition)) continue;
-      const std::string_view value = std::string_view(folder).substr(equals + 1);
-      partitions.try_emplace(folder.substr(0, equals), true).first->second &=
-          !value.empty() && value.size() < 19 && std::ranges::all_of(value, absl::ascii_isdigit);
+// Fields keep the types that they had, even if this sample has no value of them.
+void KeepEarlierTypes(const SavedGuesses& earlier, std::vector<SampledField>& fields) {
+  for (const SampledField& field : earlier.fields) {
+    const auto known = std::ranges::find(fields, field.name, &SampledField::name);
+    if (known == fields.end()) {
+      fields.insert(
+          std::ranges::partition_point(fields, &std::string::empty, &SampledField::partition),
+          field);
+    } else {
+      known->partition = std::exchange(*known, field).partition;
     }
   }
-  return partitions;
 }
 
 class Sampler {
@@ -66,7 +69,11 @@ class Sampler {
     SZL_RETURN_IF_ERROR(ChooseFormat(files));
     if (options_.format->columnar && paths.size() > files.size()) ReadAllSchemas(paths);
     SZL_ASSIGN_OR_RETURN(InputSample sample, Survey(files));
-    sample.partitions = PartitionsOf(paths);
+    for (SampledField& field : PartitionsOf(paths)) {
+      field.present = (field.present * sample.records + paths.size() - 1) / paths.size();
+      if (sample.Find(field.name) == nullptr) sample.fields.push_back(std::move(field));
+    }
+    if (request_.earlier != nullptr) KeepEarlierTypes(*request_.earlier, sample.fields);
     return sample;
   }
 
@@ -92,6 +99,11 @@ class Sampler {
       // The job reports the failure of a later file in its turn.
       if (first == nullptr) SZL_RETURN_IF_ERROR(has_text.status());
       if (!has_text.ok() || !*has_text) continue;
+      // A table of one column has no separator to show what it is.
+      if (const Format* const table = TableFormatByName(file);
+          table != nullptr && sniffed.format == &kLinesFormat &&
+          CheckFormatOptions(*table, sniffed).ok())
+        sniffed.format = table;
       if (first == nullptr) {
         first = &file;
         options_ = sniffed;
@@ -104,14 +116,6 @@ class Sampler {
     }
     sample_.is_blank = first == nullptr;
     return {};
-  }
-
-  // Fields keep the types that they had, even if this sample has no value of them.
-  void KeepEarlierTypes(const SavedGuesses& earlier) {
-    for (const SampledField& field : earlier.fields) {
-      const auto known = std::ranges::find(sample_.fields, field.name, &SampledField::name);
-      (known != sample_.fields.end() ? *known : sample_.fields.emplace_back()) = field;
-    }
   }
 
   Result<InputSample> Survey(std::vector<SampledFile>& files) {
@@ -132,9 +136,8 @@ class Sampler {
     ListFlags();
     sample_.fields =
         options_.format->columnar ? FieldsOfColumns(columns_, census_.Fields()) : census_.Fields();
-    if (request_.earlier != nullptr) KeepEarlierTypes(*request_.earlier);
     sample_.is_header_guessed =
-        guesses_header && !std::ranges::any_of(files, IsNamedAsTable) &&
+        guesses_header && std::ranges::none_of(files, TableFormatByName) &&
         std::ranges::all_of(sample_.fields, [](const SampledField& field) {
           return field.type.empty() || (field.type == "string" && field.excess_of_numbers <= 0);
         });
@@ -259,6 +262,11 @@ const SampledField* InputSample::Find(std::string_view name) const {
   tuple.fields.push_back({std::string(name)});
   const ColumnMatch match = MatchColumns(tuple, names);
   return match.status.ok() ? &fields[match.columns[0]] : nullptr;
+}
+
+std::span<const SampledField> InputSample::record_fields() const {
+  return {fields.begin(),
+          std::ranges::partition_point(fields, &std::string::empty, &SampledField::partition)};
 }
 
 Result<InputSample> SampleInput(std::span<const std::string> paths, InputOptions& options,

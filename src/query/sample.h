@@ -1,7 +1,6 @@
 // Looks at the start of some input, to tell its format and what fields its records have.
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,8 +9,6 @@
 #include "intrinsics/call_site.h"
 
 namespace szl {
-
-inline constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
 
 struct SampledField {
   std::string name;  // As a program writes it. The steps to a nested member are joined by dots.
@@ -24,11 +21,15 @@ struct SampledField {
   int64_t excess_of_numbers = 0;
   bool varies_in_width = false;
   bool is_unseen = false;  // No value of it was sampled, so a query has chosen its type.
+  std::string partition;   // If its value is in the names of folders: what precedes their `=`.
 };
 
 struct InputSample {
   // Names match as the conversion matches them. Null if there is none.
   const SampledField* Find(std::string_view name) const;
+
+  // All but the partitions.
+  std::span<const SampledField> record_fields() const;
 
   // Whether a field may have members, which dots then reach.
   bool is_nested() const { return conversion == "lenientjson" || format->columnar; }
@@ -49,10 +50,7 @@ struct InputSample {
   std::string mixed_formats;  // A notice, if the files seem to differ in format.
   uint64_t records = 0;
   uint64_t misfits = 0;
-  std::vector<SampledField> fields;
-
-  // The names of folders such as `day=3` above the files, and whether all their values are ints.
-  std::map<std::string, bool, std::less<>> partitions;
+  std::vector<SampledField> fields;  // The records' own come first.
 };
 
 struct SavedGuesses;

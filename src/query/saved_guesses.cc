@@ -1,9 +1,11 @@
 #include "query/saved_guesses.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 
+#include "formats/field_names.h"
 #include "sawzall/encoding.h"
 
 namespace szl {
@@ -29,6 +31,7 @@ QueryRecord SavedGuesses::ToRecord(std::string query) const {
     out.PutBytes(field.name);
     out.PutBytes(field.type);
     if (field.is_unseen) record.unseen += ' ' + field.name;
+    if (!field.partition.empty()) record.partitions += field.partition + '/';
   }
   out.PutEnd();
   return record;
@@ -37,9 +40,14 @@ QueryRecord SavedGuesses::ToRecord(std::string query) const {
 Result<SavedGuesses> SavedGuesses::Of(const QueryRecord& record) {
   sawzall::SzlDecoder in(record.guesses);
   SavedGuesses guesses = {in.GetBytes(), in.GetBytes(), in.GetBytes(), in.GetBytes(), in.GetBool()};
+  const std::vector<std::string> partitions =
+      absl::StrSplit(record.partitions, '/', absl::SkipEmpty());
   while (in.GetNext()) {
     SampledField& field = guesses.fields.emplace_back(SampledField{in.GetBytes(), in.GetBytes()});
     field.is_unseen = (record.unseen + ' ').find(' ' + field.name + ' ') != std::string::npos;
+    for (const std::string& key : partitions) {
+      if (FieldNameFor(key) == field.name) field.partition = key;
+    }
     if (field.name.empty() || !IsNameOrType(field.name) || !IsNameOrType(field.type)) in.Fail();
   }
   if (!in.Finish().ok() || (!guesses.format.empty() && !FindFileFormat(guesses.format).ok()))

@@ -20,7 +20,8 @@ struct SavedGuesses {
   std::string pattern;
   std::string log_format;
   bool has_header = true;
-  std::vector<SampledField> fields;  // Only their names and types, and which are unseen.
+  std::vector<SampledField>
+      fields;  // Only their names and types, and which are unseen or partitions.
 };
 
 }  // namespace szl

@@ -10,7 +10,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "query/partitions.h"
 #include "query/record_type.h"
 
 namespace szl::query {
@@ -30,17 +32,20 @@ std::string ZeroOf(const std::string& type) {
 }
 
 std::string DeclareRecordOf(Plan& plan) {
-  std::vector<SampledField> fields;
-  for (const FieldUse& use : plan.expressions().fields()) fields.push_back(use.field);
+  const std::vector<SampledField> fields = plan.expressions().RecordFields();
   return fields.empty() ? "" : DeclareRecord(plan.sample(), fields);
 }
 
 ProgramText DeclareFields(Plan& plan, const std::string& indent) {
   ProgramText text;
   for (const FieldUse& use : plan.expressions().fields()) {
-    text += ProgramText(fmt::format("{0}{1}: {2};\n{0}if (inproto(record.{3})) {1} = record.{3};\n",
-                                    indent, use.variable, use.field.type, use.field.name),
-                        use.place);
+    const std::string reading = use.field.partition.empty()
+                                    ? fmt::format("if (inproto(record.{0})) {1} = record.{0};",
+                                                  use.field.name, use.variable)
+                                    : ReadPartition(use.field, use.variable);
+    text += ProgramText(
+        fmt::format("{0}{1}: {2};\n{0}{3}\n", indent, use.variable, use.field.type, reading),
+        use.place);
   }
   return text;
 }
@@ -58,8 +63,12 @@ bool IsUsed(const Plan& plan, const Variable& variable) {
 ProgramText DeclareVariables(const Plan& plan, const std::string& indent, bool is_draft) {
   ProgramText text;
   for (const Variable& variable : plan.variables()) {
-    if (!variable.is_field && (is_draft || IsUsed(plan, variable)))
-      text += indent + variable.name + " := " + variable.value + ";\n";
+    if (variable.is_field || (!is_draft && !IsUsed(plan, variable))) continue;
+    text += indent + variable.name + " := " + variable.value + ";\n";
+    if (!is_draft && !variable.checks.text().empty()) {
+      text += fmt::format("{}if (!def({})) {{", indent, variable.name) + variable.checks +
+              " }  # Fails if it does not convert.\n";
+    }
   }
   return text;
 }
@@ -67,10 +76,15 @@ ProgramText DeclareVariables(const Plan& plan, const std::string& indent, bool i
 class ProgramWriter {
  public:
   explicit ProgramWriter(Plan& plan) : plan_(plan), names_(plan.expressions()) {
+    std::set<std::string> flags;
     for (const auto& [column, key] : plan.keys()) {
       const std::string has = names_.ClaimName("has_" + column);
       const std::string value = names_.ClaimName(column + "_key");
-      declared_indices_ += fmt::format("[has_{0}: bool][{0}: {1}]", column, key->type);
+      std::string flag = "has_" + column;
+      while (std::ranges::count(plan.keys() | std::views::keys, flag) != 0 ||
+             !flags.insert(flag).second)
+        flag += '_';
+      declared_indices_ += fmt::format("[{}: bool][{}: {}]", flag, column, key->type);
       emitted_indices_ += fmt::format("[def({0})][orelse({0}, {1})]", key->name, ZeroOf(key->type));
       read_indices_ += fmt::format("[{}][{}]", has, value);
       loop_variables_ += fmt::format("{}, {}, ", has, value);
@@ -181,30 +195,14 @@ class ProgramWriter {
     }
   }
 
-  ProgramText CheckConversions(const std::string& indent, bool of_condition) const {
-    ProgramText text;
-    for (const Conversion& conversion : plan_.conversions()) {
-      const auto use =
-          std::ranges::find(names_.fields(), conversion.operand.text(), &FieldUse::variable);
-      const bool cannot_fail = use != names_.fields().end() && use->field.type != "string";
-      if (cannot_fail || conversion.is_in_condition != of_condition) continue;
-      text += indent + "if (def(" + conversion.operand + ")) " + conversion.call +
-              ";  # Fails if it does not convert.\n";
-    }
-    return text;
-  }
-
   // A record that does not fit is an undefined argument, and so fails or is skipped whole.
   ProgramText WriteRecordPart() {
-    const bool has_fields = !plan_.expressions().fields().empty();
+    const bool has_fields = !plan_.expressions().RecordFields().empty();
     const std::string indent = has_fields ? "  " : "";
-    ProgramText text =
-        has_fields ? "count_record := function(record: Record) {\n" + DeclareFields(plan_, indent)
-                   : ProgramText();
-    text += CheckConversions(indent, /*of_condition=*/true);
+    ProgramText text = (has_fields ? "count_record := function(record: Record) {\n" : "") +
+                       DeclareFields(plan_, indent);
     if (plan_.condition()) text += indent + "if (!" + *plan_.condition() + ") return;\n";
-    text += CheckConversions(indent, /*of_condition=*/false) +
-            DeclareVariables(plan_, indent, /*is_draft=*/false) +
+    text += DeclareVariables(plan_, indent, /*is_draft=*/false) +
             fmt::format("{}emit {}{} <- {{", indent, totals_, emitted_indices_);
     for (const ProgramText& amount : amounts_)
       text += (&amount == amounts_.data() ? "" : ", ") + amount;
@@ -278,8 +276,9 @@ class ProgramWriter {
 
 ProgramText DraftRecordPart(Plan& plan) {
   ProgramText text = DeclareRecordOf(plan);
-  if (!plan.expressions().fields().empty())
-    text += fmt::format("record := {};\n", ConvertRecord(plan.sample())) + DeclareFields(plan, "");
+  if (!plan.expressions().RecordFields().empty())
+    text += fmt::format("record := {};\n", ConvertRecord(plan.sample()));
+  text += DeclareFields(plan, "");
   if (plan.condition()) text += "if (" + *plan.condition() + ") return;\n";
   return text + DeclareVariables(plan, "", /*is_draft=*/true);
 }

@@ -17,10 +17,12 @@ namespace {
 // What follows the runs, by name. A release passes over the names that it does not know.
 auto AttributesOf(auto& lineage) {
   using Attribute = std::pair<std::string_view, decltype(&lineage.program)>;
-  return std::array{Attribute("program", &lineage.program), Attribute("ledger", &lineage.ledger),
+  return std::array{Attribute("program", &lineage.program),
+                    Attribute("ledger", &lineage.ledger),
                     Attribute("query", &lineage.query.text),
                     Attribute("guesses", &lineage.query.guesses),
-                    Attribute("unseen", &lineage.query.unseen)};
+                    Attribute("unseen", &lineage.query.unseen),
+                    Attribute("partitions", &lineage.query.partitions)};
 }
 
 bool IsSameQuery(std::string a, std::string b) {

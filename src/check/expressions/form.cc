@@ -52,7 +52,9 @@ const tree::Expr* CheckOrElse(const Use& use) {
   const tree::Expr* value = RequireValue(use.context, use.MaybeUndefined(0));
   if (value->type->kind == Kind::kTable)
     return use.context.Error(value->span, "a table is not a value");
-  const tree::Expr* fallback = Require(use.context, use.Value(1), value->type, "the fallback");
+  const tree::Expr* fallback = use.Value(1);
+  WidenToMatch(use.context, value, fallback);
+  fallback = Require(use.context, fallback, value->type, "the fallback");
   return use.Make(value->type, tree::Fallback{value, fallback});
 }
 

@@ -88,10 +88,15 @@ const tree::Expr* TypeAddend(CheckContext& context, const tree::Expr* addend,
 
 const tree::Expr* WidenBeside(CheckContext& context, const tree::Expr* operand,
                               const tree::Expr* other) {
-  if (IsUntyped(operand) || IsUntyped(other) || operand->type->kind != Kind::kInt ||
-      other->type->kind != Kind::kFloat)
+  if (IsUntyped(operand) || IsUntyped(other)) return operand;
+  const Kind from = operand->type->kind;
+  const Kind to = other->type->kind;
+  const Constant* const constant = ConstantOf(operand);
+  const bool is_natural = from == Kind::kInt && constant != nullptr && constant->bits <= INT64_MAX;
+  if (to == Kind::kFloat ? from != Kind::kInt && from != Kind::kUint
+                         : to != Kind::kUint || !is_natural)
     return operand;
-  context.output.widened.push_back(operand->span);
+  context.output.widened.emplace_back(operand->span, to);
   return context.build.Expr(operand->span, other->type, tree::Convert{{operand}});
 }
 
@@ -104,12 +109,10 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
     right = TypeAddend(context, right, left);
     left = TypeAddend(context, left, right);
   }
-  if (context.options.widens_ints) {
-    left = WidenBeside(context, left, right);
-    right = WidenBeside(context, right, left);
-    if (token.text == "/" && !IsUntyped(left) && left->type->kind == Kind::kInt)
-      context.output.int_divisions.push_back(span);
-  }
+  WidenToMatch(context, left, right);
+  if (context.options.is_query && token.text == "/" && !IsUntyped(left) &&
+      (left->type->kind == Kind::kInt || left->type->kind == Kind::kUint))
+    context.output.int_divisions.push_back(span);
   const std::string remedy = OperandRemedy(context, left, right);
   if (!Accepts(context, token.kind, entry.operands, left, token.span, remedy)) {
     return context.build.Error(span);
@@ -127,6 +130,12 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
 }
 
 }  // namespace
+
+void WidenToMatch(CheckContext& context, const tree::Expr*& a, const tree::Expr*& b) {
+  if (!context.options.is_query) return;
+  a = WidenBeside(context, a, b);
+  b = WidenBeside(context, b, a);
+}
 
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span) {
   const tree::Expr* operand = CheckExpr(context, *unary.operand);
