@@ -1,6 +1,7 @@
 #include "input/file.h"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 namespace szl {
@@ -28,6 +29,7 @@ Result<size_t> InputFile::Read(std::span<char> out) {
   }
   SZL_ASSIGN_OR_RETURN(const size_t count, file_.ReadSome(out, size_ ? nullptr : &interrupt_));
   SZL_RETURN_IF_ERROR(CheckUnchanged(count == 0 && HasShrunk()));
+  has_run_out_ |= count == 0;
   position_ += count;
   return count;
 }
@@ -58,6 +60,11 @@ void InputFile::SeekToEnd() const { file_.Seek(file_.Info().size); }
 // An early end is not proof: the files of /sys claim a size that they do not have.
 bool InputFile::HasShrunk() const {
   return size_ && position_ < *size_ && file_.Info().size < origin_ + *size_;
+}
+
+bool IsFresh(const FileInfo& info) {
+  constexpr int64_t kQuietSeconds = 2;
+  return !info.is_regular() || std::time(nullptr) - info.modified / 1'000'000'000 < kQuietSeconds;
 }
 
 Result<std::optional<uint64_t>> MeasureFile(const std::string& path) {

@@ -24,6 +24,8 @@ class InputFile final : public Stream {
   std::optional<uint64_t> size() const { return size_; }
   // How much Read has given.
   uint64_t position() const { return position_; }
+  // Whether Read has been asked for more than there was.
+  bool has_run_out() const { return has_run_out_; }
 
   Result<size_t> Read(std::span<char> out) override;
 
@@ -52,11 +54,15 @@ class InputFile final : public Stream {
   std::optional<uint64_t> size_;
   uint64_t origin_ = 0;  // Standard input may have been partly read already.
   uint64_t position_ = 0;
+  bool has_run_out_ = false;
   std::string_view unread_;
   FileInfo info_;
   std::string first_bytes_;  // Of a regular file, as they were when it was opened.
   mutable std::atomic<bool> has_changed_ = false;
 };
+
+// Whether it has been written to in the last seconds.
+bool IsFresh(const FileInfo& info);
 
 // Fails if `path` is missing or a directory. Only a regular file has a size.
 Result<std::optional<uint64_t>> MeasureFile(const std::string& path);

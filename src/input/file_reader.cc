@@ -10,9 +10,6 @@
 namespace szl {
 namespace {
 
-// A record that no later line has ended, such as a stack trace, is taken as whole after this.
-constexpr int64_t kQuietSeconds = 2;
-
 int64_t SecondsOf(const FileInfo& info) {
   return info.is_regular() ? info.modified / 1'000'000'000 : std::time(nullptr);
 }
@@ -115,7 +112,7 @@ Status FileReader::OpenNextMember() {
   do {
     SZL_ASSIGN_OR_RETURN(member, archive_->NextMember());
     if (!member) return {};
-    if (IsOfficeMember(member->name))
+    if (member->is_zipped && IsOfficeMember(member->name))
       return Error("the file is a spreadsheet or another document; save it as CSV");
   } while (!IsWantedMember(path_, member->name, options_));
 
@@ -224,14 +221,14 @@ void FileReader::Read(Chunk& chunk) {
   if (chunk.is_end) End(chunk);
 }
 
-// A compressed log fails at its very end while it is still being written.
+// A compressed log that is still being written fails for want of bytes. Damage shows before that.
 bool FileReader::MayBeUnfinished() const {
   if (!is_live_ || is_archive()) return false;
-  const bool is_fresh = std::time(nullptr) - SecondsOf(file_->info()) < kQuietSeconds;
+  const bool is_fresh = IsFresh(file_->info());
   if (options_.format->columnar) return is_fresh;  // Its footer is written last.
   return file_->has_changed() ||
-         (file_->position() >= file_->size() &&
-          (is_compressed_ || content_.is_decoded || (is_fresh && !assembler_)));
+         (content_.is_decoded ? file_->has_run_out()
+                              : is_fresh && !assembler_ && file_->position() >= file_->size());
 }
 
 // Decides what the end of the bytes means for a record that it has cut short.
@@ -244,7 +241,8 @@ void FileReader::End(Chunk& chunk) {
   }
   chunk.place.end = Sequel::kEndOfFile;
   if (is_live_ && !is_compressed_ && !is_archive()) {
-    is_quiet_ = std::time(nullptr) - SecondsOf(file_->info()) >= kQuietSeconds;
+    // In a quiet file, a record that no later line has ended, such as a stack trace, is whole.
+    is_quiet_ = !IsFresh(file_->info());
     if (!is_quiet_) chunk.place.end = Sequel::kUnknown;
     if (is_quiet_ && !is_indivisible()) chunk.place.end = Sequel::kGuessedBoundary;
     if (!is_quiet_ && is_indivisible()) may_have_more_ = true;
@@ -322,6 +320,10 @@ void FileReader::Stop() {
 
 const ReadPosition* FileReader::position() const {
   return !is_archive() && !is_indivisible() && assembler_ ? &assembler_->position() : nullptr;
+}
+
+bool FileReader::ends_inside_record() const {
+  return is_quiet_ && position() != nullptr && assembler_->has_unfinished_record();
 }
 
 bool FileReader::is_exhausted() const {

@@ -90,6 +90,9 @@ class FileReader {
   // After the last block: whether reading the same bytes again would find no more records.
   bool is_exhausted() const;
 
+  // After the last block: whether a log that is not being written to has a last record with no end.
+  bool ends_inside_record() const;
+
   // What record 0 has for its position.
   void set_position_base(uint64_t base) { position_base_ = base; }
 

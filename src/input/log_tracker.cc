@@ -9,6 +9,7 @@ namespace szl {
 namespace {
 
 constexpr size_t kMostFilesPerRound = 64;
+constexpr size_t kMostFilesKeptOpen = 64;
 
 // A program may write to its log for a while after that has been renamed.
 constexpr std::chrono::minutes kRenamedPatience(5);
@@ -21,6 +22,14 @@ Result<uint64_t> HashOfStoredFile(const File& file, uint64_t size, const InputOp
   const uint64_t rest = std::min(end, size - end);
   SZL_ASSIGN_OR_RETURN(const std::string last, file.ReadAt(size - rest, rest));
   return HashOfSample(first + last + std::to_string(size));
+}
+
+Result<std::shared_ptr<FileReader>> OpenLog(const std::string& path, const File& file,
+                                            const InputOptions& options) {
+  auto reader = std::make_shared<FileReader>(path, options);
+  SZL_ASSIGN_OR_RETURN(File shared, file.Share());
+  reader->OpenTracked(std::move(shared));
+  return reader;
 }
 
 }  // namespace
@@ -90,6 +99,55 @@ Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
   return readers;
 }
 
+Status LogTracker::KeepOpen(Watched& watched, const File& file) {
+  std::erase(kept_open_, file.Info().identity);
+  kept_open_.push_back(file.Info().identity);
+  if (kept_open_.size() > kMostFilesKeptOpen) {
+    if (const auto oldest = watched_.find(kept_open_.front()); oldest != watched_.end())
+      oldest->second.file.reset();
+    kept_open_.pop_front();
+  }
+  SZL_ASSIGN_OR_RETURN(watched.file, file.Share());
+  return {};
+}
+
+void LogTracker::NoteCopy(const std::string& path, const std::string& original) {
+  notices_.Raise("copies",
+                 fmt::format("{} starts with the same bytes as {}, so they were taken "
+                             "for copies of one log, and what they share was counted once",
+                             path, original));
+}
+
+// Leaves the reader after what has been counted of its log. Returns false if it is not to be read.
+Result<bool> LogTracker::FindInLedger(Reading& reading, Watched& watched, const File& file) {
+  using enum FileReader::ResumeMatch;
+  std::optional<size_t> longer;
+  bool was_edited = false;
+  for (const size_t log : ledger_.Candidates(reading.head)) {
+    SZL_ASSIGN_OR_RETURN(const auto match, reading.reader->ResumeAt(ledger_.logs[log]));
+    if (match == kSame) {
+      reading.log = log;
+      return true;
+    }
+    if (match == kEarlierCopy) longer = log;
+    was_edited |= match == kOther && ledger_.logs[log].source->name == watched.path;
+    SZL_ASSIGN_OR_RETURN(reading.reader, OpenLog(watched.path, file, options_));
+    if (reading.reader->Head() != reading.head) {
+      watched.needs_reading = has_backlog_ = true;
+      return false;
+    }
+  }
+  // A log is often beside the start of its compressed copy for a moment.
+  if (longer && !(reading.reader->is_decoded() && IsFresh(watched.info)))
+    NoteCopy(watched.path, ledger_.logs[*longer].source->name + " did");
+  if (!longer && was_edited) {
+    notices_.Raise("edited", watched.path +
+                                 " starts as it did but differs further on, so it was counted as a "
+                                 "new log; if it was edited, its lines now count twice");
+  }
+  return !longer;
+}
+
 Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
   std::optional<File> file;
   if (watched.file) {
@@ -102,35 +160,18 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
     has_backlog_ = true;
     return {};
   }
-  if (!watched.file && std::ranges::count(paths_, watched.path) != 0 &&
-      paths_.size() <= kMostFilesPerRound) {
-    SZL_ASSIGN_OR_RETURN(watched.file, file->Share());
-  }
+  SZL_RETURN_IF_ERROR(KeepOpen(watched, *file));
 
   Reading reading = {.identity = identity};
   SZL_ASSIGN_OR_RETURN(reading.hash, HashOfStoredFile(*file, watched.info.size, options_));
   watched.needs_reading = false;
   const std::string twin = std::exchange(watched.twin, {});
-  const auto note_copy = [&] {
-    if (twin.empty()) return;
-    notices_.Raise("copies",
-                   fmt::format("{} starts with the same bytes as {}, so they were taken for "
-                               "copies of one log, and what they share was counted once",
-                               watched.path, twin));
-  };
   if (watched.info.size == 0) return {};
-  if (ledger_.exhausted.contains(reading.hash)) {
-    note_copy();
-    return {};
-  }
+  watched.is_closed = ledger_.exhausted.contains(reading.hash);
+  if (watched.is_closed && !twin.empty()) NoteCopy(watched.path, twin);
+  if (watched.is_closed) return {};
 
-  const auto open = [&]() -> Status {
-    reading.reader = std::make_shared<FileReader>(watched.path, options_);
-    SZL_ASSIGN_OR_RETURN(File shared, file->Share());
-    reading.reader->OpenTracked(std::move(shared));
-    return {};
-  };
-  SZL_RETURN_IF_ERROR(open());
+  SZL_ASSIGN_OR_RETURN(reading.reader, OpenLog(watched.path, *file, options_));
   reading.head = reading.reader->is_indivisible() ? std::string_view() : reading.reader->Head();
   const auto is_same_log = [&](const Reading& other) {
     if (other.head.empty() || reading.head.empty()) return other.hash == reading.hash;
@@ -145,25 +186,18 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
   // A file with no first bytes cannot be identified. Skip it, unless its failure must be reported.
   if (reading.head.empty() && !reading.reader->is_indivisible() && reading.reader->failure().ok())
     return {};
-  bool is_earlier_copy = false;
-  for (const size_t log :
-       reading.head.empty() ? std::vector<size_t>() : ledger_.Candidates(reading.head)) {
-    SZL_ASSIGN_OR_RETURN(const FileReader::ResumeMatch match,
-                         reading.reader->ResumeAt(ledger_.logs[log]));
-    if (match == FileReader::ResumeMatch::kSame) {
-      reading.log = log;
-      break;
-    }
-    is_earlier_copy |= match == FileReader::ResumeMatch::kEarlierCopy;
-    SZL_RETURN_IF_ERROR(open());
-    if (reading.reader->Head() != reading.head) {
-      watched.needs_reading = has_backlog_ = true;
-      return {};
-    }
+  if (!reading.head.empty()) {
+    SZL_ASSIGN_OR_RETURN(const bool is_due, FindInLedger(reading, watched, *file));
+    if (!is_due) return {};
   }
-  // A log is often beside its compressed copy for a moment.
-  if ((is_earlier_copy || reading.log) && !reading.reader->is_decoded()) note_copy();
-  if (is_earlier_copy && !reading.log) return {};
+  if (reading.log && !reading.reader->is_decoded()) {
+    // A log that has been compressed does not come back.
+    const std::string& last_name = ledger_.logs[*reading.log].source->name;
+    const bool was_closed = std::ranges::any_of(watched_, [&](const auto& other) {
+      return other.second.is_closed && other.second.path == last_name;
+    });
+    if (was_closed || !twin.empty()) NoteCopy(watched.path, was_closed ? last_name : twin);
+  }
 
   // A file has no more records than bytes.
   const uint64_t counted = reading.log ? ledger_.logs[*reading.log].records : 0;
@@ -185,10 +219,12 @@ void LogTracker::CommitRound() {
     Watched& watched = watched_[reading.identity];
     watched.is_unfinished =
         reader.was_cut_short() && (reader.is_decoded() || reader.is_indivisible());
+    watched.ends_inside_record = reader.ends_inside_record();
     if (!reader.is_exhausted()) {
       watched.needs_reading |= !watched.is_unfinished || !reader.is_decoded();
     } else if (reader.is_decoded() || reader.is_indivisible()) {
       ledger_.exhausted.insert(reading.hash);
+      watched.is_closed = true;
     }
   }
 }
@@ -196,10 +232,16 @@ void LogTracker::CommitRound() {
 Notices LogTracker::LikelyMistakes(bool has_read_all) const {
   Notices notices = notices_;
   for (const auto& [identity, watched] : watched_) {
-    if (!watched.is_unfinished || !has_read_all) continue;
-    notices.Raise(
-        "unfinished " + watched.path,
-        watched.path + " seems to be still being written; the rest is read when it is there");
+    if (has_read_all && watched.is_unfinished) {
+      notices.Raise(
+          "unfinished " + watched.path,
+          watched.path + " seems to be still being written; the rest is read when it is there");
+    }
+    if (has_read_all && watched.ends_inside_record) {
+      notices.Raise("unended",
+                    "the last record of " + watched.path +
+                        " has no end, such as a line end, and is not counted until it has");
+    }
   }
   return notices;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -33,8 +34,8 @@ class LogTracker {
   // Whether the last plan left some files for the next.
   bool has_backlog() const { return has_backlog_; }
 
-  // Of files that were taken for copies and, unless the reading was stopped, of those that seem to
-  // be compressed only in part.
+  // Of files that were taken for copies or were edited and, unless the reading was stopped, of
+  // those that are unfinished.
   Notices LikelyMistakes(bool has_read_all) const;
 
   const Ledger& ledger() const { return ledger_; }
@@ -48,10 +49,11 @@ class LogTracker {
     FileInfo info;
     bool needs_reading = true;
     bool is_unfinished = false;
-    std::string twin;  // A file that starts alike, for which this one has had to wait.
+    bool ends_inside_record = false;
+    bool is_closed = false;  // It is compressed or columnar, and has been counted whole.
+    std::string twin;        // A file that starts alike, for which this one has had to wait.
 
-    // Kept open if it was named and not found in a folder, so that it can be finished when it has
-    // been renamed.
+    // Those that changed last are kept open, so that they can be finished when they are renamed.
     std::optional<File> file;
     Clock::time_point last_seen;
   };
@@ -65,6 +67,9 @@ class LogTracker {
   };
 
   Status Survey();
+  Status KeepOpen(Watched& watched, const File& file);
+  void NoteCopy(const std::string& path, const std::string& original);
+  Result<bool> FindInLedger(Reading& reading, Watched& watched, const File& file);
   Status PlanFile(FileIdentity identity, Watched& watched);
 
   const std::vector<std::string> paths_;
@@ -72,6 +77,7 @@ class LogTracker {
   const InputOptions& options_;
   Ledger ledger_;
   std::map<FileIdentity, Watched> watched_;
+  std::deque<FileIdentity> kept_open_;  // The one that changed last is at the back.
   std::vector<Reading> round_;
   Notices notices_;
   bool has_backlog_ = false;

@@ -12,7 +12,7 @@ void ReadPosition::Pass(std::string_view text) {
   head += text.substr(0, kHeadSize - head.size());
   while (true) {
     const uint64_t last = samples.empty() ? kHeadSize : samples.back().end;
-    const uint64_t end = std::max(last + last / 4, offset + 1);
+    const uint64_t end = std::max(last + last / 16, offset + 1);
     if (end > offset + text.size()) break;
     const uint64_t size = std::min(kSampleSize, end - offset);
     samples.push_back({end, size, HashOfSample(text.substr(end - offset - size, size))});

@@ -40,7 +40,7 @@ struct ReadPosition {
 
   std::string head;  // The first bytes that were passed, and the last.
   std::string tail;
-  std::vector<Sample> samples;  // Each is a quarter further on than the one before.
+  std::vector<Sample> samples;  // Each is a sixteenth further on than the one before.
 };
 
 uint64_t HashOfSample(std::string_view bytes);

@@ -172,7 +172,8 @@ Status Decompress(OpenFile& file, const InputOptions& options) {
 
 Result<bool> IsArchive(PeekableStream& stream) {
   SZL_ASSIGN_OR_RETURN(const bool is_zip, stream.StartsWith("PK\x03\x04"));
-  return is_zip || HasAt(stream.peeked(), 257, "ustar\0"sv) ||
+  const bool is_empty_zip = stream.peeked().starts_with("PK\x05\x06\0\0"sv);
+  return is_zip || is_empty_zip || HasAt(stream.peeked(), 257, "ustar\0"sv) ||
          HasAt(stream.peeked(), 257, "ustar  \0"sv);
 }
 

@@ -4,6 +4,7 @@
 
 #include "check/front_end.h"
 #include "input/folders.h"
+#include "job/destinations/input_files.h"
 #include "job/reports/mistakes.h"
 #include "job/resume.h"
 
@@ -66,6 +67,11 @@ Status Job::Prepare() {
   const Result<std::optional<uint64_t>> bytes =
       MeasureInputs(is_tracked ? std::span<const std::string>() : options_.paths);
   SZL_RETURN_IF_ERROR(bytes.status());
+  // A folder may hold what an earlier run wrote. The tracker passes over such files.
+  if (!is_tracked && !options_.own_paths.empty()) {
+    const InputFiles inputs(options_.paths);
+    for (const std::string& path : options_.own_paths) SZL_RETURN_IF_ERROR(inputs.Protect(path));
+  }
   if (!is_tracked && *bytes) {
     total_bytes_ = *bytes;
     program_->ExpectInput(**bytes);

@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
+
 #include "input/decoders/decoders.h"
 
 namespace szl {
@@ -36,6 +38,8 @@ Status Archive::Open() {
     if (!peeked.ok()) return ARCHIVE_FATAL;
     owner.source_->Skip(peeked->size());
     owner.last_given_ = *peeked;
+    const size_t zeros = peeked->size() - (peeked->find_last_not_of('\0') + 1);
+    owner.trailing_zeros_ = zeros + (zeros == peeked->size() ? owner.trailing_zeros_ : 0);
     *bytes = peeked->data();
     return std::ssize(*peeked);
   };
@@ -43,11 +47,24 @@ Status Archive::Open() {
                                                                                 : Fault();
 }
 
+// libarchive spells a name in the character set of the thread's locale.
+int Archive::ReadHeader(archive_entry*& entry) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(utf8);
+  const int code = archive_read_next_header(reader_, &entry);
+  uselocale(usual);
+  return code;
+}
+
 Result<std::optional<Archive::Member>> Archive::NextMember() {
+  constexpr uint64_t kTarBlockSize = 512;
   if (reader_ == nullptr) SZL_RETURN_IF_ERROR(Open());
   while (true) {
     archive_entry* entry = nullptr;
-    const int code = archive_read_next_header(reader_, &entry);
+    const int code = ReadHeader(entry);
+    const int family = archive_format(reader_) & ARCHIVE_FORMAT_BASE_MASK;
+    if (code == ARCHIVE_EOF && family == ARCHIVE_FORMAT_TAR && trailing_zeros_ < kTarBlockSize)
+      return Error("the archive is cut short at byte {}", source_->position());
     if (code == ARCHIVE_EOF) return std::optional<Member>();
     if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return Fault();
     if (layout_ == Layout::kBare && archive_filter_count(reader_) < 2)
@@ -56,7 +73,8 @@ Result<std::optional<Archive::Member>> Archive::NextMember() {
       continue;
     if (archive_entry_is_encrypted(entry) != 0) return Error("the archive is encrypted; unpack it");
     const char* const name = archive_entry_pathname(entry);
-    return std::optional(Member{name == nullptr ? "?" : name, archive_entry_mtime(entry)});
+    if (name == nullptr) return Error("the archive has a name that cannot be read; unpack it");
+    return std::optional(Member{name, archive_entry_mtime(entry), family == ARCHIVE_FORMAT_ZIP});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "formats/framing/stream.h"
 
 struct archive;
+struct archive_entry;
 
 namespace szl {
 
@@ -19,6 +20,7 @@ class Archive final : public Stream {
   struct Member {
     std::string name;
     int64_t modified = 0;  // In seconds since 1970.
+    bool is_zipped = false;
   };
 
   Archive(std::unique_ptr<PeekableStream> source, Layout layout);
@@ -33,6 +35,7 @@ class Archive final : public Stream {
 
  private:
   Status Open();
+  int ReadHeader(archive_entry*& entry);
   Status CheckNothingFollows();
   Status Fault() const;
 
@@ -41,6 +44,7 @@ class Archive final : public Stream {
   archive* reader_ = nullptr;
   Status source_status_;
   std::string_view last_given_;  // To libarchive, of the source's bytes.
+  uint64_t trailing_zeros_ = 0;  // Of all that it has been given.
   bool is_empty_ = false;
   bool has_ended_ = false;
 };
