@@ -85,7 +85,7 @@ class SZL_EXPORT Results {
   void set_temp_dir(std::string folder);  // $TMPDIR or /tmp by default.
 
   // The next three work on a job's tables as they were before its `finally` blocks, since what
-  // those compute cannot be merged.
+  // those compute cannot be merged. Those of a query are then answered anew, so load many at once.
 
   // Merges in saved results, files of state lines, or the output folders of cluster jobs. They are
   // checked whole, and may then be read again until these results and their copies are gone.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import sys
@@ -15,15 +14,15 @@ from functools import partial
 from threading import Thread
 from typing import Any, Protocol
 
-from ._errors import Notice
-from ._records import Feeder, Record, as_lines, as_recordio
+from ._errors import Error, Notice
+from ._records import Feeder, Record, as_lines, as_recordio, only_bytes
 from ._results import Results, Table
 from .lib import _native
 
 _SECONDS_BETWEEN_REPORTS = 0.5
 _REPEATABLE = ("include", "exclude", "includepath")
 # The native half takes these beside the options, but users give them as arguments.
-_ARGUMENTS = ("program_text", "program_file", "query", "input", "rows")
+_ARGUMENTS = ("program_text", "program_file", "query", "input", "rows", "tables")
 
 Path = str | os.PathLike[str]
 Option = tuple[str, object]
@@ -33,7 +32,7 @@ class Frame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Inputs = Path | list[Path] | Frame | Iterable[Record] | None
+Inputs = Path | list[Path] | Frame | Results | Iterable[Record] | None
 
 
 def run(program: Path, inputs: Inputs = None, **options: Any) -> Results:
@@ -45,6 +44,7 @@ def run(program: Path, inputs: Inputs = None, **options: Any) -> Results:
     - Anything with `__arrow_c_stream__`, such as a data frame, or a pyarrow dataset. The program
       reads a row as `T(input, "arrow")`.
     - A file that is open for reading bytes, which is read as its path would be.
+    - `Results`, on whose tables only the program's `finally` blocks run.
     - Any other iterable, whose items are records as str or bytes. Give `iter(records)` for a list
       of str.
 
@@ -67,6 +67,8 @@ def query(text: str, inputs: Inputs, **options: Any) -> Table:
 
     The rest is as for `run`. The option `pattern` takes the fields from its named groups.
     """
+    if inputs is None or isinstance(inputs, Results):
+        raise TypeError("a query needs files or records to read")
     (answer,) = _run_job(("query", text), inputs, options).values()
     return answer
 
@@ -93,43 +95,65 @@ def _flags(options: Mapping[str, Any]) -> Iterator[Option]:
                 yield name, os.fspath(each) if isinstance(each, os.PathLike) else each
 
 
+def _noting_paths(records: Iterable[Record], notices: list[str]) -> Iterator[Record]:
+    """Paths in a set or from a generator are taken for records, which is easily overlooked."""
+    rest = iter(records)
+    for first in rest:
+        if isinstance(first, str) and os.path.isfile(first):
+            notices.append(f"{first!r} was taken as a record; to read files, give them in a list")
+        yield first
+        yield from rest
+
+
+def _feed(
+    inputs: Any, is_query: bool, options: Mapping[str, Any], notices: list[str]
+) -> tuple[Feeder, list[Option]]:
+    if hasattr(inputs, "read") and isinstance(inputs.read(0), bytes):
+        return Feeder(iter(partial(inputs.read, 1 << 16), b"")), []
+    records = _noting_paths(only_bytes(inputs) if options.get("encoding") else inputs, notices)
+    if is_query or any(options.get(name) for name in ("format", "record_start", "encoding")):
+        return Feeder(as_lines(records)), []
+    return Feeder(as_recordio(records)), [("format", "recordio")]
+
+
 def _run_job(source: Option, inputs: Any, options: dict[str, Any]) -> Results:
     shows_progress = options.pop("progress", sys.stderr.isatty() or "ipykernel" in sys.modules)
     settings = [source, *_flags(options)]
     feeder = None
+    notices: list[str] = []
     if isinstance(inputs, str | os.PathLike):
         inputs = [inputs]
-    if hasattr(inputs, "scanner"):
+    # A frame of pandas has an attribute for each of its columns, so ask the type.
+    if hasattr(type(inputs), "scanner"):
         inputs = inputs.scanner()
     if hasattr(inputs, "to_reader") and not hasattr(inputs, "__arrow_c_stream__"):
         inputs = inputs.to_reader()
-    if isinstance(inputs, Mapping) or type(inputs).__name__ == "LazyFrame":
-        raise TypeError(f"a {type(inputs).__name__} is no input; give a data frame")
     with ExitStack() as stack:
-        if hasattr(inputs, "__arrow_c_stream__"):
+        if isinstance(inputs, Results):
+            settings.append(("tables", inputs._results))
+        elif isinstance(inputs, Mapping) or type(inputs).__name__ == "LazyFrame":
+            raise TypeError(f"a {type(inputs).__name__} is no input; give a data frame")
+        elif hasattr(inputs, "__arrow_c_stream__"):
             settings.append(("rows", inputs.__arrow_c_stream__()))
         elif isinstance(inputs, list | tuple) and inputs and not isinstance(inputs[0], bytes):
             settings += [("input", os.fspath(path)) for path in inputs]
         elif inputs is not None:
             if isinstance(inputs, list | tuple) and not inputs:
-                warnings.warn("the list of inputs is empty", Notice, stacklevel=3)
-            has_format = source[0] == "query" or any(
-                options.get(name) for name in ("format", "record_start", "encoding")
-            )
-            if isinstance(inputs, io.BufferedIOBase | io.RawIOBase):
-                feeder = Feeder(iter(partial(inputs.read, 1 << 16), b""))
-            elif has_format:
-                feeder = Feeder(as_lines(inputs))
-            else:
-                feeder = Feeder(as_recordio(inputs))
-                settings.append(("format", "recordio"))
+                notices.append("the list of inputs is empty")
+            feeder, framing = _feed(inputs, source[0] == "query", options, notices)
             stack.callback(feeder.close)
-            settings.append(("input", feeder.path))
+            settings += [*framing, ("input", feeder.path)]
         sys.stdout.flush()  # What the program prints goes straight to the descriptor.
-        results, notices = _await(_start(settings), shows_progress)
+        try:
+            results, raised = _await(_start(settings), shows_progress)
+        except Error:
+            # To the job, an input that raised looks cut short.
+            if feeder and feeder.failure and not isinstance(feeder.failure, BrokenPipeError):
+                raise feeder.failure from None
+            raise
         if feeder and feeder.failure:
             raise feeder.failure
-    for notice in notices:
+    for notice in notices + raised:
         warnings.warn(notice.rstrip(), Notice, stacklevel=3)
     return Results(results)
 

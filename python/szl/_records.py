@@ -27,6 +27,13 @@ def _encoded(record: Record) -> bytes:
     return record
 
 
+def only_bytes(records: Iterable[Record]) -> Iterator[Record]:
+    for record in records:
+        if isinstance(record, str):
+            raise TypeError("a str has been decoded already; give no `encoding`")
+        yield record
+
+
 def as_lines(records: Iterable[Record]) -> Iterator[bytes]:
     return (_encoded(record).removesuffix(b"\n") + b"\n" for record in records)
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import html
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
+from ._errors import Notice
 from .lib import _native
 
 if TYPE_CHECKING:
@@ -120,7 +122,7 @@ class Results(Mapping[str, Table]):
 
     def merge(self, other: Results) -> Results:
         """The results of both, as `szl merge` combines them. Neither changes."""
-        return Results(_native.merge(self._results, other._results))
+        return _merged(_native.merge(self._results, other._results))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tables' states, for `load` and `szl dump`, replacing the file atomically."""
@@ -133,6 +135,12 @@ class Results(Mapping[str, Table]):
         return _framed(_native.render(self._results, self._names, "html", (), None))
 
 
+def _merged(results: _native.Results) -> Results:
+    for warning in _native.merge_warnings(results):
+        warnings.warn(warning, Notice, stacklevel=3)
+    return Results(results)
+
+
 def load(*paths: str | os.PathLike[str]) -> Results:
     """Merges saved results. It writes no file and runs no command that they may carry."""
-    return Results(_native.load([os.fspath(path) for path in paths]))
+    return _merged(_native.load([os.fspath(path) for path in paths]))

@@ -8,6 +8,7 @@
 #include "job/table_choice.h"
 #include "os/resources.h"
 #include "query/query.h"
+#include "query/saved_guesses.h"
 
 namespace sawzall {
 
@@ -125,6 +126,9 @@ std::optional<szl::JobFailure> Job::State::Start(auto options) {
   settings.heap_limit = szl::HeapLimitFor(resources);
 
   szl::LibraryOptions& library = options.front_end.library;
+  // `finally` must see the same days and hours as the records did.
+  if (!options.zone && settings.resumed && !settings.resumed->lineage.jobs.empty())
+    options.zone = settings.resumed->lineage.jobs[0].zone;
   if (const char* name = std::getenv("SZL_TIMEZONE");
       !options.zone && name != nullptr && *name != '\0')
     options.zone = name;
@@ -141,8 +145,14 @@ std::optional<szl::JobFailure> Job::State::Start(auto options) {
 
   std::unique_ptr<szl::CheckedProgram> checked;
   if (options.query) {
-    Result<szl::InputSample> sample = szl::SampleInput(
-        settings.paths, settings.input, {!options.format.empty(), options.pattern, library});
+    szl::SampleRequest request = {!options.format.empty(), options.pattern, library};
+    Result<szl::SavedGuesses> earlier = szl::SavedGuesses();
+    if (settings.resumed) {
+      earlier = szl::SavedGuesses::Of(settings.resumed->lineage.query);
+      if (!earlier.ok()) return JobFailure::Of(JobError::Code::kInput, earlier.status());
+      request.earlier = &*earlier;
+    }
+    Result<szl::InputSample> sample = szl::SampleInput(settings.paths, settings.input, request);
     if (!sample.ok()) return JobFailure::Of(JobError::Code::kInput, sample.status());
     szl::CheckedQuery query = szl::CheckQuery(*options.query, *sample, options.front_end);
     checked = std::move(query.program);
@@ -253,6 +263,12 @@ void JobAccess::SetRows(sawzall::JobOptions& options, std::shared_ptr<RowStream>
   options.set_format("arrow");
   options.state_->job.paths = {"<frame>"};
   options.state_->job.input.row_stream = std::move(rows);
+}
+
+void JobAccess::SetTables(sawzall::JobOptions& options, Results tables) {
+  if (tables.unfinished) tables = Results(*tables.unfinished);
+  std::erase_if(tables.tables, [](const ResultTable& table) { return table.is_hidden(); });
+  options.state_->job.resumed = std::move(tables);
 }
 
 sawzall::JobError JobAccess::ErrorOf(const JobFailure& failure) {

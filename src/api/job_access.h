@@ -17,6 +17,9 @@ struct JobAccess {
   // Makes the rows the job's only input.
   static void SetRows(sawzall::JobOptions& options, std::shared_ptr<RowStream> rows);
 
+  // Makes the job start with these tables and read nothing, so that only `finally` runs.
+  static void SetTables(sawzall::JobOptions& options, Results tables);
+
   // For the public classes themselves.
   static sawzall::JobError ErrorOf(const JobFailure& failure);
   static const sawzall::JobOptions::State& Inside(const sawzall::JobOptions& options);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/results_access.h"
+#include "api/saved_query.h"
 #include "job/destinations/destinations.h"
 #include "results/deferred_output.h"
 #include "results/ranking.h"
@@ -127,8 +128,9 @@ Status Results::Load(const std::vector<std::string>& paths) {
 
 Status Results::Merge(const Results& other) {
   SZL_ASSIGN_OR_RETURN(
-      state_->contents,
+      szl::Results merged,
       szl::MergeResults(state_->mergeable(), other.state_->mergeable(), state_->options));
+  SZL_ASSIGN_OR_RETURN(state_->contents, szl::AnswerSavedQuery(std::move(merged), state_->options));
   return {};
 }
 

@@ -87,10 +87,41 @@ void ReadColumnFormat(std::string_view format, Column& column) {
   }
 }
 
+// Metadata is a count of pairs, and then each key and value after its size.
+std::string_view ExtensionOf(const ArrowSchema& schema) {
+  const char* at = schema.metadata;
+  const auto take_number = [&] {
+    int32_t number = 0;
+    std::memcpy(&number, std::exchange(at, at + sizeof number), sizeof number);
+    return number;
+  };
+  const auto take_text = [&] {
+    const int32_t size = take_number();
+    return std::string_view(std::exchange(at, at + size), size);
+  };
+  for (int32_t pairs = at == nullptr ? 0 : take_number(); pairs > 0; --pairs) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
+void AppendJsonUuid(std::string_view bytes, std::string& out) {
+  out += '"';
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const bool starts_group = i >= 4 && i <= 10 && i % 2 == 0;
+    out += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<uint8_t>(bytes[i]));
+  }
+  out += '"';
+}
+
 Result<Column> ColumnAtDepth(const ArrowSchema& schema, int depth) {
   if (depth > kMaxColumnDepth) return Error("its columns nest over {} deep", kMaxColumnDepth);
   Column column = {.name = schema.name == nullptr ? "" : schema.name, .format = schema.format};
   ReadColumnFormat(column.format, column);
+  if (column.format == "w:16" && ExtensionOf(schema) == "arrow.uuid")
+    column.kind = ColumnKind::kUuid;
   if (schema.dictionary != nullptr) {
     column.kind = ColumnKind::kDictionary;
     SZL_ASSIGN_OR_RETURN(column.children.emplace_back(),
@@ -242,6 +273,8 @@ void AppendJsonCell(const ColumnCell& cell, std::string& out) {
     case ColumnKind::kString:
     case ColumnKind::kBytes:
       return AppendJsonString(cell.text(), out);
+    case ColumnKind::kUuid:
+      return AppendJsonUuid(cell.text(), out);
     case ColumnKind::kList:
     case ColumnKind::kMap:
     case ColumnKind::kStruct:

@@ -28,6 +28,7 @@ struct Column {
     kDuration,
     kString,
     kBytes,
+    kUuid,  // Sixteen bytes, which are read in their usual spelling.
     kList,
     kMap,  // A list of structs of two.
     kStruct,

@@ -4,6 +4,7 @@
 #include <Python.h>
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -46,6 +47,17 @@ auto WithoutGil(auto action) {
   return action();
 }
 
+// Only one thread at a time may read a table, and any results may share theirs. Whoever holds this
+// must not wait for the GIL.
+inline std::mutex tables_mutex;
+
+auto WithTables(auto action) {
+  return WithoutGil([&] {
+    const std::lock_guard lock(tables_mutex);
+    return action();
+  });
+}
+
 // Bytes that are not UTF-8 pass both ways as they do in Python's file names.
 Object ToPython(std::string_view text);
 std::string TextOf(PyObject* text);
@@ -83,6 +95,7 @@ Object Load(Arguments args);
 Object Merge(Arguments args);
 Object Save(Arguments args);
 Object TableNames(Arguments args);
+Object MergeWarnings(Arguments args);
 Object Read(Arguments args);
 Object ColumnNames(Arguments args);
 Object ListRows(Arguments args);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/job_access.h"
+#include "api/results_access.h"
 #include "python/binding.h"
 
 namespace szl::python {
@@ -54,6 +55,8 @@ void SetOption(const std::string& name, PyObject* value, Options& options) {
            : name == "quote"   ? options.set_quote(character)
                                : options.set_escape(character);
   }
+  if (name == "tables")
+    return JobAccess::SetTables(options, ResultsAccess::Contents(Unwrap<sawzall::Results>(value)));
   if (name == "rows") {
     Owned<ArrowArrayStream> stream(Unwrap<ArrowArrayStream>(value, kArrowStreamCapsule));
     return JobAccess::SetRows(
@@ -80,12 +83,21 @@ void RaiseJobError(const sawzall::JobError& error) {
 
 Object Start(Arguments args) {
   Options options;
+  bool reads_tables = false;
   const Object pairs = Own(PySequence_Tuple(args[0]));
   for (Py_ssize_t i = 0; i < PyTuple_Size(pairs.get()); ++i) {
     PyObject* name = nullptr;
     PyObject* value = nullptr;
     if (PyArg_ParseTuple(PyTuple_GetItem(pairs.get(), i), "OO", &name, &value) == 0) throw Raised();
     SetOption(TextOf(name), value, options);
+    reads_tables |= TextOf(name) == "tables";
+  }
+  if (reads_tables) {
+    return Wrap(WithTables([&] {
+      auto job = std::make_unique<sawzall::Job>(options);
+      std::ignore = job->Wait();
+      return job;
+    }));
   }
   return Wrap(WithoutGil([&] { return std::make_unique<sawzall::Job>(options); }));
 }

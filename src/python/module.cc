@@ -20,13 +20,21 @@ PyMethodDef Define(const char* name) {
   return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(+call)), METH_FASTCALL};
 }
 
-PyMethodDef functions[] = {Define<Start, 1>("start"),        Define<Wait, 1>("wait"),
-                           Define<Cancel, 1>("cancel"),      Define<Progress, 1>("progress"),
-                           Define<Load, 1>("load"),          Define<Merge, 2>("merge"),
-                           Define<Save, 2>("save"),          Define<TableNames, 1>("table_names"),
-                           Define<Read, 4>("read"),          Define<ColumnNames, 1>("column_names"),
-                           Define<ListRows, 2>("list_rows"), Define<ArrowStream, 1>("arrow_stream"),
-                           Define<Render, 5>("render"),      {}};
+PyMethodDef functions[] = {Define<Start, 1>("start"),
+                           Define<Wait, 1>("wait"),
+                           Define<Cancel, 1>("cancel"),
+                           Define<Progress, 1>("progress"),
+                           Define<Load, 1>("load"),
+                           Define<Merge, 2>("merge"),
+                           Define<Save, 2>("save"),
+                           Define<TableNames, 1>("table_names"),
+                           Define<Read, 4>("read"),
+                           Define<ColumnNames, 1>("column_names"),
+                           Define<ListRows, 2>("list_rows"),
+                           Define<ArrowStream, 1>("arrow_stream"),
+                           Define<Render, 5>("render"),
+                           Define<MergeWarnings, 1>("merge_warnings"),
+                           {}};
 
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "szl.lib._native", nullptr, 0, functions};
 

@@ -1,5 +1,3 @@
-#include <mutex>
-
 #include "api/results_access.h"
 #include "arrow/export.h"
 #include "os/resources.h"
@@ -9,17 +7,6 @@
 
 namespace szl::python {
 namespace {
-
-// Only one thread at a time may read a table, and any results may share theirs. Whoever holds this
-// must not wait for the GIL.
-std::mutex tables_mutex;
-
-auto WithTables(auto action) {
-  return WithoutGil([&] {
-    const std::lock_guard lock(tables_mutex);
-    return action();
-  });
-}
 
 std::optional<uint64_t> LimitOf(PyObject* limit) {
   return limit == Py_None ? std::nullopt : std::optional(NumberOf(limit));
@@ -104,6 +91,11 @@ Object Save(Arguments args) {
 
 Object TableNames(Arguments args) {
   return ListOf(Unwrap<sawzall::Results>(args[0]).table_names(), std::identity());
+}
+
+Object MergeWarnings(Arguments args) {
+  const Results& results = ResultsAccess::Contents(Unwrap<sawzall::Results>(args[0]));
+  return ListOf(results.lineage.Warnings(), std::identity());
 }
 
 Object Read(Arguments args) {

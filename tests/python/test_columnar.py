@@ -256,3 +256,47 @@ def test_printed_text_stays_out_of_a_binary_result():
     done = attempt("run", "-e", program, "--output_format=parquet")
     assert done.stderr == b"hello\n"
     assert pq.read_table(pa.BufferReader(done.stdout)).to_pylist() == [{"n": 1}]
+
+
+def answer(query, *paths):
+    return szl("query", query, *paths, "--output_format=csv").splitlines()[1:]
+
+
+def test_uuids_are_read_in_their_usual_spelling():
+    uuid = "0a1b2c3d-0000-4000-8000-0123456789ff"
+    duckdb.sql(f"COPY (SELECT '{uuid}'::UUID AS id, [id] AS ids) TO 'u.parquet'")
+    assert answer(f'count by id, ids[0] where id == "{uuid}"', "u.parquet") == [f"{uuid},{uuid},1"]
+
+
+def test_bytes_that_are_no_text_do_not_become_absent():
+    pq.write_table(pa.table({"raw": [b"a\0b"]}), "rows.parquet")
+    assert "rows.parquet" in refusal("query", "unique(string(raw)), count(raw)", "rows.parquet")
+
+
+def test_uints_mix_with_other_numbers():
+    pq.write_table(pa.table({"u": pa.array([1, 4, 5], pa.uint64())}), "u.parquet")
+    assert answer("sum(u) / count, sum(u * 0.5) where u > 3", "u.parquet") == ["4.5,4.5"]
+
+
+def test_text_is_not_ordered_without_a_word():
+    pq.write_table(pa.table({"z": ["10", "9"]}), "z.parquet")
+    assert b"letter by letter" in attempt("query", "max(z)", "z.parquet").stderr
+
+
+@pytest.mark.parametrize("whole", [pa.uint8(), pa.uint64(), pa.decimal128(5, 0)])
+@pytest.mark.parametrize("fraction", [1.5, Decimal("1.5")])
+def test_types_widen_across_files(whole, fraction):
+    pq.write_table(pa.table({"x": pa.array([1], whole), "y": [[1]]}), "a.parquet")
+    pq.write_table(pa.table({"x": [fraction], "y": [[fraction]]}), "b.parquet")
+    assert answer("sum(x), sum(y[0])", "a.parquet", "b.parquet") == ["2.5,2.5"]
+
+
+def test_layouts_that_only_arrow_has():
+    point = pa.struct([("x", pa.int64()), ("y", pa.int64())])
+    columns = {
+        "points": pa.array([[{"x": 1, "y": 2}]], pa.list_view(point)),
+        "ok": pa.array([True]).dictionary_encode(),
+        "v": [7],
+    }
+    pq.write_table(pa.table(columns), "views.parquet")
+    assert answer("sum(v), sum(points[0].y) by ok", "views.parquet") == ["true,7,2"]

@@ -2,10 +2,13 @@
 
 import os
 import signal
+import subprocess
+import tempfile
 import threading
 from datetime import UTC, date, datetime
 from functools import partial
 
+import pandas
 import polars
 import pyarrow
 import pyarrow.dataset
@@ -145,3 +148,55 @@ def test_a_notebook_shows_a_chart_and_text_stays_text():
     assert "&lt;svg" in results["n"]._repr_html_()
     assert "&lt;script" not in results._repr_html_()
     assert "<script>" in repr(results)
+
+
+def test_saved_and_merged_queries_are_answered(tmp_path):
+    asked = "count, mean(size) by status"
+    for name in "ab":
+        subprocess.run(
+            [os.environ["SZL"], "query", asked, LOG, f"--save={tmp_path / name}"], check=True
+        )
+    first = szl.load(tmp_path / "a")
+    assert list(first) == ["answer"]
+    assert first["answer"].rows() == szl.query(asked, LOG).rows()
+    with pytest.warns(szl.Notice, match="counted twice"):
+        both = first.merge(szl.load(tmp_path / "b"))
+    assert both["answer"].rows() == szl.query(asked, [LOG, LOG]).rows()
+
+
+def test_finally_runs_on_merged_results():
+    program = """n: table sum of int; tens: table collection of int; emit n <- 1;
+        finally { emit tens <- 10 * n[]; }"""
+    first, second = szl.run(program, iter("ab")), szl.run(program, iter("c"))
+    assert szl.run(program, first.merge(second))["tens"].rows() == [(30,)]
+    assert szl.run(program, first)["tens"].rows() == [(20,)]
+
+
+def test_any_binary_file_is_read_as_a_file():
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(b"a\na")
+        file.seek(0)
+        assert szl.run(LENGTHS, file)["n"].rows() == [(b"a", 2)]
+
+
+def test_likely_mistakes_about_inputs():
+    with pytest.raises(TypeError, match="decoded already"):
+        szl.query("count", iter(["é"]), encoding="latin1")
+    with pytest.raises(TypeError, match="needs files"):
+        szl.query("count", None)
+    with pytest.warns(szl.Notice, match="give them in a list"):
+        szl.query("count", {LOG})
+
+
+def test_failure_of_an_input_comes_before_that_of_the_job():
+    def lines():
+        yield '[{"a":1},'
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        szl.query("count", lines())
+
+
+def test_column_is_not_taken_for_a_method():
+    frame = pandas.DataFrame({"scanner": ["a"], "to_reader": [1]})
+    assert szl.query("count by scanner", frame).rows() == [("a", 1)]

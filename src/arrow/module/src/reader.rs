@@ -13,6 +13,7 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
+use parquet::basic::LogicalType;
 use parquet::basic::Type::INT96;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
@@ -144,23 +145,38 @@ fn count_leaves(field: &FieldRef) -> usize {
 
 /// The type to decode a field as. Takes its columns from `leaves`.
 fn as_decoded(field: &FieldRef, leaves: &mut slice::Iter<ColumnDescPtr>) -> FieldRef {
+    let mut decoded = field.as_ref().clone();
     let data_type = match field.data_type() {
         DataType::Struct(parts) => {
             DataType::Struct(parts.iter().map(|part| as_decoded(part, leaves)).collect())
         }
-        DataType::List(item) => DataType::List(as_decoded(item, leaves)),
-        DataType::LargeList(item) => DataType::LargeList(as_decoded(item, leaves)),
+        DataType::List(item) | DataType::ListView(item) => DataType::List(as_decoded(item, leaves)),
+        DataType::LargeList(item) | DataType::LargeListView(item) => {
+            DataType::LargeList(as_decoded(item, leaves))
+        }
+        // The decoder cannot make dictionaries of every type, and Parquet has its own anyway.
+        DataType::Dictionary(_, values) => {
+            return as_decoded(&Arc::new(decoded.with_data_type(values.as_ref().clone())), leaves);
+        }
         DataType::FixedSizeList(item, n) => DataType::FixedSizeList(as_decoded(item, leaves), *n),
         DataType::Map(item, is_sorted) => DataType::Map(as_decoded(item, leaves), *is_sorted),
-        leaf => match (leaves.next().map(|column| column.physical_type()), leaf) {
-            // Spark's times are in UTC, though nothing in the file says so.
-            (Some(INT96), _) => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
-            // A view points into its page or dictionary, so no text is copied.
-            (_, DataType::Utf8 | DataType::LargeUtf8) => DataType::Utf8View,
-            _ => leaf.clone(),
-        },
+        leaf => {
+            let column = leaves.next();
+            if column.and_then(|column| column.logical_type_ref()) == Some(&LogicalType::Uuid) {
+                decoded
+                    .metadata_mut()
+                    .insert("ARROW:extension:name".to_string(), "arrow.uuid".to_string());
+            }
+            match (column.map(|column| column.physical_type()), leaf) {
+                // Spark's times are in UTC, though nothing in the file says so.
+                (Some(INT96), _) => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
+                // A view points into its page or dictionary, so no text is copied.
+                (_, DataType::Utf8 | DataType::LargeUtf8) => DataType::Utf8View,
+                _ => leaf.clone(),
+            }
+        }
     };
-    Arc::new(field.as_ref().clone().with_data_type(data_type))
+    Arc::new(decoded.with_data_type(data_type))
 }
 
 /// Takes both of Arrow's layouts: the file, which starts with its name, and the stream.
