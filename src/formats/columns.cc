@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <set>
 
 namespace szl {
 namespace {
@@ -61,11 +62,15 @@ Status HeaderChanges::Apply(std::vector<std::string> names, InputSource& source)
         "a second header has other columns, so the file cannot be split among tasks; give a "
         "--split_size that holds all of it");
   }
-  if (!is_converted_ && names != source.columns) {
+  // A row of data may have some of the names as values, but hardly all.
+  const std::set<std::string_view> later(names.begin(), names.end());
+  const auto is_kept = [&](const std::string& name) { return later.contains(name); };
+  if (is_converted_ ? !std::ranges::all_of(source.columns, is_kept) : names != source.columns) {
     source.warning = fmt::format(
-        "{} has a second header with other columns, as joined files do; "
-        "convert its rows to a tuple, which follows the header, or give the files separately",
-        source.name);
+        "{} has a second header with other columns, as joined files do; {}", source.name,
+        is_converted_ ? "if that row is data, give --noheader"
+                      : "convert its rows to a tuple, which follows the header, or give the files "
+                        "separately");
   }
   source.columns = std::move(names);
   return {};

@@ -240,9 +240,10 @@ class TupleConversion {
       context.notices.DismissMissingField(step.name);
       return true;
     }
-    // Only where names vary can one be misspelt and still be accepted.
+    // A header shows that its columns exist. Any other field may be misspelt, or not in this log.
     if (!std::exchange(step.was_absent, true) && step.is_read &&
-        reader_.parser().fields() == RecordParser::Fields::kVarying) {
+        (reader_.parser().fields() == RecordParser::Fields::kVarying ||
+         reader_.parser().fields() == RecordParser::Fields::kFixed)) {
       context.notices.RaiseMissingField(step.name);
     }
     if (!type_->is_proto) return RejectAbsent(context, step);

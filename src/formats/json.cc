@@ -2,7 +2,7 @@
 // stands at the top level, or at --json_root.
 //
 // Framing only matches brackets; the conversion checks the rest. A damaged line becomes a record
-// that is not valid JSON, and does not take the lines after it along.
+// that is not valid JSON. It takes the next line along only if it stops where a value is due.
 #include <algorithm>
 #include <bit>
 
@@ -62,10 +62,22 @@ size_t SkipJsonContainer(std::string_view text, size_t at) {
 }
 
 size_t SkipJsonValue(std::string_view text, size_t at, bool is_top_level) {
-  if (text[at] == '{' || text[at] == '[') return SkipJsonContainer(text, at);
+  if (text[at] == '{' || (text[at] == '[' && !is_top_level)) return SkipJsonContainer(text, at);
   if (text[at] == '"') return SkipJsonString(text, at);
   // At the top level anything else is the rest of the line, which may not be JSON at all.
   return text.find_first_of(is_top_level ? "\r\n" : ",]} \t\r\n", at + 1);
+}
+
+// Whether the `[` that starts `text` opens an array, and not a line such as "[INFO] starting".
+// Nothing if more text is needed to tell.
+std::optional<bool> OpensArray(std::string_view text, Sequel sequel) {
+  constexpr size_t kMostLookedAt = 64;
+  const std::string_view start = text.substr(0, kMostLookedAt);
+  const size_t other = start.find_first_not_of("[], \t\r+-.0123456789Eaeflnrstu");
+  if (other != std::string_view::npos)
+    return start[other] == '{' || start[other] == '"' || start[other] == '\n';
+  return start.size() == kMostLookedAt || sequel != Sequel::kUnknown ? std::optional(true)
+                                                                     : std::nullopt;
 }
 
 // The size of the first line of padded text, if that plainly is one object. In valid JSON, `}` can
@@ -152,7 +164,11 @@ class JsonFramer final : public Framer {
       framed.state -= c == ',' ? 0 : 1;
       return at + 1;
     }
-    if (depth == 0 && c == (path_.empty() ? '[' : '{')) {
+    const std::optional<bool> opens = depth > 0 || c != (path_.empty() ? '[' : '{') ? false
+                                      : path_.empty() ? OpensArray(text.substr(at), sequel)
+                                                      : true;
+    if (!opens) return kUnfinished;
+    if (*opens) {
       ++framed.state;
       return at + 1;
     }

@@ -18,6 +18,12 @@ void NoteSmallEpoch(const FieldUse& use, Notices& notices) {
                             use.field.name));
 }
 
+void NoteHexadecimal(const FieldUse& use, Notices& notices) {
+  if (!use.conversions.contains("int") || !use.field.example.starts_with("0x")) return;
+  notices.Raise("base", fmt::format("`int({0})` reads decimal; for \"{1}\", write `int({0}, 16)`",
+                                    use.field.name, use.field.example));
+}
+
 // Words do, and so do codes of one width and dates that start with the year.
 bool SortsAsText(const SampledField& field) {
   const std::string_view example = field.example;
@@ -36,11 +42,13 @@ void NoteUseAsText(const FieldUse& use, const InputSample& sample, Notices& noti
                               "if that is meant",
                               field.name, what));
   };
-  if (field.is_unseen && sample.records > 0 && (use.is_ordered || use.is_added_or_indexed)) {
+  const bool is_ordered = use.is_ranked || use.is_compared;
+  if (field.is_unseen && sample.records > 0 && (is_ordered || use.is_added_or_indexed)) {
     raise("had no value in the first records, and was taken for text");
-  } else if (use.is_ordered && sample.format->columnar && field.example.empty()) {
+  } else if (use.is_ranked && sample.format->columnar && field.example.empty()) {
     raise("is text, and was ordered letter by letter");
-  } else if (use.is_ordered && !SortsAsText(field)) {
+  } else if (is_ordered &&
+             (!SortsAsText(field) || (sample.conversion == "syslog" && field.name == "severity"))) {
     raise(fmt::format("is text such as \"{}\", and was ordered letter by letter", field.example));
   }
 }
@@ -68,6 +76,18 @@ void NoteDoubts(Plan& plan, Notices& notices) {
                               "it is data, give --format=lines or --noheader",
                               absl::AsciiStrToUpper(std::string(sample.format->name))));
   }
+  if (sample.is_header_refused) {
+    notices.Raise("header", fmt::format("the first row was taken for data; if it is a header, give "
+                                        "--format={}, and if not, --noheader",
+                                        sample.format->name));
+  }
+  // A query that names a field fails on such a record.
+  if (sample.misfits > 0 && expressions.RecordFields().empty() && sample.conversion != "words") {
+    notices.Raise("misfits",
+                  fmt::format("some records do not fit the format `{}`, and were counted "
+                              "too; `szl describe` shows the first",
+                              sample.format->name));
+  }
   if (expressions.has_doubtful_line()) {
     notices.Raise("line",
                   "`line` was the whole record, since the first records have no such field; write "
@@ -75,6 +95,7 @@ void NoteDoubts(Plan& plan, Notices& notices) {
   }
   for (const FieldUse& use : expressions.fields()) {
     NoteSmallEpoch(use, notices);
+    NoteHexadecimal(use, notices);
     NoteUseAsText(use, sample, notices);
     NoteFlatTwin(use, sample, notices);
   }

@@ -80,9 +80,16 @@ FieldUse& Expressions::Use(const std::string& name, Span place) {
     std::vector<std::string_view> names;
     for (const SampledField& field : sample_.fields) names.push_back(field.name);
     const auto nearest = NearestName(name, names);
-    diagnostics_.Error(place, "there is no field `{}`; {}", name,
-                       nearest ? fmt::format("did you mean `{}`?", *nearest)
-                               : fmt::format("the fields are {}", fmt::join(names, ", ")));
+    diagnostics_.Error(
+        place, "there is no field `{}`; {}", name,
+        nearest
+            ? fmt::format("did you mean `{}`?", *nearest)
+            : fmt::format(
+                  "the fields are {}{}", fmt::join(names, ", "),
+                  sample_.is_header_refused
+                      ? ", as the first row looks like data; if it is a header, give --format=" +
+                            sample_.conversion
+                      : ""));
   }
   std::string variable = own_name;
   std::ranges::replace(variable, '.', '_');
@@ -120,8 +127,9 @@ size_t Expressions::TakeField(Tokens tokens, size_t at, ProgramText& text) {
                          "the file was read as a table with a header, so name the column; if its "
                          "first row is data, give --noheader, or --format=lines for its words");
     }
-    const bool is_among_arguments = next_is(1, ",") || (at > 0 && tokens[at - 1].text == ",");
-    has_doubtful_line_ |= name == "line" && !is_among_arguments && !sample_.is_blank &&
+    const bool is_argument =
+        at >= 2 && IsAmong(tokens[at - 1].text, " ( , ") && tokens[at - 2].text != "def";
+    has_doubtful_line_ |= name == "line" && !is_argument && !sample_.is_blank &&
                           IsAmong(sample_.conversion, " lenientjson logfmt ");
     text +=
         ProgramText(name == "line" ? "string(input)" : "fields(string(input))", tokens[at].span);
@@ -145,7 +153,7 @@ size_t Expressions::TakeField(Tokens tokens, size_t at, ProgramText& text) {
     return (first > 0 && IsAmong(tokens[first - 1].text, symbols)) ||
            (at + 1 < tokens.size() && IsAmong(tokens[at + 1].text, symbols));
   };
-  use.is_ordered |= is_beside(" < <= > >= ");
+  use.is_compared |= is_beside(" < <= > >= ");
   use.is_added_or_indexed |=
       is_beside(" + ") || next_is(1, "[") || (first >= 2 && tokens[first - 2].text == "len");
   text += ProgramText(use.variable, place);

@@ -23,7 +23,8 @@ struct FieldUse {
   bool has_plain_use = false;
 
   // Uses that would mean one thing for text, and another for what the text stands for.
-  bool is_ordered = false;
+  bool is_ranked = false;  // By an aggregate.
+  bool is_compared = false;
   bool is_added_or_indexed = false;
 };
 

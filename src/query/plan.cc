@@ -218,7 +218,7 @@ ProgramText Plan::ValueOf(Output& output) {
 void Plan::CheckOrder(const Variable& variable) {
   const auto use = std::ranges::find(expressions_.fields(), variable.name, &FieldUse::variable);
   if (use == expressions_.fields().end() || variable.type != "string") return;
-  use->is_ordered = true;
+  use->is_ranked = true;
   if (use->field.excess_of_numbers > 0 && use->field.varies_in_width) {
     return diagnostics_.Error(
         variable.place,

@@ -102,8 +102,10 @@ class Sampler {
       // A table of one column has no separator to show what it is.
       if (const Format* const table = TableFormatByName(file);
           table != nullptr && sniffed.format == &kLinesFormat &&
-          CheckFormatOptions(*table, sniffed).ok())
+          CheckFormatOptions(*table, sniffed).ok()) {
         sniffed.format = table;
+        is_table_by_name_alone_ = true;
+      }
       if (first == nullptr) {
         first = &file;
         options_ = sniffed;
@@ -131,13 +133,15 @@ class Sampler {
       options_.has_header = false;
       Sampler again(options_, request_);
       again.sample_.mixed_formats = sample_.mixed_formats;
+      again.sample_.is_header_refused = std::ranges::any_of(files, TableFormatByName);
       return again.Survey(files);
     }
     ListFlags();
     sample_.fields =
         options_.format->columnar ? FieldsOfColumns(columns_, census_.Fields()) : census_.Fields();
     sample_.is_header_guessed =
-        guesses_header && std::ranges::none_of(files, TableFormatByName) &&
+        guesses_header &&
+        (is_table_by_name_alone_ || std::ranges::none_of(files, TableFormatByName)) &&
         std::ranges::all_of(sample_.fields, [](const SampledField& field) {
           return field.type.empty() || (field.type == "string" && field.excess_of_numbers <= 0);
         });
@@ -247,6 +251,7 @@ class Sampler {
   Context context_;
   char delimiter_ = ',';
   bool header_looks_like_data_ = false;
+  bool is_table_by_name_alone_ = false;
 };
 
 }  // namespace

@@ -41,6 +41,7 @@ struct InputSample {
   bool is_closed = false;      // No record can have any other field.
 
   bool is_blank = false;           // There was no text to guess a format from.
+  bool is_header_refused = false;  // The file is named as a table, but its first row is like data.
   bool is_header_guessed = false;  // Nothing but its place shows the first row to be a header.
 
   std::string json_root;

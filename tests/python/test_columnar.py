@@ -266,6 +266,10 @@ def test_uuids_are_read_in_their_usual_spelling():
     uuid = "0a1b2c3d-0000-4000-8000-0123456789ff"
     duckdb.sql(f"COPY (SELECT '{uuid}'::UUID AS id, [id] AS ids) TO 'u.parquet'")
     assert answer(f'count by id, ids[0] where id == "{uuid}"', "u.parquet") == [f"{uuid},{uuid},1"]
+    program = 'type T = {id: bytes}; emit stdout <- string(T(input, "parquet").id, "hex");'
+    assert szl("run", "--format=parquet", "-e", program, "u.parquet").strip() == uuid.replace(
+        "-", ""
+    )
 
 
 def test_bytes_that_are_no_text_do_not_become_absent():

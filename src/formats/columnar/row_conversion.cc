@@ -305,7 +305,8 @@ class RowConversion {
   static bool ReadText(Context& context, const CellPlan& plan, const ColumnCell& cell,
                        Value& value) {
     const ColumnKind column_kind = cell.column().kind;
-    const bool is_text = column_kind == ColumnKind::kString || column_kind == ColumnKind::kBytes;
+    const bool is_text = column_kind == ColumnKind::kString || column_kind == ColumnKind::kBytes ||
+                         (column_kind == ColumnKind::kUuid && plan.type->kind == Kind::kBytes);
     const Value bytes =
         is_text ? Value::Bytes(cell.text()) : CopyBytes(context.heap, CellText(cell));
     if (plan.type->kind == Kind::kBytes) {

@@ -128,6 +128,20 @@ class PartStream final : public Stream {
 
 }  // namespace
 
+void WarnIfNoLineStarts(OpenFile& file, const std::string& pattern) {
+  StartTest test(pattern);
+  std::string_view rest = file.stream->peeked();
+  int lines = 0;
+  for (; const std::optional<size_t> size = FirstLineSize(rest); ++lines) {
+    if (test.Passes(WithoutLineEnd(rest.substr(0, *size)))) return;
+    rest.remove_prefix(*size);
+  }
+  if (lines < 2) return;
+  file.source.warning =
+      fmt::format("none of the first lines of {} matches --record_start, so they are one record",
+                  file.source.name);
+}
+
 Status KeepRecordsOfPart(OpenFile& file, const FormatOptions& options) {
   StartTest test(options.record_start);
   while (options.starts_mid_file) {

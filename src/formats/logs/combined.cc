@@ -2,6 +2,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/time/unix_time.h"
 #include "formats/format.h"
@@ -63,6 +64,8 @@ class AccessLogParser final : public RecordParser {
     const std::string_view text = pieces_[piece];
     if (text == stamp_) return time_;
     stamp_ = text;
+    if (piece < layout_.items.size() && !layout_.items[piece].time_format.empty())
+      return time_ = ParseFormattedTime(layout_.items[piece].time_format, text, zone);
     time_ = ParseTime(text, zone);
     if (!time_) time_ = ParseUnixTime(text, GuessUnixUnit(text));
     return time_;
@@ -119,6 +122,13 @@ class AccessLogParser final : public RecordParser {
         pieces_[i] = UnlessDash(record.substr(at));
       } else if (!TakeUntil<Chunk>(literal, record, at, i)) {
         return Misfit(context, "combined", names()[i], record, record.data() + at);
+      } else if (layout_.items[i].spaces != 0 && literal[0] == ' ') {
+        const auto text = [&] { return record.substr(start, at - literal.size() - start); };
+        while (std::cmp_less(std::ranges::count(text(), ' '), layout_.items[i].spaces)) {
+          if (!TakeUntil<Chunk>(literal, record, at, i))
+            return Misfit(context, "combined", names()[i], record, record.data() + at);
+        }
+        pieces_[i] = text();
       } else if (layout_.items[i].may_be_list && literal[0] == ' ') {
         if (!TakeRestOfList<Chunk>(literal, record, start, at, i))
           return Misfit(context, "combined", names()[i], record, record.data() + at);

@@ -1,6 +1,7 @@
 #include "formats/logs/log_layout.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 
@@ -108,16 +109,19 @@ class LayoutReader {
     const auto is_word = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
     const std::string name(TakeFirst(std::ranges::find_if_not(rest_, is_word) - rest_.begin()));
     if (name.empty() || (is_braced && !Take("}"))) return Error("a `$` has no name after it");
-    return Add(name);
+    SZL_RETURN_IF_ERROR(Add(name));
+    layout_.items.back().spaces = name == "time_local" ? 1 : 0;
+    return {};
   }
 
   Status ReadApacheDirective() {
     TakeFirst(rest_.find_first_not_of("<>!,0123456789"));
-    std::string argument;
+    std::string written;
     if (Take("{")) {
-      argument = absl::AsciiStrToLower(AsIdentifier(TakeFirst(rest_.find('}'))));
+      written = TakeFirst(rest_.find('}'));
       Take("}");
     }
+    const std::string argument = absl::AsciiStrToLower(AsIdentifier(written));
     const std::string_view letter = TakeFirst(1);
     if (letter == "i") return Add("http_" + argument);
     if (letter == "o") return Add("sent_http_" + argument);
@@ -125,13 +129,29 @@ class LayoutReader {
     if (letter == "e" || letter == "n" || letter == "x") return Add(argument);
     if (letter == "T" && !argument.empty() && argument != "s")
       return Add("request_time_" + argument);
-    if (letter == "t" && !argument.empty()) return Add("time_local");
+    if (letter == "t" && !argument.empty()) return AddApacheTime(written);
     const auto* known = std::ranges::find(kApacheDirectives, letter.empty() ? '\0' : letter[0],
                                           &std::pair<char, std::string_view>::first);
     if (known == std::end(kApacheDirectives)) return Error("Apache has no directive `%{}`", letter);
     if (letter == "t") literal() += '[';
     SZL_RETURN_IF_ERROR(Add(std::string(known->second)));
     if (letter == "t") literal() += ']';
+    return {};
+  }
+
+  // One time may be written in several parts, as in `%{%F %T}t.%{msec_frac}t %{%z}t`.
+  Status AddApacheTime(absl::string_view written) {
+    const bool names_moment =
+        absl::ConsumePrefix(&written, "begin:") || absl::ConsumePrefix(&written, "end:");
+    const std::string format(written == "msec_frac" || written == "usec_frac" ? "%f" : written);
+    if (format.find('%') == std::string::npos) return Add("time_local");  // It counts from 1970.
+    const bool continues = !layout_.items.empty() && !layout_.items.back().time_format.empty() &&
+                           (!names_moment || format == "%f" || format == "%z") &&
+                           std::ranges::none_of(literal(), absl::ascii_isalpha);
+    if (!continues) SZL_RETURN_IF_ERROR(Add("time_local"));
+    LogLayout::Item& item = layout_.items.back();
+    item.time_format += std::exchange(item.literal, {}) + format;
+    item.spaces = std::ranges::count(item.time_format, ' ');
     return {};
   }
 
@@ -148,7 +168,7 @@ class LayoutReader {
         std::ranges::find(kUsualNames, name, &std::pair<std::string_view, std::string_view>::first);
     if (usual != std::end(kUsualNames) && !Has(usual->second)) name = usual->second;
     while (Has(name)) name += '2';
-    const bool may_be_list = name.starts_with("upstream_");
+    const bool may_be_list = name.starts_with("upstream_") || name.ends_with("forwarded_for");
     layout_.items.push_back({.name = std::move(name), .may_be_list = may_be_list});
     return {};
   }

@@ -14,7 +14,9 @@ struct LogLayout {
   struct Item {
     std::string name;  // As in the format `combined`, if it has the field, or else as in nginx.
     std::string literal;
-    bool may_be_list = false;  // It is one of nginx's `upstream_` variables.
+    bool may_be_list = false;  // Of servers or of proxies.
+    std::string time_format;   // As strptime's, if the layout gives one.
+    size_t spaces = 0;         // How many its own text has.
   };
 
   // It is Apache's unless it has a `$`.

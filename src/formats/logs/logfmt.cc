@@ -82,9 +82,17 @@ class LogfmtParser final : public RecordParser {
       const uint64_t* const value_ends = value_ends_.data();
       bool has_pair = false;
       for (size_t at = 0; at < record.size(); ++at) {
-        const size_t start = at;
+        size_t start = at;
         at = simd::FindBit(key_ends, at, record.size());
-        const std::string_view key(&record[start], at - start);
+        std::string_view key(&record[start], at - start);
+        // Go's slog quotes a key that has a space.
+        if (record[start] == '"') [[unlikely]] {
+          if (const size_t end = record.find('"', start + 1);
+              end != std::string_view::npos && record.substr(end).starts_with("\"=")) {
+            key = record.substr(start + 1, end - start - 1);
+            start = at = end + 1;
+          }
+        }
         if (at == record.size() || record[at] != '=') {
           if (!key.empty()) visit(key, "true");
           continue;
