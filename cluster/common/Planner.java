@@ -43,7 +43,7 @@ final class Planner {
         fs.exists(pattern) ? new FileStatus[] {fs.getFileStatus(pattern)} : glob(fs, pattern);
     if (found.length == 0) throw JobFailure.of("no file matches " + fs.makeQualified(pattern));
     Arrays.sort(found);
-    for (FileStatus entry : found) add(fs, entry, pattern);
+    for (FileStatus entry : found) add(fs, entry, pattern, "");
   }
 
   /** As in a shell, no wildcard matches a hidden name. */
@@ -57,7 +57,11 @@ final class Planner {
         .toArray(FileStatus[] ::new);
   }
 
-  private void add(FileSystem fs, FileStatus entry, Path pattern) throws IOException {
+  /**
+   * `within` is the path from the folder that was named, and ends with a slash unless it is empty.
+   */
+  private void add(FileSystem fs, FileStatus entry, Path pattern, String within)
+      throws IOException {
     if (!entry.isDirectory()) {
       addFile(fs, entry, nameLike(pattern, entry.getPath(), fs));
       return;
@@ -67,8 +71,9 @@ final class Planner {
       checkNames(((RawLocalFileSystem) fs).pathToFile(entry.getPath()));
     Arrays.sort(children);
     for (FileStatus child : children) {
-      String path = nameLike(pattern, child.getPath(), fs);
-      if (choice.takes(path, child.isDirectory())) add(fs, child, pattern);
+      String path = within + child.getPath().getName();
+      if (choice.takes(pattern.toString(), path, child.isDirectory()))
+        add(fs, child, pattern, path + "/");
     }
   }
 

@@ -19,72 +19,88 @@ bool IsHiddenName(std::string_view name) {
   return (name.starts_with('.') && name != "." && name != "..") || name.starts_with('_');
 }
 
-// A pattern with a slash is for the end of the path, and any other for one name in it.
-bool Matches(std::string_view pattern, const fs::path& path, const fs::path& name) {
-  const std::string glob =
-      (fs::path(pattern).lexically_normal() / "").parent_path().native();  // No `./` or last `/`.
-  if (glob.find('/') == std::string::npos) return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
-  return fnmatch(glob.c_str(), path.c_str(), 0) == 0 ||
-         fnmatch(("*/" + glob).c_str(), path.c_str(), 0) == 0;
+std::string Tidied(std::string_view path) {
+  while (path.starts_with("./")) path.remove_prefix(2);
+  return std::string(path.substr(0, path.find_last_not_of('/') + 1));
 }
 
-bool IsIncluded(const fs::path& path, std::span<const std::string> patterns) {
-  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
-           return Matches(pattern, path, path.filename());
-         });
-}
+// Which files below a folder, or in an archive, are read. Paths are relative to that root.
+class FileChoice {
+ public:
+  FileChoice(std::string_view root, std::span<const std::string> include,
+             std::span<const std::string> exclude)
+      : prefix_(Tidied(root) + '/') {
+    std::ranges::transform(include, std::back_inserter(include_), Tidied);
+    std::ranges::transform(exclude, std::back_inserter(exclude_), Tidied);
+  }
 
-bool IsExcluded(const fs::path& path, const InputOptions& options) {
-  return std::ranges::any_of(options.exclude, [&](const std::string& pattern) {
-    return Matches(pattern, path, path.filename());
-  });
-}
+  bool Includes(const fs::path& path) const { return include_.empty() || MatchAny(include_, path); }
+  bool Excludes(const fs::path& path) const { return MatchAny(exclude_, path); }
 
-bool IsPassedOver(const fs::path& path, const InputOptions& options) {
-  const auto reveals = [&](const std::string& pattern) {
-    return IsHiddenName(pattern) && Matches(pattern, path, path.filename());
-  };
-  return IsExcluded(path, options) ||
-         (IsHiddenName(path.filename().native()) && std::ranges::none_of(options.include, reveals));
-}
+  // It looks at the last name alone.
+  bool PassesOver(const fs::path& path) const {
+    const auto reveals = [&](const std::string& pattern) {
+      return IsHiddenName(pattern) && Matches(pattern, path);
+    };
+    return Excludes(path) ||
+           (IsHiddenName(path.filename().native()) && std::ranges::none_of(include_, reveals));
+  }
 
-bool IsStandardOutput(const fs::path& path) {
-  const FileInfo output = InfoOf(StandardStream::kOutput);
-  if (!output.is_regular()) return false;
-  const Result<FileInfo> info = InfoOf(path);
-  return info.ok() && info->identity == output.identity;
-}
+ private:
+  // A pattern with a slash is for the whole path, with or without the root, and any other for a
+  // name.
+  bool Matches(const std::string& pattern, const fs::path& path) const {
+    const bool has_slash = pattern.find('/') != std::string::npos;
+    return fnmatch(pattern.c_str(), (has_slash ? path : path.filename()).c_str(), 0) == 0 ||
+           (pattern.starts_with(prefix_) &&
+            fnmatch(pattern.c_str() + prefix_.size(), path.c_str(), 0) == 0);
+  }
+
+  bool MatchAny(std::span<const std::string> patterns, const fs::path& path) const {
+    return std::ranges::any_of(patterns,
+                               [&](const std::string& pattern) { return Matches(pattern, path); });
+  }
+
+  std::string prefix_;
+  std::vector<std::string> include_;
+  std::vector<std::string> exclude_;
+};
 
 // Files and folders may vanish meanwhile, as when a log is rotated.
-Status AddFolder(const fs::path& folder, const InputOptions& options,
+Status AddFolder(const fs::path& root, const fs::path& folder, const FileChoice& choice,
                  std::vector<std::string>& files) {
+  const FileInfo output = InfoOf(StandardStream::kOutput);
+  const auto is_output = [&](const fs::path& file) {
+    const Result<FileInfo> info = output.is_regular() ? InfoOf(file) : FileInfo();
+    return info.ok() && info->is_regular() && info->identity == output.identity;
+  };
   std::vector<fs::path> subfolders;
   std::error_code error;
   for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const fs::path& path = it->path();
+    const fs::path path = it->path().lexically_relative(root);
     if (const fs::path name = path.filename();
-        (name == "_delta_log" || name == ".hoodie") && !IsExcluded(path, options)) {
+        (name == "_delta_log" || name == ".hoodie") && !choice.Excludes(path)) {
       return Error(
           "{} is a Delta Lake or Hudi table, which keeps files that are no longer part of it; to "
           "read them all, give --exclude={}",
           folder.native(), name.native());
     }
-    if (IsPassedOver(path, options)) continue;
+    if (choice.PassesOver(path)) continue;
     std::error_code unknown;
     if (it->is_directory(unknown)) {
-      if (!it->is_symlink(unknown)) subfolders.push_back(path);
-    } else if (!IsIncluded(path, options.include)) {
+      if (!it->is_symlink(unknown)) subfolders.push_back(it->path());
+    } else if (!choice.Includes(path)) {
       continue;
     } else if (unknown && unknown != std::errc::no_such_file_or_directory) {
-      return Error("cannot read {}: {}", path.native(), unknown.message());
-    } else if (it->is_regular_file(unknown) && !IsStandardOutput(path)) {
-      files.push_back(path);
+      return Error("cannot read {}: {}", it->path().native(), unknown.message());
+    } else if (it->is_regular_file(unknown) && !is_output(it->path())) {
+      files.push_back(it->path());
     }
   }
   if (error && error != std::errc::no_such_file_or_directory)
     return Error("cannot read {}: {}", folder.native(), error.message());
   for (const fs::path& subfolder : subfolders)
-    SZL_RETURN_IF_ERROR(AddFolder(subfolder, options, files));
+    SZL_RETURN_IF_ERROR(AddFolder(root, subfolder, choice, files));
   return {};
 }
 
@@ -94,16 +110,17 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
                     const InputOptions& options) {
   std::vector<std::string> patterns = options.include;
   std::erase_if(patterns, [&](const std::string& pattern) {
-    return IsIncluded(archive_path, {&pattern, 1}) ||
+    return FileChoice("", {&pattern, 1}, {}).Includes(archive_path) ||
            std::ranges::any_of(kArchiveNames, [&](const char* name) {
              return fnmatch(name, pattern.c_str(), 0) == 0;
            });
   });
-  fs::path path = archive_path;
-  for (const fs::path& name : fs::path(member).lexically_normal().relative_path()) {
-    if (IsPassedOver(path /= name, options)) return false;
+  const FileChoice choice(archive_path, patterns, options.exclude);
+  fs::path path;
+  for (const fs::path& name : fs::path(member).lexically_normal()) {
+    if (choice.PassesOver(path /= name)) return false;
   }
-  return IsIncluded(path, patterns);
+  return choice.Includes(path);
 }
 
 Result<std::vector<std::string>> ExpandFolders(std::span<const std::string> paths,
@@ -116,7 +133,7 @@ Result<std::vector<std::string>> ExpandFolders(std::span<const std::string> path
       continue;
     }
     const size_t earlier = files.size();
-    SZL_RETURN_IF_ERROR(AddFolder(path, options, files));
+    SZL_RETURN_IF_ERROR(AddFolder(path, path, {path, options.include, options.exclude}, files));
     std::sort(files.begin() + static_cast<ptrdiff_t>(earlier), files.end());
     if (files.size() == earlier && !may_be_empty) {
       const bool is_filtered = !options.include.empty() || !options.exclude.empty();

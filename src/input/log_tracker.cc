@@ -76,7 +76,8 @@ Status LogTracker::Survey() {
 }
 
 Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
-  SZL_RETURN_IF_ERROR(Survey());
+  // To look at all files again for each round would take time in the square of their number.
+  if (!was_round_full_) SZL_RETURN_IF_ERROR(Survey());
   std::vector<std::pair<const FileIdentity, Watched>*> due;
   for (auto& entry : watched_) {
     if (entry.second.needs_reading) due.push_back(&entry);
@@ -93,6 +94,7 @@ Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
     if (round_.size() < kMostFilesPerRound)
       SZL_RETURN_IF_ERROR(PlanFile(entry->first, entry->second));
   }
+  was_round_full_ = has_backlog_ && round_.size() == kMostFilesPerRound;
   std::vector<std::shared_ptr<FileReader>> readers;
   readers.reserve(round_.size());
   for (const Reading& reading : round_) readers.push_back(reading.reader);
@@ -100,14 +102,16 @@ Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
 }
 
 Status LogTracker::KeepOpen(Watched& watched, const File& file) {
-  std::erase(kept_open_, file.Info().identity);
-  kept_open_.push_back(file.Info().identity);
+  SZL_ASSIGN_OR_RETURN(watched.file, file.Share());
+  if (paths_.size() <= kMostFilesKeptOpen && std::ranges::count(paths_, watched.path) != 0)
+    return {};
+  std::erase(kept_open_, watched.info.identity);
+  kept_open_.push_back(watched.info.identity);
   if (kept_open_.size() > kMostFilesKeptOpen) {
     if (const auto oldest = watched_.find(kept_open_.front()); oldest != watched_.end())
       oldest->second.file.reset();
     kept_open_.pop_front();
   }
-  SZL_ASSIGN_OR_RETURN(watched.file, file.Share());
   return {};
 }
 
@@ -138,12 +142,15 @@ Result<bool> LogTracker::FindInLedger(Reading& reading, Watched& watched, const 
     }
   }
   // A log is often beside the start of its compressed copy for a moment.
-  if (longer && !(reading.reader->is_decoded() && IsFresh(watched.info)))
+  if (longer && !(reading.reader->is_decoded() && IsFresh(watched.info))) {
     NoteCopy(watched.path, ledger_.logs[*longer].source->name + " did");
+    if (reading.reader->is_decoded()) ledger_.exhausted.insert(reading.hash);
+  }
   if (!longer && was_edited) {
-    notices_.Raise("edited", watched.path +
-                                 " starts as it did but differs further on, so it was counted as a "
-                                 "new log; if it was edited, its lines now count twice");
+    notices_.Raise("edited",
+                   watched.path +
+                       " starts as it did but differs further on, so it was counted as a "
+                       "new log; if it was edited and not rotated, its lines count twice");
   }
   return !longer;
 }
@@ -160,16 +167,15 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
     has_backlog_ = true;
     return {};
   }
-  SZL_RETURN_IF_ERROR(KeepOpen(watched, *file));
-
   Reading reading = {.identity = identity};
   SZL_ASSIGN_OR_RETURN(reading.hash, HashOfStoredFile(*file, watched.info.size, options_));
   watched.needs_reading = false;
   const std::string twin = std::exchange(watched.twin, {});
-  if (watched.info.size == 0) return {};
   watched.is_closed = ledger_.exhausted.contains(reading.hash);
   if (watched.is_closed && !twin.empty()) NoteCopy(watched.path, twin);
   if (watched.is_closed) return {};
+  SZL_RETURN_IF_ERROR(KeepOpen(watched, *file));
+  if (watched.info.size == 0) return {};
 
   SZL_ASSIGN_OR_RETURN(reading.reader, OpenLog(watched.path, *file, options_));
   reading.head = reading.reader->is_indivisible() ? std::string_view() : reading.reader->Head();

@@ -53,7 +53,8 @@ class LogTracker {
     bool is_closed = false;  // It is compressed or columnar, and has been counted whole.
     std::string twin;        // A file that starts alike, for which this one has had to wait.
 
-    // Those that changed last are kept open, so that they can be finished when they are renamed.
+    // Those that were named, and those of folders that changed last, are kept open, so that they
+    // can be finished when they are renamed.
     std::optional<File> file;
     Clock::time_point last_seen;
   };
@@ -81,6 +82,7 @@ class LogTracker {
   std::vector<Reading> round_;
   Notices notices_;
   bool has_backlog_ = false;
+  bool was_round_full_ = false;
   uint64_t next_position_ = 0;
 };
 
