@@ -17,11 +17,15 @@ Result<Results> AnswerSavedQuery(Results results, const ResultOptions& resources
   options.set_threads(resources.threads);
   options.set_memory_limit(resources.memory_limit);
   options.set_temp_dir(resources.temp_dir);
-  JobAccess::SetTables(options, std::move(results));
+  JobAccess::SetTables(options, results);
   sawzall::Job job(options);
-  if (const std::optional<sawzall::JobError> error = job.error())
+  const std::optional<sawzall::JobError> error = job.error();
+  if (!error) return ResultsAccess::Contents(job.results());
+  if (error->code() != sawzall::JobError::Code::kCompile)
     return Error("cannot answer the saved query: {}", error->message());
-  return ResultsAccess::Contents(job.results());
+  results.unfinished = std::make_shared<const Results>(results);
+  std::erase_if(results.tables, [](const ResultTable& table) { return table.name == "answer"; });
+  return results;
 }
 
 }  // namespace szl

@@ -50,12 +50,13 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
   if (!worker.Initialize(/*counts_statics=*/false)) return failure;
 
   // The first merge also gives the tables the types that the program has for them.
+  Results own;
   const auto merge_emits = [&]() -> Status {
-    SZL_ASSIGN_OR_RETURN(const Results emitted, tables.Drain());
+    SZL_ASSIGN_OR_RETURN(own, tables.Drain());
     Lineage lineage = results.lineage;
-    SZL_ASSIGN_OR_RETURN(results, MergeResults(results, emitted, options_.resources));
+    SZL_ASSIGN_OR_RETURN(results, MergeResults(results, own, options_.resources));
     results.lineage = std::move(lineage);
-    for (const ResultTable& table : emitted.tables) {
+    for (const ResultTable& table : own.tables) {
       const ResultTable& merged =
           *std::ranges::find(results.tables, table.name, &ResultTable::name);
       if (merged.writer->type().element != table.writer->type().element)
@@ -75,6 +76,11 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
     for (const size_t table : blocks[i].reads) {
       const auto found =
           std::ranges::find(results.tables, program_.tables()[table].name, &ResultTable::name);
+      // A row's place in a quantile says which it is, so no other parameter will do.
+      const ResultTable& declared = *std::ranges::find(own.tables, found->name, &ResultTable::name);
+      if (const Status same = CheckSameType(*found, declared);
+          !same.ok() && found->writer->type().kind == "quantile")
+        return output_failure(same);
       readers[table] =
           &owned.emplace_back(*found, options.resources.memory_limit / blocks[i].reads.size(),
                               options.resources.temp_dir);

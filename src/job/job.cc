@@ -220,6 +220,8 @@ Result<Results> Job::Drain(bool compacts) {
   SZL_ASSIGN_OR_RETURN(Results results, history_.Total());
   results.threads = MergeThreads(options_.resources);
   results.lineage = {.jobs = {record_}, .query = options_.query};
+  for (const auto& [name, value] : program_->checked().settings)
+    results.lineage.settings += ' ' + name;
   JobRecord& record = results.lineage.jobs[0];
   record.finished = std::chrono::duration_cast<std::chrono::microseconds>(
                         std::chrono::system_clock::now().time_since_epoch())
@@ -336,7 +338,8 @@ Status Job::Gather() {
         *program_, options_,
         {report_.results, report_.totals, has_emitted || report_.undefined.records() != 0},
         report_.notices);
-  if (std::optional<JobFailure> failure = RunFinally(report_.results, nullptr, report_.undefined))
+  std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
+  if (std::optional<JobFailure> failure = RunFinally(report_.results, printed, report_.undefined))
     Fail(*failure);
   if (!roots_.empty()) NoteDefaultZone(*program_, report_.results, report_.notices);
   return {};

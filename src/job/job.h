@@ -23,6 +23,7 @@ struct JobReport {
   std::optional<JobFailure>
       failure;  // The first in input order. If there is one, the rest is unset.
   Results results;
+  std::string printed;  // See JobOptions::holds_final_output.
   Progress totals;
   int workers = 0;
   UndefinedTally undefined;

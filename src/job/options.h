@@ -17,6 +17,7 @@
 
 namespace szl {
 
+class Destinations;
 class StateLineWriter;
 
 inline constexpr int kMaxThreads = 1024;
@@ -83,6 +84,12 @@ struct JobOptions {
   // If set, it is given results to resume from: now and then, and at the end, on one of the job's
   // threads.
   std::function<Status(const Results&)> checkpoint;
+
+  // If set, direct output goes on from what has been written there.
+  std::shared_ptr<Destinations> destinations;
+
+  // Whether what the last run of `finally` prints is left in the report, as a snapshot's is.
+  bool holds_final_output = false;
 
   // Files and folders that the command writes, and that must not be read as logs.
   std::vector<std::string> own_paths;

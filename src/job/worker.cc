@@ -71,6 +71,7 @@ void Worker::RunOnce() {
 }
 
 bool Worker::RunFinally(size_t block, std::span<TableReader* const> readers) {
+  is_in_finally_ = true;
   machine_.context().position = block + 1;
   machine_.RunFinally(block, readers) ? EndBlock() : Fail(machine_.fault());
   return recorder_.Flush();
@@ -154,13 +155,17 @@ bool Worker::RunSection(const InputSource& source, size_t begin, size_t end) {
 
 void Worker::OnUndefined(Span span, const std::function<Fault()>& describe) {
   const auto example = [&] { return std::pair(describe(), DescribeRecord()); };
-  if (!undefined_.Add(span, machine_.context().position, example)) return;
+  if (is_in_finally_) {
+    undefined_.AddInFinally(span, describe);
+  } else if (!undefined_.Add(span, machine_.context().position, example)) {
+    return;
+  }
   ++undefined_in_block_;
   if (!options_.max_undefined_records) return;
   // Formatting an error is slow, so it is done only if the running blocks could pass the limit.
   const uint64_t running = 2 * std::max<uint64_t>(block_.size(), 1000) * options_.resources.threads;
   const bool may_be_too_many =
-      shared_.undefined_records + running >= *options_.max_undefined_records;
+      shared_.undefined_records + undefined_in_block_ + running >= *options_.max_undefined_records;
   recorder_.Add(Event::kUndefinedRecord, {}, may_be_too_many ? FailureOf(describe()).rendered : "");
 }
 

@@ -68,6 +68,7 @@ class Worker {
   Block block_;
   uint64_t first_position_ = 0;  // That of the block's first record.
   uint64_t undefined_in_block_ = 0;
+  bool is_in_finally_ = false;
   uint64_t source_id_ = 0;
   InputSource task_source_;
 };

@@ -83,7 +83,11 @@ void PutCell(const SzlType& type, SzlDecoder& in, const Dialect& dialect, RowTex
     PutUtcTime(in.GetUint(), text);
   } else if (const auto optional = TakeOptional(type, in)) {
     SzlDecoder element(*optional);
-    if (!optional->empty()) PutCell(PresentType(type), element, dialect, text);
+    if (optional->empty()) return;
+    const size_t start = text.size();
+    PutCell(PresentType(type), element, dialect, text);
+    // That tells an empty text from an absent one.
+    if (text.size() == start && dialect.separator == ',') text.Put(R"("")");
   } else if (type.kind == SzlKind::kArray || type.kind == SzlKind::kMap) {
     std::string json;
     RowText json_text(json);

@@ -198,14 +198,14 @@ bool RenameField(SzlField& field, const Renaming& renaming) {
 
 Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& options) {
   if (earlier.writer->type() == later.writer->type()) return {};
-  const std::optional<SzlTableType> common =
-      CommonType(earlier.writer->type(), later.writer->type());
   // A table that only `finally` fills is saved empty, and must not keep the program from changing
   // it.
-  if (!common && earlier.runs.empty()) {
+  if (earlier.runs.empty()) {
     earlier.writer = later.writer;
     return {};
   }
+  const std::optional<SzlTableType> common =
+      CommonType(earlier.writer->type(), later.writer->type());
   if (!common) return CheckSameType(earlier, later);
   SZL_RETURN_IF_ERROR(Adapt(earlier, *common, options));
   return Adapt(later, *common, options);

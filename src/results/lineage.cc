@@ -19,6 +19,7 @@ auto AttributesOf(auto& lineage) {
   using Attribute = std::pair<std::string_view, decltype(&lineage.program)>;
   return std::array{Attribute("program", &lineage.program),
                     Attribute("ledger", &lineage.ledger),
+                    Attribute("settings", &lineage.settings),
                     Attribute("query", &lineage.query.text),
                     Attribute("guesses", &lineage.query.guesses),
                     Attribute("unseen", &lineage.query.unseen),
@@ -45,6 +46,7 @@ Status Lineage::Merge(const Lineage& other) {
     return Error("the run {}{} is in the results already, and would be counted twice", job.id,
                  job.inputs.empty() ? "" : ", over " + job.inputs[0].name + ",");
   }
+  if (other.settings.size() > settings.size()) settings = other.settings;
   if (jobs.empty()) query = other.query;
   if (!other.jobs.empty() && !IsSameQuery(query.text, other.query.text)) {
     if (!query.text.empty() && !other.query.text.empty()) {

@@ -51,6 +51,8 @@ struct Lineage {
   std::string program;
   std::string ledger;
 
+  std::string settings;  // The statics that some job had from --set, each after a space.
+
   QueryRecord query;          // Only if all the jobs had the same.
   std::string mixed_queries;  // A warning, if they had not. It is not saved.
 };

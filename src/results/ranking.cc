@@ -50,8 +50,15 @@ class SortItemFormatter {
 
  private:
   void AppendToSortKey(const SortColumn& by) {
-    const std::string_view cell = cells_[by.column];
-    const bool is_float = columns_.all[by.column].type.kind == SzlType::Kind::kFloat;
+    const SzlType& type = columns_.all[by.column].type;
+    std::string_view cell = cells_[by.column];
+    // An absent value comes last in both directions.
+    SzlDecoder in(cell);
+    if (const std::optional<std::string_view> present = TakeOptional(type, in)) {
+      sort_key_ += present->empty() ? '\1' : '\0';
+      cell = *present;
+    }
+    const bool is_float = !cell.empty() && PresentType(type).kind == SzlType::Kind::kFloat;
     // Left as it is, NaN follows every number, whether or not those are inverted.
     const bool inverts = by.is_descending && !(is_float && std::isnan(SzlDecoder(cell).GetFloat()));
     for (const char byte : cell) sort_key_ += inverts ? static_cast<char>(~byte) : byte;

@@ -164,6 +164,14 @@ def test_saved_and_merged_queries_are_answered(tmp_path):
     assert both["answer"].rows() == szl.query(asked, [LOG, LOG]).rows()
 
 
+def test_a_saved_query_may_not_read_files_and_keeps_its_totals(tmp_path):
+    asked = f'count where def(load("{LOG}"))'
+    subprocess.run([os.environ["SZL"], "query", asked, LOG, f"--save={tmp_path}/a"], check=True)
+    assert {name: table.rows() for name, table in szl.load(tmp_path / "a").items()} == {
+        "totals": [(600,)]
+    }
+
+
 def test_finally_runs_on_merged_results():
     program = """n: table sum of int; tens: table collection of int; emit n <- 1;
         finally { emit tens <- 10 * n[]; }"""

@@ -103,7 +103,8 @@ void AddFinally(const Flags& flags, const CompiledProgram& compiled, Submission&
         std::pair("table_output", &flags.table_output)}) {
     for (const std::string& value : *values) submission.AddFlag("dump", name, value);
   }
-  if (flags.ignore_undefs || flags.max_undefs) submission.Add("dump", "--ignore_undefs");
+  if (flags.ignore_undefs) submission.Add("dump", "--ignore_undefs");
+  if (flags.max_undefs) submission.AddFlag("dump", "max_undefs", *flags.max_undefs);
   if (flags.seed) submission.AddFlag("dump", "seed", *flags.seed);
 }
 

@@ -3,7 +3,6 @@
 #include <set>
 #include <utility>
 
-#include "job/destinations/destinations.h"
 #include "job/errors.h"
 #include "os/standard_streams.h"
 #include "os/terminal.h"
@@ -43,22 +42,17 @@ Result<bool> MayHaveEffects(const Results& results, const Flags& flags) {
 
 }  // namespace
 
-Status WriteDeferredOutput(const Results& results, const CommandLine& line,
-                           std::span<const std::string> own_paths) {
-  SZL_ASSIGN_OR_RETURN(const bool has_effects, MayHaveEffects(results, line.flags));
-  Destinations destinations(line.operands, own_paths);
-  const Status replayed =
-      ReplayOutput(results, [&](Destination kind, std::string_view name, std::string_view text) {
-        const bool is_file = kind == Destination::kFile;
-        if (!has_effects && IsEffect(kind, name)) return Status();
-        if (line.flags.restrict && !(is_file && name == kStandardOutput)) {
-          return Error("--restrict forbids the results' output to {}({})",
-                       is_file ? "file" : "proc", QuotedExcerpt(name));
-        }
-        return destinations.Write(kind, name, text);
-      });
-  const Status closed = destinations.Close();
-  return replayed.ok() ? closed : replayed;
+Status WriteDeferredOutput(const Results& results, const Flags& flags, Destinations& destinations) {
+  SZL_ASSIGN_OR_RETURN(const bool has_effects, MayHaveEffects(results, flags));
+  return ReplayOutput(results, [&](Destination kind, std::string_view name, std::string_view text) {
+    const bool is_file = kind == Destination::kFile;
+    if (!has_effects && IsEffect(kind, name)) return Status();
+    if (flags.restrict && !(is_file && name == kStandardOutput)) {
+      return Error("--restrict forbids the results' output to {}({})", is_file ? "file" : "proc",
+                   QuotedExcerpt(name));
+    }
+    return destinations.Write(kind, name, text);
+  });
 }
 
 }  // namespace szl

@@ -2,17 +2,13 @@
 // out.
 #pragma once
 
-#include <span>
-#include <string>
-
 #include "cli/flags.h"
+#include "job/destinations/destinations.h"
 #include "results/results.h"
 
 namespace szl {
 
-// Names each file and command first, and asks if there is a terminal. `own_paths` are the files
-// that the tables are to be written to.
-Status WriteDeferredOutput(const Results& results, const CommandLine& line,
-                           std::span<const std::string> own_paths);
+// Names each file and command first, and asks if there is a terminal.
+Status WriteDeferredOutput(const Results& results, const Flags& flags, Destinations& destinations);
 
 }  // namespace szl

@@ -36,10 +36,21 @@ Status CheckSaveIsMeant(const CommandLine& line) {
 bool HasProgram(const Flags& flags) { return flags.program || flags.e; }
 
 // `finally` must see the same days and hours as the records did.
-Flags InZoneOfRuns(Flags flags, const Lineage& lineage) {
-  if (flags.timezone.empty() && !lineage.jobs.empty() && ResolveZone(lineage.jobs[0].zone).ok())
+Flags InZoneOfRuns(const CommandLine& line, const Lineage& lineage) {
+  Flags flags = line.flags;
+  const bool has_zone = std::ranges::any_of(
+      line.given, [](const CommandLine::GivenFlag& flag) { return flag.info->name == "timezone"; });
+  if (!has_zone && !lineage.jobs.empty() && ResolveZone(lineage.jobs[0].zone).ok())
     flags.timezone = lineage.jobs[0].zone;
   return flags;
+}
+
+// A query's answer is saved empty, and is made of all its other tables.
+bool WantsAnswer(const Flags& flags, const Results& results) {
+  const std::vector<std::string> names = ChosenTableNames(flags);
+  return !results.lineage.query.text.empty() &&
+         (names.empty() ||
+          std::ranges::count(names, "*") + std::ranges::count(names, "answer") != 0);
 }
 
 Result<Results> OpenChosenResults(const CommandLine& line) {
@@ -58,7 +69,7 @@ Result<Results> OpenChosenResults(const CommandLine& line) {
   if (results.tables.empty() && !line.flags.save.empty()) {
     return Error("there is nothing to save: the input is empty, or has no tables");
   }
-  if (!names.empty()) {
+  if (!names.empty() && !WantsAnswer(line.flags, results)) {
     // Without all its tables, a state cannot be resumed and a query cannot be answered.
     results.lineage.ledger.clear();
     results.lineage.query = {};
@@ -83,17 +94,23 @@ Status DumpCommand(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(const Results all, OpenChosenResults(line));
   Results visible = all;
   std::erase_if(visible.tables, [](const ResultTable& table) { return table.is_hidden(); });
-  const bool answers_query =
-      !all.lineage.query.text.empty() && line.flags.table_output.empty() && line.flags.save.empty();
-  const bool finishes = HasProgram(line.flags) || answers_query;
+  const bool finishes =
+      HasProgram(line.flags) || (WantsAnswer(line.flags, all) && line.flags.save.empty());
   if (!finishes) SZL_RETURN_IF_ERROR(writer.Check(visible.tables, line.operands));
-  SZL_RETURN_IF_ERROR(WriteDeferredOutput(all, line, writer.OwnPaths(visible.tables)));
-  if (finishes) {
-    const Flags flags = InZoneOfRuns(line.flags, all.lineage);
+
+  // `finally` may add to a file that the records have written.
+  const auto destinations =
+      std::make_shared<Destinations>(line.operands, writer.OwnPaths(visible.tables));
+  const auto write_and_finish = [&]() -> Status {
+    SZL_RETURN_IF_ERROR(WriteDeferredOutput(all, line.flags, *destinations));
+    if (!finishes) return {};
+    const Flags flags = InZoneOfRuns(line, all.lineage);
     writer.output().zone = OutputOptionsOf(flags, /*adapt_to_terminal=*/true).zone;
-    SZL_ASSIGN_OR_RETURN(visible, FinishResults(flags, std::move(visible)));
-    SZL_RETURN_IF_ERROR(writer.Check(visible.tables, line.operands));
-  }
+    SZL_ASSIGN_OR_RETURN(visible, FinishResults(flags, std::move(visible), destinations));
+    return writer.Check(visible.tables, line.operands);
+  };
+  for (const Status& status : {write_and_finish(), destinations->Close()})
+    SZL_RETURN_IF_ERROR(status);
   return writer.Write(visible);
 }
 

@@ -1,6 +1,9 @@
 #include "cli/run/run.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
+#include <set>
 
 #include "api/job_access.h"
 #include "check/front_end.h"
@@ -97,6 +100,31 @@ void PrintNotices(Notices raised, bool has_read_input, const CompiledProgram& co
     PrintErr(fmt::format("szl: note: {}\n", Printable(notice)));
 }
 
+// The program that finishes saved results may not be the one that filled them.
+void WarnOfMismatch(const Program& program, const Results& saved) {
+  const CheckedProgram& checked = program.checked();
+  std::set<size_t> settled;
+  for (const tree::FinallyBlock& block : checked.tree.finally_blocks) {
+    for (const size_t table : block.reads) {
+      const std::string& name = program.tables()[table].name;
+      if (!settled.insert(table).second || FindTable(saved, name).ok()) continue;
+      PrintErr(
+          fmt::format("szl: warning: `finally` reads `{0}`, which the results lack; if it has "
+                      "been renamed, give --rename=OLD={0}\n",
+                      name));
+    }
+    settled.insert(block.emits_to.begin(), block.emits_to.end());
+  }
+  for (const absl::string_view name :
+       absl::StrSplit(saved.lineage.settings, ' ', absl::SkipEmpty())) {
+    if (checked.settings.contains(std::string(name))) continue;
+    PrintErr(
+        fmt::format("szl: warning: the saved run had --set={}=...; if `finally` reads that, "
+                    "give it again\n",
+                    Printable(std::string(name))));
+  }
+}
+
 // The report is the job's.
 Result<const JobReport*> AwaitReport(sawzall::Job& job) {
   if (job.Wait()) return &JobAccess::Inside(job).Wait();
@@ -122,6 +150,7 @@ Status RunAndWriteResults(const Flags& flags, const CompiledProgram& compiled, R
 
   const bool has_input = !options.paths.empty();
   Watcher watcher(flags, options.paths, writer);
+  options.holds_final_output = watcher.appends();
   const std::unique_ptr<sawzall::Job> job = JobAccess::Start(compiled.program, std::move(options));
   SZL_RETURN_IF_ERROR(watcher.Watch(*job));
   const Result<const JobReport*> report = AwaitReport(*job);
@@ -132,7 +161,7 @@ Status RunAndWriteResults(const Flags& flags, const CompiledProgram& compiled, R
         "first records, write `float(x)` or `string(x)` for each use of it\n");
   }
   SZL_RETURN_IF_ERROR(report.status());
-  SZL_RETURN_IF_ERROR(watcher.WriteTotals((*report)->results));
+  SZL_RETURN_IF_ERROR(watcher.WriteTotals(**report));
   PrintJobReports(flags, program, **report);
   if (defaults == Defaults::kRun && !flags.quiet)
     PrintNotices((*report)->notices, has_input, compiled);
@@ -171,16 +200,25 @@ Status QueryCommand(const CommandLine& line) {
   return RunAndWriteResults(flags, compiled, writer, Defaults::kRun, state);
 }
 
-Result<Results> FinishResults(const Flags& flags, Results results) {
+Result<Results> FinishResults(const Flags& flags, Results results,
+                              std::shared_ptr<Destinations> destinations) {
   SZL_ASSIGN_OR_RETURN(const CompiledProgram compiled,
                        flags.program || flags.e
                            ? CompileProgram({.flags = flags}, /*show_warnings=*/false)
                            : CompileSavedQuery(flags, results.lineage.query));
+  if (!flags.quiet && flags.save.empty()) WarnOfMismatch(*compiled.program, results);
+  if (!flags.table_output.empty()) {
+    std::erase_if(results.tables, [&](const ResultTable& table) {
+      return std::ranges::count(compiled.program->tables(), table.name, &TableDeclaration::name) ==
+             0;
+    });
+  }
   JobOptions options = {.resources = ResultOptionsOf(flags),
                         .seed = static_cast<uint64_t>(flags.seed.value_or(0)),
                         .max_undefined_records = flags.max_undefs,
                         .runs_finally = flags.save.empty(),
-                        .resumed = std::move(results)};
+                        .resumed = std::move(results),
+                        .destinations = std::move(destinations)};
   options.heap_limit = HeapLimitFor(options.resources);
   SZL_ASSIGN_OR_RETURN(options.table_uses, TableUses(flags, *compiled.program, Defaults::kRun));
   const std::unique_ptr<sawzall::Job> job = JobAccess::Start(compiled.program, std::move(options));

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "cli/flags.h"
 #include "cli/run/compile.h"
+#include "job/destinations/destinations.h"
 #include "results/results.h"
 
 namespace szl {
@@ -19,7 +20,8 @@ Status QueryCommand(const CommandLine& line);
 
 // Runs the `finally` blocks of the program that the flags name, or else of the query that the
 // results name, and gives the tables to show.
-Result<Results> FinishResults(const Flags& flags, Results results);
+Result<Results> FinishResults(const Flags& flags, Results results,
+                              std::shared_ptr<Destinations> destinations);
 
 // Like `run`, but it writes state lines and has no other effect.
 Status MapCommand(const CommandLine& line);

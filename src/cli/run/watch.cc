@@ -126,9 +126,12 @@ Status Watcher::Append(const JobSnapshot& snapshot) {
   return writer_.Write(snapshot.results);
 }
 
-Status Watcher::WriteTotals(const Results& results) {
-  const bool appends = every_ && writer_.prints() && !IsTerminal(StandardStream::kOutput);
-  return appends ? Append({results}) : writer_.Write(results);
+bool Watcher::appends() const {
+  return every_ && writer_.prints() && !IsTerminal(StandardStream::kOutput);
+}
+
+Status Watcher::WriteTotals(const JobReport& report) {
+  return appends() ? Append({report.results, report.printed}) : writer_.Write(report.results);
 }
 
 }  // namespace szl

@@ -23,7 +23,10 @@ class Watcher {
   // Returns when the job's workers have ended.
   Status Watch(sawzall::Job& job);
 
-  Status WriteTotals(const Results& results);
+  Status WriteTotals(const JobReport& report);
+
+  // Whether each snapshot follows the one before, after a line with its time.
+  bool appends() const;
 
  private:
   using Clock = std::chrono::steady_clock;

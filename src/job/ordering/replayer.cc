@@ -58,7 +58,7 @@ std::optional<JobFailure> TranscriptReplayer::ReplayEntry(const Transcript& tran
 Status TranscriptReplayer::Write(Destination kind, const Transcript::Entry& entry) {
   if (options_.state_lines == nullptr ||
       (kind == Destination::kFile && entry.name == kStandardError)) {
-    return destinations_.Write(kind, entry.name, entry.text);
+    return destinations_->Write(kind, entry.name, entry.text);
   }
   deferred_[{kind, entry.name}] += entry.text;
   return {};
@@ -68,7 +68,7 @@ Status TranscriptReplayer::Flush() {
   for (const auto& [place, text] : std::exchange(deferred_, {})) {
     SZL_RETURN_IF_ERROR(options_.state_lines->WriteOutput(place.first, place.second, text));
   }
-  return destinations_.Flush();
+  return destinations_->Flush();
 }
 
 }  // namespace szl

@@ -19,14 +19,17 @@ namespace szl {
 class TranscriptReplayer {
  public:
   explicit TranscriptReplayer(const JobOptions& options)
-      : options_(options), destinations_(options.paths, options.own_paths) {}
+      : options_(options),
+        destinations_(options.destinations
+                          ? options.destinations
+                          : std::make_shared<Destinations>(options.paths, options.own_paths)) {}
 
   // Stops at the first failure. With `standard_output`, what was to be printed there is appended to
   // it.
   std::optional<JobFailure> Replay(const Transcript& transcript,
                                    std::string* standard_output = nullptr);
 
-  Status Close() { return destinations_.Close(); }
+  Status Close() { return destinations_->Close(); }
 
  private:
   std::optional<JobFailure> ReplayEntry(const Transcript& transcript,
@@ -36,7 +39,7 @@ class TranscriptReplayer {
 
   const JobOptions& options_;
   std::mutex mutex_;  // A snapshot's `finally` runs beside the job.
-  Destinations destinations_;
+  const std::shared_ptr<Destinations> destinations_;
   // For state lines: the current transcript's output, gathered so that it takes few of them.
   std::map<std::pair<Destination, std::string_view>, std::string> deferred_;
   uint64_t undefined_records_ = 0;

@@ -28,6 +28,9 @@ class UndefinedTally {
     return affected_.Add(position);
   }
 
+  // `finally` has no records, so each of its faults counts.
+  void AddInFinally(Span span, const std::function<Fault()>& describe);
+
   void Merge(const UndefinedTally& other);
 
   uint64_t records() const { return affected_.records; }
@@ -59,9 +62,11 @@ class UndefinedTally {
   struct Place {
     RecordCount count;
     Example first;
+    uint64_t times_in_finally = 0;
   };
 
   RecordCount affected_;
+  uint64_t times_in_finally_ = 0;
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Place> places_;  // By span.
 };
 

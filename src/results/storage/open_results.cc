@@ -143,7 +143,7 @@ class Loader {
   }
 
   bool IsChosen(const ResultTable& table) const {
-    return choices_.tables.empty() || table.is_hidden() ||
+    return choices_.tables.empty() || table.is_hidden() || !lineage_.query.text.empty() ||
            std::ranges::count(choices_.tables, table.name) != 0;
   }
 
