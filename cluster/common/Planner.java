@@ -63,7 +63,8 @@ final class Planner {
   private void add(FileSystem fs, FileStatus entry, Path pattern, String within)
       throws IOException {
     if (!entry.isDirectory()) {
-      addFile(fs, entry, nameLike(pattern, entry.getPath(), fs));
+      String name = nameLike(pattern, entry.getPath(), fs);
+      addFile(fs, entry, name, within.isEmpty() ? "" : folderOf(name, within));
       return;
     }
     FileStatus[] children = fs.listStatus(entry.getPath());
@@ -75,6 +76,12 @@ final class Planner {
       if (choice.takes(pattern.toString(), path, child.isDirectory()))
         add(fs, child, pattern, path + "/");
     }
+  }
+
+  /** `name` ends in the path `within`, less that one's last slash. */
+  private static String folderOf(String name, String within) {
+    return name.length() < within.length() ? "."
+                                           : name.substring(0, name.length() - within.length());
   }
 
   /** Hadoop lists a local folder without the files that Java cannot name. */
@@ -94,7 +101,8 @@ final class Planner {
         .getPath();
   }
 
-  private void addFile(FileSystem fs, FileStatus file, String name) throws IOException {
+  private void addFile(FileSystem fs, FileStatus file, String name, String folder)
+      throws IOException {
     long size = file.getLen();
     boolean whole = size <= options.splitSize || options.splitting == JobOptions.Splitting.NONE
         || !isPlainText(fs, file);
@@ -103,7 +111,7 @@ final class Planner {
     long start = 0;
     do {
       long end = Math.min(size, start + step);
-      splits.add(new Split(file.getPath().toString(), name, files,
+      splits.add(new Split(file.getPath().toString(), name, folder, files,
           file.getModificationTime() / 1000, start, end,
           whole ? JobOptions.Splitting.NONE : options.splitting, hosts(blocks, start)));
       start = end;

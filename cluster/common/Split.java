@@ -25,11 +25,13 @@ final class Split implements Serializable {
 
   /** Stands in when there are no files, since the tables of an empty job are still a result. */
   static final Split NOTHING =
-      new Split("", "-", 0, 0, 0, 0, JobOptions.Splitting.NONE, new String[0]);
+      new Split("", "-", "", 0, 0, 0, 0, JobOptions.Splitting.NONE, new String[0]);
 
   final String uri;
   /** The file as the user would write it, for messages and `input_file`. */
   final String name;
+  /** The input folder in which it was found, spelled likewise. Empty if it was named itself. */
+  final String folder;
   /** The file's place among the job's inputs. */
   final int fileIndex;
 
@@ -43,10 +45,11 @@ final class Split implements Serializable {
   /** The machines that hold the bytes. */
   final String[] hosts;
 
-  Split(String uri, String name, int fileIndex, long modified, long start, long end,
+  Split(String uri, String name, String folder, int fileIndex, long modified, long start, long end,
       JobOptions.Splitting splitting, String[] hosts) {
     this.uri = uri;
     this.name = name;
+    this.folder = folder;
     this.fileIndex = fileIndex;
     this.modified = modified;
     this.start = start;

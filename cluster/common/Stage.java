@@ -56,6 +56,7 @@ final class Stage implements Iterator<StateLine>, AutoCloseable {
     String flags = "--task_file=" + quoted(split.name) + " --task_index=" + split.fileIndex;
     flags +=
         " --task_offset=" + contents.offset + " --task_modified=" + Math.max(split.modified, 0);
+    if (!split.folder.isEmpty()) flags += " --task_folder=" + quoted(split.folder);
     if (split.runsOn()) flags += " --task_length=" + (contents.limit - contents.offset);
     if (split.head() != 0) flags += " --task_head=" + split.head();
     return new Stage("the map task for " + split.name, new File(bundle, "map"), flags, feeder);

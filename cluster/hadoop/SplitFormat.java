@@ -52,6 +52,7 @@ public final class SplitFormat extends InputFormat<NullWritable, NullWritable> {
       for (Split split : share.splits) {
         Text.writeString(out, split.uri);
         Text.writeString(out, split.name);
+        Text.writeString(out, split.folder);
         out.writeInt(split.fileIndex);
         out.writeLong(split.modified);
         out.writeLong(split.start);
@@ -63,8 +64,8 @@ public final class SplitFormat extends InputFormat<NullWritable, NullWritable> {
     @Override
     public void readFields(DataInput in) throws IOException {
       for (int count = in.readInt(); count > 0; count--) {
-        share.splits.add(new Split(Text.readString(in), Text.readString(in), in.readInt(),
-            in.readLong(), in.readLong(), in.readLong(),
+        share.splits.add(new Split(Text.readString(in), Text.readString(in), Text.readString(in),
+            in.readInt(), in.readLong(), in.readLong(), in.readLong(),
             JobOptions.Splitting.valueOf(Text.readString(in)), new String[0]));
       }
     }

@@ -24,7 +24,7 @@ class Notices {
   // For a field that the program reads. `name` is as the message is to show it.
   void RaiseMissingField(const std::string& name) {
     Raise("field " + name,
-          "no record had the field " + name + "; `szl describe` lists those that they have");
+          "no record had the field " + name + "; `szl describe` shows which have values");
   }
   void DismissMissingField(const std::string& name) { Dismiss("field " + name); }
 

@@ -68,7 +68,8 @@ Status HeaderChanges::Apply(std::vector<std::string> names, InputSource& source)
   if (is_converted_ ? !std::ranges::all_of(source.columns, is_kept) : names != source.columns) {
     source.warning = fmt::format(
         "{} has a second header with other columns, as joined files do; {}", source.name,
-        is_converted_ ? "if that row is data, give --noheader"
+        is_converted_ ? "if that row is data, give --noheader, which takes every row for data and "
+                        "names the columns by their places"
                       : "convert its rows to a tuple, which follows the header, or give the files "
                         "separately");
   }

@@ -73,9 +73,12 @@ size_t SkipJsonValue(std::string_view text, size_t at, bool is_top_level) {
 std::optional<bool> OpensArray(std::string_view text, Sequel sequel) {
   constexpr size_t kMostLookedAt = 64;
   const std::string_view start = text.substr(0, kMostLookedAt);
-  const size_t other = start.find_first_not_of("[], \t\r+-.0123456789Eaeflnrstu");
-  if (other != std::string_view::npos)
-    return start[other] == '{' || start[other] == '"' || start[other] == '\n';
+  const size_t other = start.find_first_not_of("[], \t\r+-.0123456789EINaefilnrstuy");
+  if (other != std::string_view::npos) {
+    const std::string_view before = start.substr(0, other);
+    const bool is_open = std::ranges::count(before, '[') > std::ranges::count(before, ']');
+    return start[other] == '{' || start[other] == '\n' || (start[other] == '"' && is_open);
+  }
   return start.size() == kMostLookedAt || sequel != Sequel::kUnknown ? std::optional(true)
                                                                      : std::nullopt;
 }

@@ -114,7 +114,8 @@ Status FileReader::OpenNextMember() {
     if (!member) return {};
     if (member->is_zipped && IsOfficeMember(member->name))
       return Error("the file is a spreadsheet or another document; save it as CSV");
-  } while (!IsWantedMember(path_, member->name, options_));
+  } while (!IsWantedMember(options_.task_file.empty() ? path_ : options_.task_file, member->name,
+                           options_));
 
   name_in_messages_ = fmt::format("{}/{}", path_, member->name);
   content_ = {.stream = std::make_unique<PeekableStream>(Borrow(*archive_)), .is_decoded = true};

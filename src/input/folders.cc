@@ -108,9 +108,16 @@ Status AddFolder(const fs::path& root, const fs::path& folder, const FileChoice&
 
 bool IsWantedMember(std::string_view archive_path, std::string_view member,
                     const InputOptions& options) {
+  // A pattern that chose the archive in its folder, or that is for archives, says nothing of
+  // members.
   std::vector<std::string> patterns = options.include;
   std::erase_if(patterns, [&](const std::string& pattern) {
-    return FileChoice("", {&pattern, 1}, {}).Includes(archive_path) ||
+    const auto chose_it = [&](const std::string& root) {
+      const fs::path below = fs::path(archive_path).lexically_relative(root);
+      return !below.empty() && below != "." && *below.begin() != ".." &&
+             FileChoice(root, {&pattern, 1}, {}).Includes(below);
+    };
+    return std::ranges::any_of(options.roots, chose_it) ||
            std::ranges::any_of(kArchiveNames, [&](const char* name) {
              return fnmatch(name, pattern.c_str(), 0) == 0;
            });

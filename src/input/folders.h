@@ -10,8 +10,7 @@
 
 namespace szl {
 
-// Whether to read this member of the archive at `archive_path`. Those patterns of `include` that
-// name archives say nothing of their members.
+// Whether to read this member of the archive at `archive_path`.
 bool IsWantedMember(std::string_view archive_path, std::string_view member,
                     const InputOptions& options);
 

@@ -53,7 +53,7 @@ class LogTracker {
     bool is_closed = false;  // It is compressed or columnar, and has been counted whole.
     std::string twin;        // A file that starts alike, for which this one has had to wait.
 
-    // Those that were named, and those of folders that changed last, are kept open, so that they
+    // A few that were named, and those that changed last, are kept open, so that they
     // can be finished when they are renamed.
     std::optional<File> file;
     Clock::time_point last_seen;

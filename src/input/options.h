@@ -32,6 +32,10 @@ struct InputOptions : FormatOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
 
+  // For those patterns: the job's paths as they were named, and a cluster task's file.
+  std::vector<std::string> roots;
+  std::string task_file;
+
   // Of each file, only the records numbered from `begin_record` up to `end_record` are given out.
   uint64_t begin_record = 0;
   uint64_t end_record = UINT64_MAX;

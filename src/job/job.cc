@@ -57,6 +57,7 @@ Job::~Job() {
 Status Job::Prepare() {
   options_.resources = WithDefaults(options_.resources);
   roots_ = options_.paths;
+  if (options_.input.roots.empty()) options_.input.roots = roots_;
   program_->DescribeConversions(*options_.input.format, options_.input);
   options_.input.temp_dir = options_.resources.temp_dir;
   if (options_.input.row_stream) return {};

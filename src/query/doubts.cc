@@ -82,9 +82,10 @@ void NoteDoubts(Plan& plan, Notices& notices) {
                                         sample.format->name));
   }
   // A query that names a field fails on such a record.
-  if (sample.misfits > 0 && expressions.RecordFields().empty() && sample.conversion != "words") {
+  if (sample.misfits > 0 && expressions.RecordFields().empty() && !sample.is_blank &&
+      sample.conversion != "words") {
     notices.Raise("misfits",
-                  fmt::format("some records do not fit the format `{}`, and were counted "
+                  fmt::format("some records have no fields in the format `{}`, and were counted "
                               "too; `szl describe` shows the first",
                               sample.format->name));
   }

@@ -56,6 +56,7 @@ class Sampler {
       sample_.fields = FieldsOfColumns(*options_.row_stream->schema(), {});
       return std::move(sample_);
     }
+    options_.roots.assign(roots.begin(), roots.end());
     SZL_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
                          ExpandFolders(roots, options_, request_.may_be_empty));
     std::vector<SampledFile> files;

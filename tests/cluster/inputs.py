@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import random
+import zipfile
 from pathlib import Path
 
 RECORDS = 150_000  # Enough for three splits of a megabyte.
@@ -61,6 +62,11 @@ def write_all(folder: Path) -> None:
         "traces/old/e.log": b"at\n",
     }
     (folder / "traces/old").mkdir(parents=True)
+    (folder / "packed/2025").mkdir(parents=True)
+    (folder / "packed/plain.log").write_text("line\n")
+    with zipfile.ZipFile(folder / "packed/2025/all.zip", "w") as archive:
+        for name in ("a.log", "b.txt", "c.txt"):
+            archive.writestr(name, "line\n")
     (folder / "no-files").mkdir(parents=True)
     for name, contents in files.items():
         (folder / name).write_bytes(contents)

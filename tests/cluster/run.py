@@ -126,6 +126,11 @@ class Cases:
             self.assertEqual(done.stdout, self.run_szl("run", *job).stdout)
             self.assertIn("7 map", done.stderr)
 
+        def test_patterns_choose_archives_and_members_as_they_do_locally(self) -> None:
+            job = ["-e", COUNT, "--include=2025/*", "--include=*.log", "data/packed/"]
+            self.assertEqual(self.run_szl("run", *job).stdout, "n[] = 4\n")
+            self.assertEqual(self.run_szl(*self.quick, *job).stdout, "n[] = 4\n")
+
         def test_csv_with_line_breaks_in_cells_is_split(self) -> None:
             program = """type Row = {size: int, note: string}; row := Row(input, "csv");
                 notes: table sum[string] of {rows: int, size: int};

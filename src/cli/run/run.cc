@@ -103,6 +103,7 @@ void PrintNotices(Notices raised, bool has_read_input, const CompiledProgram& co
 // The program that finishes saved results may not be the one that filled them.
 void WarnOfMismatch(const Program& program, const Results& saved) {
   const CheckedProgram& checked = program.checked();
+  if (checked.tree.finally_blocks.empty()) return;
   std::set<size_t> settled;
   for (const tree::FinallyBlock& block : checked.tree.finally_blocks) {
     for (const size_t table : block.reads) {
@@ -128,6 +129,7 @@ void WarnOfMismatch(const Program& program, const Results& saved) {
 // The report is the job's.
 Result<const JobReport*> AwaitReport(sawzall::Job& job) {
   if (job.Wait()) return &JobAccess::Inside(job).Wait();
+  SZL_RETURN_IF_ERROR(PrintOut(JobAccess::Inside(job).Wait().printed));
   PrintErr(job.error().value().ToString());
   return AlreadyReported();
 }
@@ -243,6 +245,8 @@ Status MapCommand(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(JobOptions options, JobOptionsOf(flags, compiled, Defaults::kRun));
   options.task = task;
   options.seed = SeedOfTask(flags, task);
+  options.input.task_file = task.file;
+  if (!flags.task_folder.empty()) options.input.roots = {flags.task_folder};
   options.input.part_head = flags.task_head.value_or(0);
   options.input.starts_mid_file = task.offset != 0 && options.input.part_head == 0;
   options.input.part_length = flags.task_length;

@@ -2,7 +2,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "codec/time/unix_time.h"
 #include "formats/format.h"
@@ -17,12 +16,28 @@ namespace {
 constexpr std::string_view kCombinedLayout =
     R"(%h %l %u %t "%r" %>s %b "%{Referer}i" "%{User-Agent}i")";
 
+constexpr size_t kLongestTime = 256;
+
+// Empty parts do not count, since a day may be padded with a space.
+size_t CountParts(std::string_view text, std::string_view separator) {
+  size_t count = 0;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = std::min(text.find(separator, at), text.size());
+    count += end > at ? 1 : 0;
+    at = end + separator.size();
+  }
+  return count;
+}
+
 class AccessLogParser final : public RecordParser {
  public:
   AccessLogParser(LogLayout layout, const ParserOptions& options)
       : layout_(std::move(layout)), is_usual_(options.log_format.empty()) {
     std::vector<std::string> names;
-    for (const LogLayout::Item& item : layout_.items) names.push_back(item.name);
+    for (const LogLayout::Item& item : layout_.items) {
+      names.push_back(item.name);
+      parts_.push_back(item.literal.empty() ? 1 : CountParts(item.shape, item.literal));
+    }
     const auto find = [&](std::string_view name) -> size_t {
       return std::ranges::find(names, name) - names.begin();
     };
@@ -64,8 +79,10 @@ class AccessLogParser final : public RecordParser {
     const std::string_view text = pieces_[piece];
     if (text == stamp_) return time_;
     stamp_ = text;
-    if (piece < layout_.items.size() && !layout_.items[piece].time_format.empty())
-      return time_ = ParseFormattedTime(layout_.items[piece].time_format, text, zone);
+    if (piece < layout_.items.size() && !layout_.items[piece].time_format.empty()) {
+      const LogLayout::Item& item = layout_.items[piece];
+      return time_ = ParseFormattedTime(item.time_format, text, item.is_utc ? utc_ : zone);
+    }
     time_ = ParseTime(text, zone);
     if (!time_) time_ = ParseUnixTime(text, GuessUnixUnit(text));
     return time_;
@@ -122,10 +139,10 @@ class AccessLogParser final : public RecordParser {
         pieces_[i] = UnlessDash(record.substr(at));
       } else if (!TakeUntil<Chunk>(literal, record, at, i)) {
         return Misfit(context, "combined", names()[i], record, record.data() + at);
-      } else if (layout_.items[i].spaces != 0 && literal[0] == ' ') {
+      } else if (parts_[i] > 1) {
         const auto text = [&] { return record.substr(start, at - literal.size() - start); };
-        while (std::cmp_less(std::ranges::count(text(), ' '), layout_.items[i].spaces)) {
-          if (!TakeUntil<Chunk>(literal, record, at, i))
+        while (CountParts(text(), literal) < parts_[i]) {
+          if (!TakeUntil<Chunk>(literal, record, at, i) || at - start > kLongestTime)
             return Misfit(context, "combined", names()[i], record, record.data() + at);
         }
         pieces_[i] = text();
@@ -206,6 +223,7 @@ class AccessLogParser final : public RecordParser {
   }
 
   LogLayout layout_;
+  std::vector<size_t> parts_;  // For each item: into how many its own literal would cut it.
   bool is_usual_;
   bool wants_tail_;
   bool splits_request_;
@@ -218,6 +236,7 @@ class AccessLogParser final : public RecordParser {
   size_t query_ = kNone;
   size_t protocol_ = kNone;
 
+  TimeZone utc_ = TimeZone::Utc();
   std::string stamp_;
   std::optional<uint64_t> time_;
 };

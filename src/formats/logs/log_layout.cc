@@ -1,6 +1,8 @@
 #include "formats/logs/log_layout.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
@@ -59,6 +61,17 @@ constexpr std::pair<char, std::string_view> kApacheDirectives[] = {
     {'X', "connection_status"},
 };
 
+void CompleteTime(LogLayout::Item& item) {
+  const std::string& format = item.time_format;
+  item.shape = absl::StrReplaceAll(
+      format, {{"%D", "%m/%d/%y"}, {"%F", "%Y-%m-%d"}, {"%R", "%H:%M"}, {"%T", "%H:%M:%S"}});
+  item.is_utc = format.ends_with("GMT") || format.ends_with("UTC") ||
+                (format.ends_with('Z') && !format.ends_with("%Z"));
+  // With no year it would be read as a time in 1970.
+  const auto has = [&](const char* directive) { return absl::StrContains(item.shape, directive); };
+  if (!has("%Y") && !has("%y") && !has("%s")) item.time_format.clear();
+}
+
 class LayoutReader {
  public:
   explicit LayoutReader(std::string_view format) : rest_(format) {}
@@ -82,6 +95,9 @@ class LayoutReader {
     if (!Has("size")) {
       for (LogLayout::Item& item : layout_.items)
         item.name = item.name == "bytes_sent" ? "size" : item.name;
+    }
+    for (LogLayout::Item& item : layout_.items) {
+      if (!item.time_format.empty()) CompleteTime(item);
     }
     return std::move(layout_);
   }
@@ -110,7 +126,7 @@ class LayoutReader {
     const std::string name(TakeFirst(std::ranges::find_if_not(rest_, is_word) - rest_.begin()));
     if (name.empty() || (is_braced && !Take("}"))) return Error("a `$` has no name after it");
     SZL_RETURN_IF_ERROR(Add(name));
-    layout_.items.back().spaces = name == "time_local" ? 1 : 0;
+    if (name == "time_local") layout_.items.back().shape = "14/Mar/2025:08:14:01 +0000";
     return {};
   }
 
@@ -151,7 +167,6 @@ class LayoutReader {
     if (!continues) SZL_RETURN_IF_ERROR(Add("time_local"));
     LogLayout::Item& item = layout_.items.back();
     item.time_format += std::exchange(item.literal, {}) + format;
-    item.spaces = std::ranges::count(item.time_format, ' ');
     return {};
   }
 

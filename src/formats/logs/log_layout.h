@@ -16,7 +16,10 @@ struct LogLayout {
     std::string literal;
     bool may_be_list = false;  // Of servers or of proxies.
     std::string time_format;   // As strptime's, if the layout gives one.
-    size_t spaces = 0;         // How many its own text has.
+    bool is_utc = false;       // That format ends in a name of UTC, which is only text to it.
+
+    // For a time: text with the same punctuation, which may include `literal`.
+    std::string shape;
   };
 
   // It is Apache's unless it has a `$`.
