@@ -80,16 +80,12 @@ FieldUse& Expressions::Use(const std::string& name, Span place) {
     std::vector<std::string_view> names;
     for (const SampledField& field : sample_.fields) names.push_back(field.name);
     const auto nearest = NearestName(name, names);
-    diagnostics_.Error(
-        place, "there is no field `{}`; {}", name,
-        nearest
-            ? fmt::format("did you mean `{}`?", *nearest)
-            : fmt::format(
-                  "the fields are {}{}", fmt::join(names, ", "),
-                  sample_.is_header_refused
-                      ? ", as the first row looks like data; if it is a header, give --format=" +
-                            sample_.conversion
-                      : ""));
+    std::string advice = nearest ? fmt::format("did you mean `{}`?", *nearest)
+                                 : fmt::format("the fields are {}", fmt::join(names, ", "));
+    if (!nearest && sample_.is_header_refused)
+      advice +=
+          ". The first row looks like data; if it is a header, give --format=" + sample_.conversion;
+    diagnostics_.Error(place, "there is no field `{}`; {}", name, advice);
   }
   std::string variable = own_name;
   std::ranges::replace(variable, '.', '_');
@@ -220,9 +216,10 @@ ProgramText Expressions::CheckConversions(Tokens tokens) {
     } else if (operand < arguments.size()) {
       const ProgramText value = Repeat(arguments[operand]);
       const auto use = std::ranges::find(fields_, value.text(), &FieldUse::variable);
-      const std::string_view failing = function == "string" ? " bytes " : "  string bytes ";
-      if (use == fields_.end() || IsAmong(use->field.type, failing))
-        text += " if (def(" + value + ")) " + Repeat(call) + ";";
+      const bool may_fail =
+          use == fields_.end() || use->field.type == "bytes" ||
+          (function != "string" && (use->field.type.empty() || use->field.type == "string"));
+      if (may_fail) text += " if (def(" + value + ")) " + Repeat(call) + ";";
     }
   }
   return text;
