@@ -23,6 +23,7 @@ class LogfmtParser final : public RecordParser {
     std::vector<std::string> names;
     for (size_t i = 0; !wants_all_ && i < options.tuple->fields.size(); ++i)
       names.push_back(options.tuple->fields[i].name);
+    named_in_.resize(names.size());
     SetNames(Fields::kVarying, std::move(names));
   }
 
@@ -30,11 +31,10 @@ class LogfmtParser final : public RecordParser {
     DropTexts();
     std::ranges::fill(pieces_, std::string_view());
     if (!wants_all_) {
+      ++record_number_;
       return ForEachPair(context, record,
-                         [&](std::string_view key, std::string_view value) SZL_SIMD_KERNEL {
-                           if (const size_t field = FieldOf(key); field < pieces_.size())
-                             pieces_[field] = value;
-                         });
+                         [&](std::string_view key, std::string_view value)
+                             SZL_SIMD_KERNEL { Fill(FieldOf(key), value); });
     }
     std::vector<std::string> keys;
     std::vector<std::string_view> values;
@@ -49,12 +49,25 @@ class LogfmtParser final : public RecordParser {
   }
 
  private:
+  // The field that a key fills, if any.
+  struct Match {
+    uint32_t field = UINT32_MAX;
+    bool is_exact = false;
+  };
+
   // A key of at most 16 bytes that has been looked up, at its place in a cache.
   struct KnownKey {
     __uint128_t bytes = 0;
     size_t size = 0;
-    size_t field = SIZE_MAX;
+    Match match;
   };
+
+  // `@level` stands for `level` only in a record that has no `level`.
+  [[gnu::always_inline]] void Fill(Match match, std::string_view value) {
+    if (match.field >= pieces_.size()) return;
+    if (match.is_exact) named_in_[match.field] = record_number_;
+    if (match.is_exact || named_in_[match.field] != record_number_) pieces_[match.field] = value;
+  }
 
   template <class Chunk>
   [[gnu::always_inline]] void MarkStops(std::string_view record) {
@@ -117,7 +130,7 @@ class LogfmtParser final : public RecordParser {
   }
 
   // `key` is padded.
-  [[gnu::always_inline]] size_t FieldOf(std::string_view key) {
+  [[gnu::always_inline]] Match FieldOf(std::string_view key) {
     if (key.size() - 1 >= sizeof(KnownKey::bytes)) [[unlikely]]
       return FieldOfUnusual(key);
     const __uint128_t bytes = LoadWord<__uint128_t>(key.data()) & LowBytes(key.size());
@@ -126,31 +139,34 @@ class LogfmtParser final : public RecordParser {
     KnownKey* const known = &known_[folded * 0x9e37'79b9'7f4a'7c15 >> 56];
     for (const KnownKey& place : std::span(known, 2)) {
       if (place.bytes == bytes && place.size == key.size()) [[likely]]
-        return place.field;
+        return place.match;
     }
     known[1] = std::exchange(known[0], {bytes, key.size(), FindField(key)});
-    return known[0].field;
+    return known[0].match;
   }
 
-  size_t FieldOfUnusual(std::string_view key) {
+  Match FieldOfUnusual(std::string_view key) {
     constexpr size_t kMostLongKeys = 1024;
     constexpr size_t kLongestKept = 256;
-    if (key.empty()) return SIZE_MAX;
+    if (key.empty()) return {};
     if (key.size() > kLongestKept) return FindField(key);
     if (const auto known = long_keys_.find(key); known != long_keys_.end()) return known->second;
     if (long_keys_.size() == kMostLongKeys) long_keys_.clear();
     return long_keys_[std::string(key)] = FindField(key);
   }
 
-  size_t FindField(std::string_view key) const {
-    const auto exact = std::ranges::find(names(), key);
-    return (exact != names().end() ? exact : std::ranges::find(names(), AsIdentifier(key))) -
-           names().begin();
+  Match FindField(std::string_view key) const {
+    auto name = std::ranges::find(names(), key);
+    const bool is_exact = name != names().end();
+    if (!is_exact) name = std::ranges::find(names(), AsIdentifier(key));
+    return {static_cast<uint32_t>(name - names().begin()), is_exact};
   }
 
   bool wants_all_;
   std::vector<KnownKey> known_{257};
-  std::map<std::string, size_t, std::less<>> long_keys_;
+  std::map<std::string, Match, std::less<>> long_keys_;
+  uint64_t record_number_ = 0;
+  std::vector<uint64_t> named_in_;  // For each field, the last record that had its exact name.
 
   // A bit for each byte of the record.
   std::vector<uint64_t> key_ends_;
