@@ -194,6 +194,16 @@ bool RenameField(SzlField& field, const Renaming& renaming) {
          is_named;
 }
 
+// Whether the renaming would give two of `fields`, or two parts of one, the same name.
+bool Clashes(const Fields& fields, const Renaming& renaming) {
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(fields, name, &SzlField::name) != 0;
+  };
+  return (renaming.field != renaming.name && has(renaming.field) && has(renaming.name)) ||
+         std::ranges::any_of(
+             fields, [&](const SzlField& field) { return Clashes(field.type.fields, renaming); });
+}
+
 }  // namespace
 
 Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& options) {
@@ -228,6 +238,9 @@ Result<bool> Rename(ResultTable& table, const Renaming& renaming) {
   if (table.name != renaming.table) return false;
   SzlTableType type = table.writer->type();
   if (!renaming.field.empty()) {
+    if (Clashes(type.indices, renaming) || Clashes({type.element}, renaming) ||
+        (type.weight && Clashes({*type.weight}, renaming)))
+      return Error("--rename: table `{}` already has a field `{}`", table.name, renaming.name);
     bool is_found = RenameField(type.element, renaming);
     for (SzlField& index : type.indices) is_found |= RenameField(index, renaming);
     if (type.weight) is_found |= RenameField(*type.weight, renaming);
