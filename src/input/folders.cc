@@ -108,20 +108,19 @@ Status AddFolder(const fs::path& root, const fs::path& folder, const FileChoice&
 
 bool IsWantedMember(std::string_view archive_path, std::string_view member,
                     const InputOptions& options) {
-  // A pattern that chose the archive in its folder, or that is for archives, says nothing of
-  // members.
+  // A pattern such as `*.tgz` is for archives, and leaves the choice of members to the others.
   std::vector<std::string> patterns = options.include;
-  std::erase_if(patterns, [&](const std::string& pattern) {
-    const auto chose_it = [&](const std::string& root) {
-      const fs::path below = fs::path(archive_path).lexically_relative(root);
-      return !below.empty() && below != "." && *below.begin() != ".." &&
-             FileChoice(root, {&pattern, 1}, {}).Includes(below);
-    };
-    return std::ranges::any_of(options.roots, chose_it) ||
-           std::ranges::any_of(kArchiveNames, [&](const char* name) {
-             return fnmatch(name, pattern.c_str(), 0) == 0;
-           });
+  std::erase_if(patterns, [](const std::string& pattern) {
+    return std::ranges::any_of(
+        kArchiveNames, [&](const char* name) { return fnmatch(name, pattern.c_str(), 0) == 0; });
   });
+  // Any other that matches the archive in its folder takes all of it.
+  const auto is_matched_in = [&](const std::string& root) {
+    const fs::path below = fs::path(archive_path).lexically_relative(root);
+    return !below.empty() && below != "." && *below.begin() != ".." &&
+           FileChoice(root, patterns, {}).Includes(below);
+  };
+  if (std::ranges::any_of(options.roots, is_matched_in)) patterns.clear();
   const FileChoice choice(archive_path, patterns, options.exclude);
   fs::path path;
   for (const fs::path& name : fs::path(member).lexically_normal()) {
