@@ -2,7 +2,7 @@
 // stands at the top level, or at --json_root.
 //
 // Framing only matches brackets; the conversion checks the rest. A damaged line becomes a record
-// that is not valid JSON. It takes the next line along only if it stops where a value is due.
+// that is not valid JSON, and the objects on the lines around it are records still.
 #include <algorithm>
 #include <bit>
 
@@ -38,7 +38,17 @@ size_t SkipJsonString(std::string_view text, size_t at) {
   return kUnfinished;
 }
 
+// The size of a value that was cut short. A line that stops where a value is due has taken in the
+// object on the next line, and gives it back. A longer value may be a document, so it stays whole.
+size_t SizeOfCutValue(std::string_view value) {
+  const size_t last_break = value.rfind('\n');
+  if (last_break == std::string_view::npos || value[last_break + 1] != '{') return value.size();
+  const size_t size = value.find_last_not_of(" \t\r\n", last_break) + 1;
+  return value.find('\n') >= size ? size : value.size();
+}
+
 size_t SkipJsonContainer(std::string_view text, size_t at) {
+  const size_t start = at;
   size_t depth = 0;
   size_t end = at;  // Of the last token.
   while ((at = SkipJsonSpace(text, at)) < text.size()) {
@@ -47,7 +57,7 @@ size_t SkipJsonContainer(std::string_view text, size_t at) {
     // before was cut short.
     if (c == '{' && depth > 0 && text[at - 1] == '\n' &&
         std::string_view(",[:").find(text[end - 1]) == std::string_view::npos) {
-      return end;
+      return start + SizeOfCutValue(text.substr(start, end - start));
     }
     if (c == '"') {
       at = end = SkipJsonString(text, at);
@@ -179,7 +189,7 @@ class JsonFramer final : public Framer {
 
     size_t end = SkipJsonValue(text, at, depth == 0);
     if (end == kUnfinished && sequel == Sequel::kEndOfFile && depth == 0)
-      end = text.find_last_not_of(" \t\r\n") + 1;
+      end = at + SizeOfCutValue(text.substr(at, text.find_last_not_of(" \t\r\n") + 1 - at));
     if (end == kUnfinished) return end;
     records.Push(text.substr(at, end - at));
     return SkipJsonSpace(text, end);

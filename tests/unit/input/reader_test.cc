@@ -183,6 +183,16 @@ TEST(Reader, FramesEachFormatAlikeWhereverChunksAreCut) {
         {R"({"cut":"x)", 7},
         {"{}", 8}}},
       {"json",
+       "{\"a\":1,\n{\"b\":2}\n{\"c\":\r\n\r\n{}\r\n{\"d\":[\n{}\n]}\n{\"e\":[\n{\"f\":3}\n",
+       {{R"({"a":1,)", 1},
+        {R"({"b":2})", 2},
+        {R"({"c":)", 3},
+        {"{}", 5},
+        {"{\"d\":[\n{}\n]}", 6},
+        {R"({"e":[)", 9},
+        {R"({"f":3})", 10}}},
+      {"json", "{\"a\":[\n{},\n{}\n{}", {{"{\"a\":[\n{},\n{}", 1}, {"{}", 4}}},
+      {"json",
        "{\"r\":[0],\"a\":{\"n\":1,\n\"r\":[1,\n{\"r\":[2]}]}}",
        {{"1", 2}, {R"({"r":[2]})", 3}},
        "",
@@ -211,6 +221,15 @@ TEST(Reader, FramesEachFormatAlikeWhereverChunksAreCut) {
       ASSERT_EQ(outcome.errors, "") << each.text << block_size;
       ASSERT_EQ(outcome.records, each.records) << each.text << block_size;
     }
+  }
+}
+
+TEST(Reader, KeepsTheJsonLineAfterOneThatIsCutAnywhere) {
+  const std::string line = R"({"a":[{"b":"x\"y"},{}],"c":{"d":1.5}})";
+  for (size_t size = 1; size < line.size(); ++size) {
+    const std::string cut = line.substr(0, size);
+    EXPECT_EQ(ReadText(fmt::format("{0}\n{1}\n{0}\n{1}\n", cut, line), {.format = FindFormat("json")}).records,
+              (std::vector<Record>{{cut, 1}, {line, 2}, {cut, 3}, {line, 4}}));
   }
 }
 
