@@ -71,7 +71,8 @@ class TsvParser final : public HeaderParser {
         surplus = cell;
       }
     });
-    if (FindAny(record, 0, '\\') < record.size()) UndoEscapes(std::min(cells, pieces_.size()));
+    if (FindAny(record, 0, '\\') < record.size() && !UndoEscapes(std::min(cells, pieces_.size())))
+      NotePlainBackslash(context, source);
     if (cells < pieces_.size()) {
       std::fill(pieces_.begin() + static_cast<ptrdiff_t>(cells), pieces_.end(), std::string_view());
       if (has_header()) NoteShortRow(context, *source);
@@ -84,17 +85,36 @@ class TsvParser final : public HeaderParser {
   bool IsPlaceholder(std::string_view text) const override { return text == "-" || text == "\\N"; }
 
  private:
-  void UndoEscapes(size_t cells) {
+  // Returns false if some cell has a backslash that is no escape.
+  bool UndoEscapes(size_t cells) {
     DropTexts();
+    bool are_all_escapes = true;
     for (std::string_view& cell : std::span(pieces_).first(cells)) {
       size_t at = cell.find('\\');
-      if (at == std::string_view::npos) continue;
+      if (at == std::string_view::npos || IsPlaceholder(cell)) continue;
       while (at < cell.size() - 1 &&
              std::string_view("tnr\\").find(cell[at + 1]) != std::string_view::npos)
         at = cell.find('\\', at + 2);
-      if (at == std::string_view::npos) cell = UndoBackslashes(cell, NewText());
+      if (at == std::string_view::npos) {
+        cell = UndoBackslashes(cell, NewText());
+      } else {
+        are_all_escapes = false;
+      }
     }
+    return are_all_escapes;
   }
+
+  // A file that has CORP\bob may have CORP\tom too.
+  void NotePlainBackslash(Context& context, const InputSource* source) {
+    if (source == nullptr || std::exchange(doubted_source_id_, source->id) == source->id) return;
+    context.notices.Raise(
+        "backslash",
+        fmt::format(R"({} has backslashes that are no escapes, but in other cells \t, \n, \r and )"
+                    R"(\\ are undone; if all are plain text, read it as csv with --quote=none)",
+                    source->name));
+  }
+
+  std::optional<uint64_t> doubted_source_id_;
 };
 
 bool LooksLikeTsv(std::span<const std::string_view> lines) {

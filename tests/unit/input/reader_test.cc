@@ -228,8 +228,10 @@ TEST(Reader, KeepsTheJsonLineAfterOneThatIsCutAnywhere) {
   const std::string line = R"({"a":[{"b":"x\"y"},{}],"c":{"d":1.5}})";
   for (size_t size = 1; size < line.size(); ++size) {
     const std::string cut = line.substr(0, size);
-    EXPECT_EQ(ReadText(fmt::format("{0}\n{1}\n{0}\n{1}\n", cut, line), {.format = FindFormat("json")}).records,
-              (std::vector<Record>{{cut, 1}, {line, 2}, {cut, 3}, {line, 4}}));
+    EXPECT_EQ(
+        ReadText(fmt::format("{0}\n{1}\n{0}\n{1}\n", cut, line), {.format = FindFormat("json")})
+            .records,
+        (std::vector<Record>{{cut, 1}, {line, 2}, {cut, 3}, {line, 4}}));
   }
 }
 
