@@ -49,8 +49,8 @@ const char* Complaint(Kind kind, std::string_view text) {
 // Goes by letters and digits alone. It is cheap, since dirty data may be rejected all the time.
 bool ResemblesFieldName(std::string_view text, const Type& tuple) {
   const auto letters = [](std::string_view name) {
-    return name | std::views::filter(absl::ascii_isalnum) |
-           std::views::transform(absl::ascii_tolower);
+    const auto counts = [](char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); };
+    return name | std::views::filter(counts) | std::views::transform(absl::ascii_tolower);
   };
   return std::ranges::any_of(tuple.fields, [&](const Field& field) {
     return !field.name.empty() && std::ranges::equal(letters(field.name), letters(text));

@@ -11,6 +11,7 @@
 
 #include "codec/csv_cells.h"
 #include "codec/value_text.h"
+#include "runtime/names.h"
 #include "runtime/utf8.h"
 
 namespace szl {
@@ -33,12 +34,25 @@ std::string FoldCase(std::string_view name, bool strips_accents) {
   return size < 0 ? std::string(name) : std::string(reinterpret_cast<char*>(folded), size);
 }
 
+// Puts a space for each character that no name can have, such as a currency's sign.
+std::string WordsOf(std::string_view text) {
+  std::string words;
+  while (!text.empty()) {
+    const size_t size = ValidSequenceLength(text);
+    if (size == 0) return words.append(text);
+    const std::string_view character = text.substr(0, size);
+    words += SizeOfWord(character) == 0 ? " " : character;
+    text.remove_prefix(size);
+  }
+  return words;
+}
+
 // The columns by their names, less the characters that do not count.
 class NameIndex {
  public:
   NameIndex(std::span<const std::string> names, bool (*is_ignored)(char),
-            bool ignores_accents = false)
-      : is_ignored_(is_ignored), ignores_accents_(ignores_accents) {
+            bool ignores_accents_and_signs = false)
+      : is_ignored_(is_ignored), ignores_accents_and_signs_(ignores_accents_and_signs) {
     for (size_t i = 0; i < names.size(); ++i) columns_[Key(names[i])].push_back(i);
   }
 
@@ -49,13 +63,14 @@ class NameIndex {
 
  private:
   std::string Key(std::string_view name) const {
-    std::string key = FoldCase(name, ignores_accents_);
+    std::string key = FoldCase(name, ignores_accents_and_signs_);
+    if (ignores_accents_and_signs_) key = WordsOf(key);
     std::erase_if(key, is_ignored_);
     return key;
   }
 
   bool (*is_ignored_)(char);
-  bool ignores_accents_;
+  bool ignores_accents_and_signs_;
   std::map<std::string, std::vector<size_t>> columns_;
 };
 
@@ -93,13 +108,13 @@ std::string AsIdentifier(std::string_view name) {
 }
 
 std::string FieldNameFor(std::string_view column) {
-  const auto is_word = [](std::string_view name) {
-    return std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
-  };
-  std::string name = AsIdentifier(column);
-  if (!is_word(name)) name = AsIdentifier(FoldCase(column, /*strips_accents=*/true));
-  if (!is_word(name)) return "";
-  return absl::ascii_isdigit(name[0]) ? '_' + name : name;
+  std::string name = AsIdentifier(WordsOf(column));
+  if (!IsPlainAscii(column)) {
+    const std::string plain = AsIdentifier(WordsOf(FoldCase(column, /*strips_accents=*/true)));
+    if (IsPlainAscii(plain)) name = plain;
+  }
+  if (name.empty() || SizeOfWord(name) != name.size()) return "";
+  return StartsName(name) ? name : '_' + name;
 }
 
 std::string ListColumns(std::span<const std::string> names) {
@@ -128,7 +143,7 @@ std::vector<std::string> CsvColumnNames(std::string_view header, char delimiter)
 ColumnMatch MatchColumns(const Type& tuple, std::span<const std::string> names) {
   const NameIndex close(names, IsSpacing);
   const NameIndex loose(names, IsSpacingOrPunctuation);
-  const NameIndex unaccented(names, IsSpacingOrPunctuation, /*ignores_accents=*/true);
+  const NameIndex unaccented(names, IsSpacingOrPunctuation, /*ignores_accents_and_signs=*/true);
   ColumnMatch match;
   std::string missing;
   std::string ambiguous;

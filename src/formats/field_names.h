@@ -25,7 +25,7 @@ std::string ListColumns(std::span<const std::string> names);
 std::string AsIdentifier(std::string_view name);
 
 // A name that a program can give a field, and that MatchColumns finds the column by: `grosse` for
-// "Größe", and `_2024_sales` for "2024 sales". Empty if there is none.
+// "Größe", `_2024_sales` for "2024 sales" and `Сумма` for "Сумма, ₽". Empty if there is none.
 std::string FieldNameFor(std::string_view column);
 
 struct ColumnMatch {

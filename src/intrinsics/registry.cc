@@ -7,6 +7,7 @@
 
 #include "intrinsics/groups.h"
 #include "intrinsics/intrinsic.h"
+#include "runtime/names.h"
 
 namespace szl {
 namespace {
@@ -50,14 +51,6 @@ Registry& TheRegistry() {
   return registry;
 }
 
-bool IsIdentifier(std::string_view name) {
-  const auto is_letter = [](char c) {
-    return c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-  };
-  return !name.empty() && is_letter(name.front()) &&
-         std::ranges::all_of(name, [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); });
-}
-
 }  // namespace
 
 const Intrinsic* FindIntrinsic(std::string_view name) {
@@ -73,7 +66,7 @@ std::vector<const Intrinsic*> AllIntrinsics() {
   std::vector<const Intrinsic*> all;
   for (const auto& [name, intrinsic] : registry.by_name) {
     // Entries that only the compiler calls have names that no program can write.
-    if (IsIdentifier(name)) all.push_back(intrinsic);
+    if (IsName(name)) all.push_back(intrinsic);
   }
   return all;
 }
@@ -91,7 +84,7 @@ Status RegisterIntrinsic(Intrinsic intrinsic) {
   const auto refuse = [&](std::string_view cause) {
     return Error("cannot add the function `{}`: {}", name, cause);
   };
-  if (!IsIdentifier(name)) return refuse("it is not a name");
+  if (!IsName(name)) return refuse("it is not a name");
   if (!intrinsic.bind) return refuse("it has no body");
   if (std::ranges::count(kEssentialIntrinsics, name) != 0) {
     return refuse("it is a part of the language");

@@ -20,7 +20,7 @@ std::string ListFields(const InputSample& sample) {
   size_t name_width = 5;
   size_t type_width = 6;
   for (const SampledField& field : sample.fields) {
-    name_width = std::max(name_width, field.name.size());
+    name_width = std::max(name_width, DisplayWidth(field.name));
     type_width = std::max(type_width, field.type.size());
   }
   std::string text =
@@ -32,7 +32,8 @@ std::string ListFields(const InputSample& sample) {
         field.present >= records
             ? 100
             : std::max<uint64_t>(100 * field.present / records, field.present == 0 ? 0 : 1);
-    text += fmt::format("# {:{}}  {:{}}  {:6}%{}{}\n", field.name, name_width,
+    text += fmt::format("# {}{:{}}  {:{}}  {:6}%{}{}\n", field.name, "",
+                        name_width - DisplayWidth(field.name),
                         field.type.empty() ? "string" : field.type, type_width, percent,
                         field.example.empty() ? "" : "  ", Shortened(field.example));
   }

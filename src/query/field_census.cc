@@ -8,6 +8,7 @@
 #include "codec/csv_cells.h"
 #include "formats/field_names.h"
 #include "formats/scalars.h"
+#include "runtime/names.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -15,11 +16,6 @@ namespace {
 
 constexpr size_t kMostFields = 1000;
 constexpr size_t kLongestExample = 200;
-
-bool IsName(std::string_view name) {
-  const auto is_letter = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
-  return !name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, is_letter);
-}
 
 // Such as "12", "-0.5" or "250 ms".
 bool IsQuantity(std::string_view text) {

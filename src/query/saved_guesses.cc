@@ -1,22 +1,21 @@
 #include "query/saved_guesses.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
 
 #include "formats/field_names.h"
+#include "runtime/names.h"
 #include "sawzall/encoding.h"
 
 namespace szl {
 namespace {
 
 // Names and types are written into a program, so those from a file must not hold a statement.
-bool IsNameOrType(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) {
-    return absl::ascii_isalnum(c) ||
-           std::string_view("_.,: []{}").find(c) != std::string_view::npos;
-  });
+bool IsNameOrType(const std::string& text) {
+  const std::vector<std::string> words = absl::StrSplit(text, absl::ByAnyChar(".,: []{}"));
+  return std::ranges::all_of(words,
+                             [](std::string_view word) { return SizeOfWord(word) == word.size(); });
 }
 
 }  // namespace

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/names.h"
 #include "runtime/utf8.h"
 
 namespace szl {
 namespace {
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool IsLetter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-constexpr bool IsWordCharacter(char c) { return IsLetter(c) || IsDigit(c); }
 constexpr bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool IsOneOf(char c, std::string_view set) {
   return set.find(c) != std::string_view::npos;
@@ -46,6 +43,7 @@ class Lexer {
   void SkipWhile(Predicate predicate) {
     while (!AtEnd() && predicate(Peek())) ++at_;
   }
+  void SkipWord() { at_ += SizeOfWord(text_.substr(at_)); }
 
   // No program can hold these. Skipping one whole keeps its words from drawing more errors.
   bool AtCommentOfC() const { return Peek() == '/' && IsOneOf(Peek(1), "/*"); }
@@ -82,7 +80,7 @@ class Lexer {
     if (AtEnd()) return TokenKind::kEnd;
     const char c = Peek();
     if (IsOneOf(c, "\"`'") || (IsOneOf(c, "BXT") && IsOneOf(Peek(1), "\"`"))) return ScanQuoted();
-    if (IsLetter(c)) return ScanWord();
+    if (StartsName(text_.substr(at_))) return ScanWord();
     if (IsDigit(c) || (c == '.' && IsDigit(Peek(1)))) return ScanNumber();
     for (const FixedToken& symbol : kSymbols) {
       if (symbol.spelling[0] != c || !text_.substr(at_).starts_with(symbol.spelling)) continue;
@@ -94,7 +92,7 @@ class Lexer {
 
   TokenKind ScanWord() {
     const uint32_t begin = at_;
-    SkipWhile(IsWordCharacter);
+    SkipWord();
     const auto* keyword =
         std::ranges::find(kKeywords, text_.substr(begin, at_ - begin), &FixedToken::spelling);
     return keyword == kKeywords.end() ? TokenKind::kIdentifier : keyword->kind;
@@ -102,18 +100,18 @@ class Lexer {
 
   TokenKind ScanNumber() {
     const bool is_hexadecimal = Peek() == '0' && IsOneOf(Peek(1), "xX");
-    SkipWhile(IsWordCharacter);
+    SkipWord();
     if (is_hexadecimal) return TokenKind::kNumber;
     if (Peek() == '.') ++at_;
-    SkipWhile(IsWordCharacter);
+    SkipWord();
     if (IsOneOf(text_[at_ - 1], "eE") && IsOneOf(Peek(), "+-")) ++at_;
-    SkipWhile(IsWordCharacter);
+    SkipWord();
     return TokenKind::kNumber;
   }
 
   TokenKind ScanQuoted() {
     const uint32_t begin = at_;
-    if (IsLetter(Peek())) ++at_;
+    if (IsOneOf(Peek(), "BXT")) ++at_;
     const char quote = text_[at_++];
     while (!AtEnd() && Peek() != quote && Peek() != '\n') {
       const bool is_escape = Peek() == '\\' && quote != '`' && at_ + 1 < text_.size();

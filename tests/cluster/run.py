@@ -170,6 +170,18 @@ class Cases:
             done = self.run_szl(*self.quick, f"--query={asked}", "columns")
             self.assertEqual(done.stdout, self.run_szl("query", asked, "columns").stdout)
 
+        def test_names_in_any_script(self) -> None:
+            Path("sales.csv").write_text("город,сумма\nРим,5\nОсло,7\nРим,1\n", encoding="utf-8")
+            program = (
+                "type Чек = {сумма: int}; итоги: table sum of int;"
+                'emit итоги <- Чек(input, "csv").сумма;'
+            )
+            with mock.patch.dict(os.environ, LC_ALL="C"):
+                asked = self.run_szl(*self.quick, "--query=sum(сумма) by город", "sales.csv")
+                ran = self.run_szl(*self.quick, "--csv", "-e", program, "sales.csv")
+            self.assertEqual(asked.stdout, "answer[Осло] = 7\nanswer[Рим] = 6\n")
+            self.assertEqual(ran.stdout, "итоги[] = 13\n")
+
         def test_empty_input(self) -> None:
             done = self.run_szl(*self.quick, *SEVERAL_TASKS, "text.szl", self.empty_input)
             self.assertEqual(done.stdout, self.run_szl("run", "text.szl", "data/empty").stdout)
