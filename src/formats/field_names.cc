@@ -34,25 +34,28 @@ std::string FoldCase(std::string_view name, bool strips_accents) {
   return size < 0 ? std::string(name) : std::string(reinterpret_cast<char*>(folded), size);
 }
 
-// Puts a space for each character that no name can have, such as a currency's sign.
-std::string WordsOf(std::string_view text) {
-  std::string words;
-  while (!text.empty()) {
-    const size_t size = ValidSequenceLength(text);
-    if (size == 0) return words.append(text);
+// Writes "u20ac" for "€", and so for each character beyond ASCII that no name can have. Dropping
+// them would make "price €" and "price £" one name.
+std::string SpellSigns(std::string_view text) {
+  std::string spelled;
+  while (const size_t size = ValidSequenceLength(text)) {
     const std::string_view character = text.substr(0, size);
-    words += SizeOfWord(character) == 0 ? " " : character;
+    if (size == 1 || SizeOfWord(character) != 0) {
+      spelled += character;
+    } else {
+      spelled += fmt::format("u{:04x}", static_cast<uint32_t>(DecodeCharacter(text.data())));
+    }
     text.remove_prefix(size);
   }
-  return words;
+  return spelled.append(text);
 }
 
 // The columns by their names, less the characters that do not count.
 class NameIndex {
  public:
   NameIndex(std::span<const std::string> names, bool (*is_ignored)(char),
-            bool ignores_accents_and_signs = false)
-      : is_ignored_(is_ignored), ignores_accents_and_signs_(ignores_accents_and_signs) {
+            bool ignores_accents = false)
+      : is_ignored_(is_ignored), ignores_accents_(ignores_accents) {
     for (size_t i = 0; i < names.size(); ++i) columns_[Key(names[i])].push_back(i);
   }
 
@@ -63,14 +66,15 @@ class NameIndex {
 
  private:
   std::string Key(std::string_view name) const {
-    std::string key = FoldCase(name, ignores_accents_and_signs_);
-    if (ignores_accents_and_signs_) key = WordsOf(key);
+    std::string key = SpellSigns(FoldCase(name, ignores_accents_));
+    // In other scripts than Latin, a mark may be a vowel or a tone.
+    if (ignores_accents_ && !IsPlainAscii(key)) key = SpellSigns(FoldCase(name, false));
     std::erase_if(key, is_ignored_);
     return key;
   }
 
   bool (*is_ignored_)(char);
-  bool ignores_accents_and_signs_;
+  bool ignores_accents_;
   std::map<std::string, std::vector<size_t>> columns_;
 };
 
@@ -108,12 +112,10 @@ std::string AsIdentifier(std::string_view name) {
 }
 
 std::string FieldNameFor(std::string_view column) {
-  std::string name = AsIdentifier(WordsOf(column));
-  if (!IsPlainAscii(column)) {
-    const std::string plain = AsIdentifier(WordsOf(FoldCase(column, /*strips_accents=*/true)));
-    if (IsPlainAscii(plain)) name = plain;
-  }
-  if (name.empty() || SizeOfWord(name) != name.size()) return "";
+  const auto is_word = [](std::string_view name) { return SizeOfWord(name) == name.size(); };
+  std::string name = AsIdentifier(column);
+  if (!is_word(name)) name = AsIdentifier(SpellSigns(FoldCase(column, /*strips_accents=*/false)));
+  if (name.empty() || !is_word(name)) return "";
   return StartsName(name) ? name : '_' + name;
 }
 
@@ -143,7 +145,7 @@ std::vector<std::string> CsvColumnNames(std::string_view header, char delimiter)
 ColumnMatch MatchColumns(const Type& tuple, std::span<const std::string> names) {
   const NameIndex close(names, IsSpacing);
   const NameIndex loose(names, IsSpacingOrPunctuation);
-  const NameIndex unaccented(names, IsSpacingOrPunctuation, /*ignores_accents_and_signs=*/true);
+  const NameIndex unaccented(names, IsSpacingOrPunctuation, /*ignores_accents=*/true);
   ColumnMatch match;
   std::string missing;
   std::string ambiguous;

@@ -24,8 +24,8 @@ std::string ListColumns(std::span<const std::string> names);
 // "@timestamp".
 std::string AsIdentifier(std::string_view name);
 
-// A name that a program can give a field, and that MatchColumns finds the column by: `grosse` for
-// "Größe", `_2024_sales` for "2024 sales" and `Сумма` for "Сумма, ₽". Empty if there is none.
+// A name that a program can give a field, and that MatchColumns finds the column by: `_2024_sales`
+// for "2024 sales", and `price_u20ac` for "price €". Empty if there is none.
 std::string FieldNameFor(std::string_view column);
 
 struct ColumnMatch {

@@ -2,7 +2,7 @@
 // stands at the top level, or at --json_root.
 //
 // Framing only matches brackets; the conversion checks the rest. A damaged line becomes a record
-// that is not valid JSON, and the objects on the lines around it are records still.
+// that is not valid JSON.
 #include <algorithm>
 #include <bit>
 

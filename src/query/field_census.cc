@@ -48,6 +48,13 @@ std::string_view TypeOfText(std::string_view text, TimeZone& zone) {
   return ParseTime(text, zone) ? "time" : "string";
 }
 
+// Names that come and go, as the keys of logfmt do, are matched as they are written.
+std::string FieldNameOf(const RecordParser& parser, size_t piece) {
+  const std::string& name = parser.names()[piece];
+  return parser.fields() == RecordParser::Fields::kVarying ? AsIdentifier(name)
+                                                           : FieldNameFor(name);
+}
+
 std::string CommonType(std::string_view a, std::string_view b) {
   constexpr std::string_view kArray = "array of ";
   if (a.empty() || b.empty() || a == b) return std::string(a.empty() ? b : a);
@@ -85,7 +92,7 @@ std::vector<SampledField> FieldCensus::Fields() const {
 
 void FieldCensus::AddNames(const RecordParser& parser) {
   for (size_t i = 0; i < parser.names().size(); ++i) {
-    const std::string name = FieldNameFor(parser.names()[i]);
+    const std::string name = FieldNameOf(parser, i);
     SampledField* const field = IsName(name) ? FindOrAdd(name) : nullptr;
     if (const std::optional<Kind> kind = parser.KindOf(i); field != nullptr && kind)
       field->type = Spell(*BasicType(*kind));
@@ -102,7 +109,7 @@ bool FieldCensus::AddRecord(Context& context, RecordParser& parser, std::string_
       (fits || parser.fields() == RecordParser::Fields::kFromHeader))
     AddNames(parser);
   for (size_t i = 0; fits && i < parser.names().size(); ++i) {
-    const std::string name = FieldNameFor(parser.names()[i]);
+    const std::string name = FieldNameOf(parser, i);
     const std::string_view text = parser.pieces()[i];
     if (text.data() == nullptr || !IsName(name)) continue;
     const std::string_view trimmed = TrimCsvSpace(text);

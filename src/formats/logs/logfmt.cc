@@ -1,7 +1,5 @@
 // key=value pairs, with spaces between them. A value may be quoted, and a key alone is "true".
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <map>
 #include <span>
@@ -10,6 +8,7 @@
 #include "formats/field_names.h"
 #include "formats/format.h"
 #include "formats/scanning.h"
+#include "runtime/names.h"
 #include "simd/bit_string.h"
 #include "simd/dispatch.h"
 #include "tables/packing.h"
@@ -176,11 +175,9 @@ class LogfmtParser final : public RecordParser {
 // Plain text with a pair somewhere in it parses too, so a line must start with a pair.
 bool LooksLikeLogfmt(std::span<const std::string_view> lines) {
   const auto starts_with_pair = [](std::string_view line) {
-    const std::string_view key = line.substr(0, line.find('='));
-    const auto is_key_character = [](char c) {
-      return absl::ascii_isalnum(c) || std::string_view("_.-@").find(c) != std::string_view::npos;
-    };
-    return !key.empty() && key.size() < line.size() && std::ranges::all_of(key, is_key_character);
+    std::string key(line.substr(0, line.find('=')));
+    std::ranges::replace_if(key, [](char c) { return c == '.' || c == '-' || c == '@'; }, '_');
+    return !key.empty() && key.size() < line.size() && SizeOfWord(key) == key.size();
   };
   return 2 * std::ranges::count_if(lines, starts_with_pair) > std::ssize(lines);
 }
