@@ -171,7 +171,7 @@ class Cases:
             self.assertEqual(done.stdout, self.run_szl("query", asked, "columns").stdout)
 
         def test_names_in_any_script(self) -> None:
-            Path("sales.csv").write_text("город,сумма\nРим,5\nОсло,7\nРим,1\n", encoding="utf-8")
+            Path("sales.csv").write_text("город,сумма\n東京,5\n大阪,7\n東京,1\n", encoding="utf-8")
             program = (
                 "type Чек = {сумма: int}; итоги: table sum of int;"
                 'emit итоги <- Чек(input, "csv").сумма;'
@@ -179,7 +179,7 @@ class Cases:
             with mock.patch.dict(os.environ, LC_ALL="C"):
                 asked = self.run_szl(*self.quick, "--query=sum(сумма) by город", "sales.csv")
                 ran = self.run_szl(*self.quick, "--csv", "-e", program, "sales.csv")
-            self.assertEqual(asked.stdout, "answer[Осло] = 7\nanswer[Рим] = 6\n")
+            self.assertEqual(asked.stdout, "answer[大阪] = 7\nanswer[東京] = 6\n")
             self.assertEqual(ran.stdout, "итоги[] = 13\n")
 
         def test_empty_input(self) -> None:
