@@ -40,7 +40,7 @@ std::string SpellSigns(std::string_view text) {
   std::string spelled;
   while (const size_t size = ValidSequenceLength(text)) {
     const std::string_view character = text.substr(0, size);
-    if (size == 1 || SizeOfWord(character) != 0) {
+    if (size == 1 || IsWord(character)) {
       spelled += character;
     } else {
       spelled += fmt::format("u{:04x}", static_cast<uint32_t>(DecodeCharacter(text.data())));
@@ -67,7 +67,7 @@ class NameIndex {
  private:
   std::string Key(std::string_view name) const {
     std::string key = SpellSigns(FoldCase(name, ignores_accents_));
-    // In other scripts than Latin, a mark may be a vowel or a tone.
+    // In scripts other than Latin, a mark may be a vowel or a tone.
     if (ignores_accents_ && !IsPlainAscii(key)) key = SpellSigns(FoldCase(name, false));
     std::erase_if(key, is_ignored_);
     return key;
@@ -112,10 +112,9 @@ std::string AsIdentifier(std::string_view name) {
 }
 
 std::string FieldNameFor(std::string_view column) {
-  const auto is_word = [](std::string_view name) { return SizeOfWord(name) == name.size(); };
   std::string name = AsIdentifier(column);
-  if (!is_word(name)) name = AsIdentifier(SpellSigns(FoldCase(column, /*strips_accents=*/false)));
-  if (name.empty() || !is_word(name)) return "";
+  if (!IsWord(name)) name = AsIdentifier(SpellSigns(FoldCase(column, /*strips_accents=*/false)));
+  if (name.empty() || !IsWord(name)) return "";
   return StartsName(name) ? name : '_' + name;
 }
 

@@ -38,8 +38,9 @@ size_t SkipJsonString(std::string_view text, size_t at) {
   return kUnfinished;
 }
 
-// The size of a value that was cut short. A line that stops where a value is due has taken in the
-// object on the next line, and gives it back. A longer value may be a document, so it stays whole.
+// The size of a value that was cut short. If a line stops at `{"a":`, the object on the next line
+// seems to belong to it, so a value of two such lines ends with the first. One of more lines may be
+// an indented document, and stays whole.
 size_t SizeOfCutValue(std::string_view value) {
   const size_t last_break = value.rfind('\n');
   if (last_break == std::string_view::npos || value[last_break + 1] != '{') return value.size();

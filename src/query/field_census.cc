@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/csv_cells.h"
 #include "formats/field_names.h"
@@ -48,13 +49,6 @@ std::string_view TypeOfText(std::string_view text, TimeZone& zone) {
   return ParseTime(text, zone) ? "time" : "string";
 }
 
-// Names that come and go, as the keys of logfmt do, are matched as they are written.
-std::string FieldNameOf(const RecordParser& parser, size_t piece) {
-  const std::string& name = parser.names()[piece];
-  return parser.fields() == RecordParser::Fields::kVarying ? AsIdentifier(name)
-                                                           : FieldNameFor(name);
-}
-
 std::string CommonType(std::string_view a, std::string_view b) {
   constexpr std::string_view kArray = "array of ";
   if (a.empty() || b.empty() || a == b) return std::string(a.empty() ? b : a);
@@ -90,10 +84,23 @@ std::vector<SampledField> FieldCensus::Fields() const {
   return fields;
 }
 
+const std::vector<std::string>& FieldCensus::PieceNames(const RecordParser& parser) {
+  if (std::exchange(named_version_, parser.names_version()) == parser.names_version())
+    return piece_names_;
+  // Names that come and go, as the keys of logfmt do, are matched as they are written.
+  const bool varies = parser.fields() == RecordParser::Fields::kVarying;
+  piece_names_.clear();
+  for (const std::string& column : parser.names()) {
+    const std::string name = varies ? AsIdentifier(column) : FieldNameFor(column);
+    piece_names_.push_back(IsName(name) ? name : "");
+  }
+  return piece_names_;
+}
+
 void FieldCensus::AddNames(const RecordParser& parser) {
   for (size_t i = 0; i < parser.names().size(); ++i) {
-    const std::string name = FieldNameOf(parser, i);
-    SampledField* const field = IsName(name) ? FindOrAdd(name) : nullptr;
+    const std::string& name = PieceNames(parser)[i];
+    SampledField* const field = name.empty() ? nullptr : FindOrAdd(name);
     if (const std::optional<Kind> kind = parser.KindOf(i); field != nullptr && kind)
       field->type = Spell(*BasicType(*kind));
   }
@@ -109,9 +116,9 @@ bool FieldCensus::AddRecord(Context& context, RecordParser& parser, std::string_
       (fits || parser.fields() == RecordParser::Fields::kFromHeader))
     AddNames(parser);
   for (size_t i = 0; fits && i < parser.names().size(); ++i) {
-    const std::string name = FieldNameOf(parser, i);
+    const std::string& name = PieceNames(parser)[i];
     const std::string_view text = parser.pieces()[i];
-    if (text.data() == nullptr || !IsName(name)) continue;
+    if (text.data() == nullptr || name.empty()) continue;
     const std::string_view trimmed = TrimCsvSpace(text);
     const bool is_telling = !parser.KindOf(i) && !trimmed.empty() && !parser.IsPlaceholder(trimmed);
     Add(name, is_telling ? TypeOfText(trimmed, utc_) : "", text);

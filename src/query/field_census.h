@@ -26,6 +26,8 @@ class FieldCensus {
   std::vector<SampledField> Fields() const;
 
  private:
+  // The field for each of the parser's pieces, or "" if it can have none.
+  const std::vector<std::string>& PieceNames(const RecordParser& parser);
   SampledField* FindOrAdd(const std::string& name);
   void Add(const std::string& name, std::string_view type, std::string_view example);
   void AddMembers(JsonDocument::Token object, const std::string& prefix);
@@ -33,6 +35,8 @@ class FieldCensus {
 
   std::vector<SampledField> fields_;
   std::map<std::string, size_t> places_;
+  std::vector<std::string> piece_names_;
+  uint64_t named_version_ = 0;  // The version of the parser's names that they came from.
   JsonDocument document_;
   TimeZone utc_ = TimeZone::Utc();
 };

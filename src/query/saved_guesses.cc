@@ -14,8 +14,7 @@ namespace {
 // Names and types are written into a program, so those from a file must not hold a statement.
 bool IsNameOrType(const std::string& text) {
   const std::vector<std::string> words = absl::StrSplit(text, absl::ByAnyChar(".,: []{}"));
-  return std::ranges::all_of(words,
-                             [](std::string_view word) { return SizeOfWord(word) == word.size(); });
+  return std::ranges::all_of(words, IsWord);
 }
 
 }  // namespace

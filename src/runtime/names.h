@@ -12,8 +12,7 @@ size_t SizeOfWord(std::string_view bytes);
 // Whether the first character can start a name, as a digit or a mark cannot.
 bool StartsName(std::string_view bytes);
 
-inline bool IsName(std::string_view bytes) {
-  return StartsName(bytes) && SizeOfWord(bytes) == bytes.size();
-}
+inline bool IsWord(std::string_view bytes) { return SizeOfWord(bytes) == bytes.size(); }
+inline bool IsName(std::string_view bytes) { return StartsName(bytes) && IsWord(bytes); }
 
 }  // namespace szl

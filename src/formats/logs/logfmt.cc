@@ -177,7 +177,7 @@ bool LooksLikeLogfmt(std::span<const std::string_view> lines) {
   const auto starts_with_pair = [](std::string_view line) {
     std::string key(line.substr(0, line.find('=')));
     std::ranges::replace_if(key, [](char c) { return c == '.' || c == '-' || c == '@'; }, '_');
-    return !key.empty() && key.size() < line.size() && SizeOfWord(key) == key.size();
+    return !key.empty() && key.size() < line.size() && IsWord(key);
   };
   return 2 * std::ranges::count_if(lines, starts_with_pair) > std::ssize(lines);
 }
