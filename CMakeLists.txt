@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(szl VERSION 1.1.0 DESCRIPTION "Sawzall for today" LANGUAGES CXX)
+project(szl VERSION 2.0.0 DESCRIPTION "Sawzall for today" LANGUAGES CXX)
 
 option(SZL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SZL_BUILD_PYTHON "Build the Python module" OFF)

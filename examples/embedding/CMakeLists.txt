@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(szl_embedding LANGUAGES CXX)
 
-find_package(szl 1 REQUIRED)
+find_package(szl 2 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(Threads REQUIRED)
 
