@@ -1,0 +1,82 @@
+// What inference has found out about some input: its format, and the fields of its records.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "formats/format.h"
+
+namespace szl {
+
+struct SchemaField {
+  enum class Shape : uint8_t { kValue, kObject, kArray, kMap };
+
+  // As the file writes it. A flat name such as "id.orig_h" is one field.
+  std::string name;
+
+  // The language's name for the type that the format declares, such as "int" or "time". Empty if
+  // the field is nested, or if the format declares none, as JSON and CSV do not.
+  std::string type;
+
+  // As declared, or as the sample saw it. A field that was seen both nested and not is nested.
+  Shape shape = Shape::kValue;
+
+  // An object's members, or one entry for an array's elements or a map's values.
+  std::vector<SchemaField> members;
+  std::string key_type;  // Of a map.
+
+  // Its value is in the name of a folder, such as `day=7`, where partition(name) finds it.
+  bool is_partition = false;
+
+  // The rest describes the sample. It may suggest, but must never decide an answer.
+  uint64_t present = 0;  // How many values were seen.
+  std::string example;
+  std::string sampled_type;  // The narrowest type that suits those values.
+};
+
+// Finds a field by the rule of codec/field_names.h. Null if none fits, or if several fit equally.
+const SchemaField* FindField(std::span<const SchemaField> fields, std::string_view name);
+
+struct Schema {
+  const SchemaField* Find(std::string_view name) const { return FindField(fields, name); }
+
+  // The expression that converts `text` to the tuple `type`, such as `Record(input, "json")`.
+  std::string Conversion(std::string_view type, std::string_view text) const;
+
+  const Format* format = &kLinesFormat;  // How files are cut into records.
+  const Format* converter = nullptr;     // How a record fills a tuple.
+  std::string pattern;                   // If the converter takes one.
+
+  // All that were seen or declared, in order. Partitions come last.
+  std::vector<SchemaField> fields;
+
+  bool is_closed = false;      // No record of these inputs can have any other field.
+  bool is_blank = false;       // There was no record to look at.
+  bool has_lines = true;       // A record is text, which a query's `line` stands for.
+  bool is_positional = false;  // Its fields are field0, field1...: words, or cells with no header.
+  std::string time_field;      // The format's own, if it has one.
+
+  // With these `szl run` reads the input just as a query does. Each is "--name" or "--name=value".
+  std::vector<std::string> flags;
+
+  // If not empty, the input could as well be read in another way, which has other records. Whoever
+  // names one of `fields` has chosen this reading. Anyone else must stop with this message, which
+  // names the flags that settle it.
+  std::string ambiguity;
+
+  // What `szl describe` says of the sample.
+  uint64_t records = 0;
+  uint64_t misfits = 0;
+  uint64_t foreign_lines = 0;
+  std::vector<std::string> remarks;
+};
+
+// The schema of any text that is converted by the format of this name, as one message of a log may
+// be. It fails for a format that needs a file's header, or has no conversion.
+Result<Schema> SchemaOfFormat(std::string_view name);
+
+}  // namespace szl
