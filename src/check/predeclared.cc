@@ -41,6 +41,9 @@ constexpr auto kPredeclared = std::to_array<Predeclared>({
     Basic("fingerprint", Kind::kFingerprint, "A hash of 64 bits, as made by fingerprintof()."),
     Basic("string", Kind::kString, "Unicode text, indexed by character."),
     Basic("bytes", Kind::kBytes, "A sequence of bytes."),
+    Basic("number", Kind::kNumber, "A number that is exact while it is whole, or else a float."),
+    Basic("verbatim", Kind::kVerbatim, "A field's text as it was written, of no type yet."),
+    Basic("duration", Kind::kDuration, "A signed length of time, in nanoseconds, such as 250ms."),
 
     {Form::kConstant, "true", "The bool that holds.", Kind::kBool, 1},
     {Form::kConstant, "false", "The bool that does not hold.", Kind::kBool, 0},

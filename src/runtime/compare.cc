@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.h"
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
 #include "runtime/hash.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "runtime/tuples.h"
 
 namespace szl {
@@ -61,7 +63,13 @@ bool EqualAt(int depth, const Type& type, const Value& a, const Value& b) {
       return a.as_float() == b.as_float();
     case Kind::kString:
     case Kind::kBytes:
+    case Kind::kVerbatim:
       return a.text() == b.text();
+    case Kind::kNumber:
+      return Number(a) == Number(b);
+    case Kind::kOptional:
+      if (a.is_absent() || b.is_absent()) return a.is_absent() && b.is_absent();
+      return EqualAt(depth, type.plain(), a, b);
     case Kind::kArray:
     case Kind::kMap:
     case Kind::kTuple:
@@ -80,7 +88,14 @@ uint64_t HashAt(int depth, const Type& type, const Value& value) {
       return Mix(0, value.as_float() == 0 ? 0 : value.word);  // -0.0 equals 0.0.
     case Kind::kString:
     case Kind::kBytes:
+    case Kind::kVerbatim:
       return HashText(value.text());
+    case Kind::kNumber: {
+      const Value number = Number(value).Canonical().value();
+      return Mix(number.extent, number.word);
+    }
+    case Kind::kOptional:
+      return value.is_absent() ? Mix(Value::kAbsent, 0) : HashAt(depth, type.plain(), value);
     case Kind::kArray:
       for (size_t i = 0; i < value.size(); ++i) {
         const Type& element = *type.element.type;
@@ -116,7 +131,12 @@ bool Equal(const Type& type, const Value& a, const Value& b) { return EqualAt(0,
 int Compare(Kind kind, const Value& a, const Value& b) {
   switch (kind) {
     case Kind::kInt:
+    case Kind::kDuration:
       return Order(a.as_int(), b.as_int());
+    case Kind::kNumber:
+      return Compare(Number(a), Number(b));
+    case Kind::kVerbatim:
+      SZL_UNREACHABLE();
     case Kind::kFloat:
       return Order(std::isnan(a.as_float()), std::isnan(b.as_float())) +
              Order(a.as_float(), b.as_float());

@@ -50,7 +50,7 @@ Lookup FindHashed(const Value& map, uint32_t hash, Matches matches) {
 
 // Nearly all keys are text or ints, which need no walk over their type.
 Lookup Find(const Value& map, const Type& key_type, const Value& key) {
-  if (key_type.kind == Kind::kString || key_type.kind == Kind::kBytes) {
+  if (key_type.is_text()) {
     return FindHashed(map, HashText(key.text()),
                       [&](const MapEntry& entry) { return entry.key.text() == key.text(); });
   }

@@ -4,11 +4,16 @@
 //   scalar    the bits        -                         null
 //   bytes     first byte      size                      see below
 //   string    first byte      size, characters << 32
+//   verbatim  first byte      size, kNestedJson
+//   number    see number.h                              null
 //   array     first element   size
 //   tuple     first field     -
 //   map       a MapBody       -
 //   function  its index       its enclosing frame       null
 //   table     its index       -                         null
+//
+// An `optional T` is T's own value, or has the extent kAbsent. It always uses all three words, so
+// one that holds a scalar has the extent 0 and no owner.
 //
 // Strings, bytes and arrays are views, so a slice copies nothing. The owner is the heap object that
 // keeps the data alive. Input, literals and statics have none: using them counts no references, and
@@ -43,15 +48,21 @@ struct Object {
 };
 
 struct Value {
+  // The extent of an absent value, which no other value has.
+  static constexpr uint64_t kAbsent = uint64_t{1} << 63;
+  // Set in the extent of a verbatim that is the JSON text of an array or object.
+  static constexpr uint64_t kNestedJson = uint64_t{1} << 32;
+
   uint64_t word = 0;
   uint64_t extent = 0;
   Object* owner = nullptr;
 
   // A default Value is also zero, false, and the empty string, bytes, array and map.
   static Value Bool(bool value) { return {value}; }
-  static Value Int(int64_t value) { return {static_cast<uint64_t>(value)}; }
+  static Value Int(int64_t value) { return {static_cast<uint64_t>(value)}; }  // Or a duration.
   static Value Uint(uint64_t value) { return {value}; }  // Also time and fingerprint.
   static Value Float(double value) { return {std::bit_cast<uint64_t>(value)}; }
+  static Value Absent() { return {0, kAbsent}; }
 
   // These make views, and leave the count of references to the caller.
   static Value View(const void* data, size_t size, Object* owner = nullptr) {
@@ -64,6 +75,12 @@ struct Value {
   static Value String(std::string_view text, size_t characters, Object* owner = nullptr) {
     return View(text.data(), text.size() | characters << 32, owner);
   }
+  static Value Verbatim(std::string_view text, Object* owner = nullptr, bool is_nested = false) {
+    return View(text.data(), text.size() | (is_nested ? kNestedJson : 0), owner);
+  }
+
+  bool is_absent() const { return extent == kAbsent; }
+  bool is_nested_json() const { return (extent & kNestedJson) != 0; }  // Of a verbatim.
 
   bool as_bool() const { return word != 0; }
   int64_t as_int() const { return static_cast<int64_t>(word); }

@@ -59,9 +59,10 @@ struct Component {
   const TypeExpr* type = nullptr;
 };
 
-// `component = default @ tag: words`
+// `component from "source" = default @ tag: words`
 struct TupleField {
   Component component;
+  const Expr* source = nullptr;  // The string after `from`.
   const Expr* default_value = nullptr;
   const Expr* tag = nullptr;
   std::vector<Name> words;
@@ -84,6 +85,9 @@ struct EnumType {
 };
 struct ArrayType {
   Component element;
+};
+struct OptionalType {
+  const TypeExpr* held;
 };
 struct MapType {
   Component key;
@@ -111,8 +115,8 @@ struct TableType {
 
 struct TypeExpr {
   Span span;
-  std::variant<NamedType, EnumType, ArrayType, MapType, TupleType, ProtoType, FunctionType,
-               TableType>
+  std::variant<NamedType, EnumType, ArrayType, OptionalType, MapType, TupleType, ProtoType,
+               FunctionType, TableType>
       node;
 };
 
@@ -148,6 +152,12 @@ struct Binary {
   const Expr* left;
   const Expr* right;
 };
+// `condition ? then : otherwise`
+struct Conditional {
+  const Expr* condition;
+  const Expr* then;
+  const Expr* otherwise;
+};
 struct Argument {
   std::optional<Token> marker;  // skip, submatch or rest
   const Expr* value;
@@ -177,7 +187,7 @@ struct BlockExpr {
 struct Expr {
   Span span;
   std::variant<Bad, Literal, TimeLiteral, Identifier, Member, Subscript, Dollar, Unary, Binary,
-               Call, TypeArgument, Composite, Function, BlockExpr>
+               Conditional, Call, TypeArgument, Composite, Function, BlockExpr>
       node;
 };
 

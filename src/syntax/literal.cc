@@ -8,6 +8,7 @@
 #include <limits>
 #include <string>
 
+#include "codec/duration.h"
 #include "runtime/utf8.h"
 #include "syntax/diagnostics.h"
 #include "types/spelling.h"
@@ -160,6 +161,9 @@ Result<LiteralValue> ReadHexadecimalBytes(std::string_view digits) {
 }  // namespace
 
 Result<LiteralValue> ReadNumber(std::string_view text, bool is_negative) {
+  if (const std::optional<int64_t> nanos = ReadDuration(text)) {
+    return LiteralValue{Kind::kDuration, {static_cast<uint64_t>(is_negative ? -*nanos : *nanos)}};
+  }
   const int base = BaseOf(text);
   const bool is_float = base != 16 && text.find_first_of(".eE") != std::string_view::npos;
   return is_float ? ReadFloat(text, is_negative) : ReadInteger(text, base, is_negative);

@@ -49,14 +49,13 @@ std::string_view NameOf(const ast::Expr& expr) {
 
 const ast::Expr* Parser::ParseExpr() {
   const Descent descent(*this);
+  const Span start = Peek().span;
   const ast::Expr* expr = ParseBinary(kDisjunction);
-  if (At(kQuestion) && Peek(1).kind != kLeftBrace) {
-    diagnostics_.Error(
-        Peek().span,
-        "there is no `c ? a : b`; use `if`, or write `?{{ if (c) result a; else result b; }}`");
-    throw SyntaxError();
-  }
-  return expr;
+  // A `?{` can only start an operand, so after one it is `?` and a composite.
+  if (!Accept(kQuestion)) return expr;
+  const ast::Expr* then = ParseExpr();
+  Expect(kColon);
+  return NewExpr(start, ast::Conditional{expr, then, ParseExpr()});
 }
 
 const ast::Expr* Parser::ParseParenthesized() {
@@ -221,7 +220,7 @@ ast::Call Parser::ParseCall(const ast::Expr* callee) {
 ast::Argument Parser::ParseArgument(bool wants_type) {
   const Span start = Peek().span;
   const bool is_type = At(kArray) || At(kMap) || At(kProto) || At(kParsedMessage) || At(kTable) ||
-                       (wants_type && (At(kLeftBrace) || At(kFunction)));
+                       AtOptionalType() || (wants_type && (At(kLeftBrace) || At(kFunction)));
   if (is_type) return {.value = NewExpr(start, ast::TypeArgument{ParseType()})};
 
   ast::Argument argument;

@@ -6,6 +6,10 @@ namespace szl {
 const ast::TypeExpr* Parser::ParseType() {
   const Descent descent(*this);
   const Span start = Peek().span;
+  if (AtOptionalType()) {
+    Take();
+    return NewType(start, ast::OptionalType{ParseType()});
+  }
   switch (Peek().kind) {
     case kIdentifier:
     case kDot:
@@ -34,6 +38,14 @@ const ast::TypeExpr* Parser::ParseType() {
     default:
       Expected("a type");
   }
+}
+
+// `optional` is no keyword, so a program may give that name to a type or a package of its own.
+bool Parser::AtOptionalType() const {
+  if (!AtWord("optional") || type_names_.contains("optional")) return false;
+  const TokenKind next = Peek(1).kind;
+  return next == kIdentifier || next == kLeftBrace || next == kArray || next == kMap ||
+         next == kProto || next == kParsedMessage || next == kFunction || next == kTable;
 }
 
 ast::NamedType Parser::ParseNamedType() {
@@ -101,6 +113,11 @@ ast::TupleType Parser::ParseTupleType() {
 ast::TupleField Parser::ParseTupleField() {
   ast::TupleField field;
   field.component = ParseColumn();
+  if (AtWord("from")) {
+    Take();
+    if (!At(kString)) Expected("the field's name in the record, in quotes");
+    field.source = ParseLiteral();
+  }
   if (Accept(kAssign)) field.default_value = ParseExpr();
   if (!Accept(kAt)) return field;
 

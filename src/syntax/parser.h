@@ -90,6 +90,7 @@ class Parser {
 
   // parse_type.cc
   const ast::TypeExpr* ParseType();
+  bool AtOptionalType() const;
   ast::NamedType ParseNamedType();
   ast::Component ParseComponent();
   ast::Component ParseColumn();

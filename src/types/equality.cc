@@ -16,7 +16,7 @@ class Comparison {
     if (a == nullptr || b == nullptr) return false;
     if (a->kind == Kind::kError || b->kind == Kind::kError) return true;
     if (a->kind != b->kind) return false;
-    if (a->kind <= Kind::kBytes || !met_.emplace(a, b, with_proto).second) return true;
+    if (HasNoParts(a->kind) || !met_.emplace(a, b, with_proto).second) return true;
     if (a->kind == Kind::kTuple) return SameTuple(*a, *b, with_proto);
     if (a->kind == Kind::kTable) return SameTable(*a, *b);
     const auto same = [&](const Field& x, const Field& y) {
@@ -46,7 +46,7 @@ class Comparison {
   }
 
   bool SameField(const Field& a, const Field& b, bool with_proto) {
-    return a.name == b.name && (!with_proto || a.proto == b.proto) &&
+    return a.name == b.name && a.source == b.source && (!with_proto || a.proto == b.proto) &&
            Same(a.type, b.type, with_proto);
   }
 

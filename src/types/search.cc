@@ -6,7 +6,7 @@
 namespace szl {
 
 const Type* FindPart(const Type& type, const std::function<bool(const Type&)>& test) {
-  if (type.kind <= Kind::kBytes) return test(type) ? &type : nullptr;
+  if (HasNoParts(type.kind)) return test(type) ? &type : nullptr;
   std::unordered_set<const Type*> met = {nullptr};
   std::vector<const Type*> pending = {&type};
   while (!pending.empty()) {

@@ -43,6 +43,7 @@ std::string SpellWords(const ProtoField& proto) {
 
 std::string SpellField(const Field& field, bool with_tag) {
   std::string out = SpellComponent(field);
+  if (!field.source.empty()) out += " from " + Quote(field.source, false);
   const ProtoField& proto = field.proto;
   if (proto.default_value) out += " = " + SpellConstant(field.type->kind, *proto.default_value);
   if (proto.tag != 0 && with_tag) out += fmt::format(" @ {}", proto.tag);
@@ -94,6 +95,8 @@ std::string SpellExpanded(const Type& type) {
       return "array of " + SpellComponent(type.element);
     case Kind::kMap:
       return "map [" + SpellComponent(type.key) + "] of " + SpellComponent(type.element);
+    case Kind::kOptional:
+      return "optional " + Spell(type.plain());
     case Kind::kTuple:
       return SpellTuple(type);
     case Kind::kFunction:
@@ -106,8 +109,9 @@ std::string SpellExpanded(const Type& type) {
 }
 
 std::string_view BasicTypeName(Kind kind) {
-  static constexpr std::array kNames = {"?",     "void", "bool",        "int",    "uint",
-                                        "float", "time", "fingerprint", "string", "bytes"};
+  static constexpr std::array kNames = {"?",     "void",     "bool",        "int",      "uint",
+                                        "float", "time",     "fingerprint", "duration", "string",
+                                        "bytes", "verbatim", "number"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -125,6 +129,8 @@ std::string SpellConstant(Kind kind, const Constant& value) {
       return fmt::format("{}T", value.bits);
     case Kind::kFingerprint:
       return fmt::format("0x{:016x}P", value.bits);
+    case Kind::kDuration:
+      return fmt::format("{}ns", static_cast<int64_t>(value.bits));
     default:
       return Quote(value.text, kind == Kind::kBytes);
   }

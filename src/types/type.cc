@@ -8,11 +8,11 @@ namespace szl {
 
 const Type* BasicType(Kind kind) {
   static const auto types = [] {
-    std::array<Type, static_cast<size_t>(Kind::kBytes) + 1> basic;
+    std::array<Type, static_cast<size_t>(Kind::kNumber) + 1> basic;
     for (size_t i = 0; i < basic.size(); ++i) basic[i].kind = static_cast<Kind>(i);
     return basic;
   }();
-  SZL_ASSERT(kind <= Kind::kBytes);
+  SZL_ASSERT(HasNoParts(kind));
   return &types[static_cast<size_t>(kind)];
 }
 
@@ -27,6 +27,13 @@ const Type* TypePool::MapOf(const Type* key, const Type* value) {
   map->key.type = key;
   map->element.type = value;
   return map;
+}
+
+const Type* TypePool::OptionalOf(const Type* type) {
+  if (type->is_optional() || type->kind == Kind::kError) return type;
+  Type* optional = New(Kind::kOptional);
+  optional->element.type = type;
+  return optional;
 }
 
 }  // namespace szl

@@ -22,14 +22,21 @@ enum class Kind : uint8_t {
   kFloat,
   kTime,
   kFingerprint,
+  kDuration,
   kString,
   kBytes,
+  kVerbatim,
+  kNumber,
   kArray,
   kMap,
   kTuple,
+  kOptional,
   kFunction,
   kTable,
 };
+
+// Whether all types of the kind are one type, which BasicType gives.
+constexpr bool HasNoParts(Kind kind) { return kind <= Kind::kNumber; }
 
 struct Type;
 
@@ -67,6 +74,7 @@ struct Field {
   const Type* type = nullptr;
   ProtoField proto;
   JsonField json;
+  std::string source;  // `from "NAME"`: its name in a record, if that is not `name`.
 };
 
 // Where a table's values go.
@@ -78,7 +86,7 @@ struct Type {
 
   std::vector<EnumValue> enum_values;  // Of `int enum {...}`. Not part of the structure.
 
-  Field element;              // Of an array or table; a map's value; a function's result.
+  Field element;              // Of an array, optional or table; a map's value; a function's result.
   Field key;                  // Of a map.
   std::vector<Field> fields;  // Of a tuple; a function's parameters; a table's indices.
 
@@ -99,13 +107,31 @@ struct Type {
   std::vector<const Type*> clause_arguments;  // Of file() or proc(), and then of format().
 
   // Held in one word, and owning nothing.
-  bool is_scalar() const { return kind >= Kind::kBool && kind <= Kind::kFingerprint; }
-  bool is_basic() const { return kind >= Kind::kBool && kind <= Kind::kBytes; }
+  bool is_scalar() const { return kind >= Kind::kBool && kind <= Kind::kDuration; }
+  // A value with no parts: a basic one, a duration, a verbatim or a number.
+  bool is_simple() const { return kind >= Kind::kBool && HasNoParts(kind); }
+  // One of the eight types that have literals of the original's and protobuf encodings.
+  bool is_basic() const {
+    return kind >= Kind::kBool && kind <= Kind::kBytes && kind != Kind::kDuration;
+  }
+  // Its value is a view of bytes.
+  bool is_text() const { return kind >= Kind::kString && kind <= Kind::kVerbatim; }
+  // Can be indexed, and has a length: a string, bytes, an array or a map.
+  bool is_container() const {
+    return kind == Kind::kString || kind == Kind::kBytes || kind == Kind::kArray ||
+           kind == Kind::kMap;
+  }
+  bool is_optional() const { return kind == Kind::kOptional; }
+  // The T of `optional T`, and any other type itself.
+  const Type& plain() const { return is_optional() ? *element.type : *this; }
   // May hold a reference to the heap.
-  bool is_counted() const { return kind >= Kind::kString && kind <= Kind::kTuple; }
+  bool is_counted() const {
+    const Kind held = plain().kind;
+    return held >= Kind::kString && held <= Kind::kTuple && held != Kind::kNumber;
+  }
 };
 
-// The one instance of a kind up to kBytes.
+// The one instance of a kind that has no parts.
 const Type* BasicType(Kind kind);
 
 // Owns the composite types of one program. Their addresses are stable.
@@ -114,6 +140,8 @@ class TypePool {
   Type* New(Kind kind) { return &types_.emplace_back(Type{.kind = kind}); }
   const Type* ArrayOf(const Type* element);
   const Type* MapOf(const Type* key, const Type* value);
+  // `type` itself if it is already optional.
+  const Type* OptionalOf(const Type* type);
 
  private:
   std::deque<Type> types_;

@@ -126,6 +126,7 @@ const tree::Expr* CheckExpr(CheckContext& context, const ast::Expr& expr) {
           [&](const ast::Dollar&) { return CheckDollar(context, span); },
           [&](const ast::Unary& node) { return CheckUnary(context, node, span); },
           [&](const ast::Binary& node) { return CheckBinary(context, node, span); },
+          [&](const ast::Conditional&) { return context.Error(span, "`?:` is not checked yet"); },
           [&](const ast::Call& node) { return CheckCall(context, node, span); },
           [&](const ast::TypeArgument&) {
             return context.Error(span, "{} is a type, not a value", context.Quote(span));

@@ -65,7 +65,7 @@ class Match {
   // Null if a variable in `pattern` is not bound.
   const Type* Substitute(const Type* pattern) {
     if (IsTypeVariable(*pattern)) return bindings_[pattern];
-    if (pattern->kind <= Kind::kBytes || !pattern->name.empty()) return pattern;
+    if (HasNoParts(pattern->kind) || !pattern->name.empty()) return pattern;
     Type* type = context_.types().New(pattern->kind);
     *type = *pattern;
     context_.members[type] = context_.members[pattern];

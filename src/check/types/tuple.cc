@@ -82,6 +82,7 @@ class TupleChecker {
     const ast::Component& component = syntax.component;
     const Span span = component.name.text.empty() ? component.type->span : component.name.span;
     Field field = ResolveComponent(context_, component);
+    if (syntax.source != nullptr) field.source = SourceName(*syntax.source);
     CheckProtoField(context_, syntax, field);
     if (tuple_.has_implied_tags) {
       field.type = ImplyTags(context_, field.type, span);
@@ -103,6 +104,17 @@ class TupleChecker {
   }
 
  private:
+  std::string SourceName(const ast::Expr& source) {
+    const auto* literal = std::get_if<ast::Literal>(&source.node);
+    if (literal != nullptr && literal->kind == Kind::kString && !literal->value.text.empty()) {
+      return literal->value.text;
+    }
+    if (!std::holds_alternative<ast::Bad>(source.node)) {
+      context_.Error(source.span, "`from` needs a string that is not empty");
+    }
+    return "";
+  }
+
   const Type* TypeOfMember(std::string_view name) const {
     const auto& members = context_.members[&tuple_].symbols;
     const auto found = members.find(name);

@@ -33,6 +33,21 @@ const Type* ResolveArray(CheckContext& context, const ast::ArrayType& array, Sym
   return IsError(type->element.type) ? ErrorType() : type;
 }
 
+const Type* ResolveOptional(CheckContext& context, const ast::OptionalType& optional,
+                            Symbol* declared) {
+  const Type* held = ResolveValueType(context, *optional.held);
+  if (IsError(held)) return held;
+  if (held->is_optional() || held->kind == Kind::kFunction) {
+    context.Error(optional.held->span, "{} cannot be optional, since it is {}",
+                  context.Quote(optional.held->span),
+                  held->is_optional() ? "optional already" : "a function");
+    return ErrorType();
+  }
+  Type* type = NewType(context, Kind::kOptional, declared);
+  type->element.type = held;
+  return type;
+}
+
 const Type* ResolveMap(CheckContext& context, const ast::MapType& map, Symbol* declared) {
   Type* type = NewType(context, Kind::kMap, declared);
   type->key = ResolveComponent(context, map.key);
@@ -69,7 +84,7 @@ constexpr int kMaxTypeHeight = kMaxHeight / kNestingCost;
 
 // A type that is met again within itself adds nothing. Stops looking once it is past the limit.
 int HeightOf(CheckContext& context, const Type* type, int depth) {
-  if (type == nullptr || type->kind <= Kind::kBytes || type->is_unfinished) return 0;
+  if (type == nullptr || HasNoParts(type->kind) || type->is_unfinished) return 0;
   if (depth > kMaxTypeHeight) return depth;
   const auto [entry, is_new] = context.type_heights.try_emplace(type);
   int& height = entry->second;
@@ -104,6 +119,7 @@ const Type* ResolveType(CheckContext& context, const ast::TypeExpr& type, Symbol
       Overloaded{
           [&](const ast::EnumType& node) { return ResolveEnum(context, node, type.span); },
           [&](const ast::ArrayType& node) { return ResolveArray(context, node, declared); },
+          [&](const ast::OptionalType& node) { return ResolveOptional(context, node, declared); },
           [&](const ast::MapType& node) { return ResolveMap(context, node, declared); },
           [&](const ast::ProtoType& node) { return ResolveProto(context, node, declared); },
           [&](const ast::FunctionType& node) {

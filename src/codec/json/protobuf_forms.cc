@@ -8,13 +8,13 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "codec/duration.h"
 #include "codec/time/calendar.h"
 #include "codec/time/scanner.h"
 
 namespace szl {
 namespace {
 
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr int64_t kFirstTimestampSecond = DaysFromDate({.year = 1}) * kSecondsPerDay;
 constexpr int64_t kLongestDuration = 315'576'000'000;  // Ten thousand years.
 
