@@ -6,6 +6,7 @@
 #include "results/merge/merge.h"
 #include "results/storage/packed_items.h"
 #include "results/storage/spill.h"
+#include "tables/kinds/rows.h"
 #include "tables/states/totals.h"
 #include "tables/type_rules.h"
 
@@ -38,6 +39,7 @@ std::optional<SzlTableType> CommonType(const SzlTableType& earlier, const SzlTab
   if (earlier.kind != later.kind || earlier.weight != later.weight ||
       !IsReordering(earlier.indices, later.indices))
     return std::nullopt;
+  if (IsRowsTable(later) && earlier.indices != later.indices) return std::nullopt;
   SzlTableType common = later;
   if (earlier.parameter != later.parameter) {
     if (!IsOneOf(later.kind, {"maximum", "minimum", "quantile", "sample", "set", "top", "unique",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tables/kinds/rows.h"
+
 namespace szl {
 namespace {
 
@@ -33,8 +35,12 @@ Columns::Columns(const SzlTabWriter& writer) {
   for (size_t i = 0; i < names.size(); ++i) {
     Spread({names[i], writer.type().indices[i].type}, names[i], taken, all);
   }
-  key_count = all.size();
-  for (const SzlColumn& column : writer.columns()) Spread(column, column.name, taken, all);
+  const bool is_rows = IsRowsTable(writer.type());
+  index_count = all.size();
+  key_count = is_rows ? 0 : index_count;
+  for (const SzlColumn& column : std::span(writer.columns()).subspan(is_rows ? names.size() : 0)) {
+    Spread(column, column.name, taken, all);
+  }
 }
 
 SzlType Columns::RowType() const {

@@ -22,6 +22,8 @@ struct Columns {
 
   std::vector<SzlColumn> all;  // Those of the key, then those of the values. Their names differ.
   size_t key_count = 0;
+  // How many come from the indices. They are the key, except in a `rows` table, which has none.
+  size_t index_count = 0;
 };
 
 // The language has no null, so a value that may be absent is an `array of or_absent: T`, which is

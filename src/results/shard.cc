@@ -6,6 +6,7 @@
 
 #include "results/storage/state_line_writer.h"
 #include "runtime/fatal.h"
+#include "tables/kinds/rows.h"
 
 namespace szl {
 
@@ -177,7 +178,7 @@ void TableShare::Contents::Sort(const SzlTabWriter& writer) {
 TableShare& Shard::AddTable(const ResultTable& table) {
   TableShare& added = shares_.emplace_back(*this, table, shares_.size());
   const auto key_types = [](const TableShare& share) {
-    return share.TakesBatches() ? LeafTypes(share.table_.writer->type().indices)
+    return share.TakesBatches() ? LeafTypes(KeyFields(share.table_.writer->type()))
                                 : std::vector<SzlType>();
   };
   const std::vector<SzlType> types = key_types(added);

@@ -25,6 +25,7 @@ constexpr SzlTabKind kBuiltInKinds[] = {
     {"mrcounter",        false,     false,  CreateMrCounter},
     {"quantile",         true,      false,  CreateQuantile},
     {"recordio",         true,      false,  CreateRecordio},
+    {"rows",             false,     false,  CreateRows},
     {"sample",           true,      false,  CreateSample},
     {"set",              true,      false,  CreateSet},
     {"stats",            false,     false,  CreateStats},
@@ -36,8 +37,8 @@ constexpr SzlTabKind kBuiltInKinds[] = {
 };
 // clang-format on
 
-// The predeclared tables are of these kinds, so nothing may hide them.
-constexpr std::string_view kEssentialKinds[] = {"collection", "sum"};
+// The predeclared tables and those of queries are of these kinds, so nothing may hide them.
+constexpr std::string_view kEssentialKinds[] = {"collection", "rows", "sum"};
 
 struct Registry {
   std::mutex mutex;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tables/kinds/rows.h"
+
 namespace szl {
 namespace {
 
@@ -31,7 +33,7 @@ std::optional<PackedItem> TakeItem(std::string_view& bytes) {
 
 bool IsValidKey(std::string_view key, const SzlTableType& type) {
   SzlDecoder in(key);
-  for (const SzlField& index : type.indices) in.GetEncoded(index.type);
+  for (const SzlField& index : KeyFields(type)) in.GetEncoded(index.type);
   return in.ok() && in.rest().empty();
 }
 

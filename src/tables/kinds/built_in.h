@@ -21,6 +21,7 @@ WriterOrError CreateMinimum(const SzlTableType& type);
 WriterOrError CreateMrCounter(const SzlTableType& type);
 WriterOrError CreateQuantile(const SzlTableType& type);
 WriterOrError CreateRecordio(const SzlTableType& type);
+WriterOrError CreateRows(const SzlTableType& type);
 WriterOrError CreateSample(const SzlTableType& type);
 WriterOrError CreateSet(const SzlTableType& type);
 WriterOrError CreateStats(const SzlTableType& type);

@@ -45,11 +45,15 @@ class CollectionEntry final : public SzlTabEntry {
 
 }  // namespace
 
+std::unique_ptr<SzlTabEntry> NewCollectionEntry(const SzlType& element) {
+  return std::make_unique<CollectionEntry>(element);
+}
+
 CollectionWriter::CollectionWriter(const SzlTableType& type, bool writes_to_mill)
     : SzlTabWriter(type, {ElementColumn(type)}), writes_to_mill_(writes_to_mill) {}
 
 std::unique_ptr<SzlTabEntry> CollectionWriter::CreateEntry() const {
-  return std::make_unique<CollectionEntry>(type().element.type);
+  return NewCollectionEntry(type().element.type);
 }
 
 WriterOrError CreateCollection(const SzlTableType& type) {

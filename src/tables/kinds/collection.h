@@ -6,6 +6,9 @@
 
 namespace szl {
 
+// An entry that keeps every element. `element` must outlive it.
+std::unique_ptr<SzlTabEntry> NewCollectionEntry(const SzlType& element);
+
 // The writer of collection, text and recordio: the kinds that keep every element, in order.
 class CollectionWriter final : public SzlTabWriter {
  public:

@@ -7,6 +7,7 @@
 
 #include "tables/stores/emit_counter.h"
 #include "tables/stores/keyed_store.h"
+#include "tables/stores/row_store.h"
 #include "tables/stores/slot_table.h"
 
 namespace szl {
@@ -110,6 +111,7 @@ class PieceStore final : public TableStore {
 
 std::unique_ptr<TableStore> TableStore::Create(const SzlTabWriter& writer) {
   if (writer.Aggregates()) return std::make_unique<KeyedStore>(writer);
+  if (IsRowsTable(writer.type())) return std::make_unique<RowStore>(writer);
   return std::make_unique<PieceStore>(writer);
 }
 
