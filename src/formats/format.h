@@ -37,7 +37,17 @@ struct FormatOptions {
   // A JSON Pointer to the array whose elements are the records.
   std::string json_root;
 
-  // What the user has settled of CSV. A `quote` of NUL means that nothing is quoted.
+  // Lines that start with this are no records.
+  std::string comment;
+
+  // Nor are lines that do not even begin like the format, such as a banner in a JSON log.
+  bool skips_foreign_lines = false;
+
+  // A field that holds one of these texts is absent.
+  std::vector<std::string> null_texts;
+
+  // What the user has settled of CSV and TSV. A `quote` or `escape` of NUL means that there is
+  // none.
   std::optional<char> delimiter;
   char quote = '"';
   std::optional<char> escape;

@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "formats/format.h"
+#include "intrinsics/call_site.h"
 
 namespace szl {
 
@@ -33,8 +34,8 @@ struct SchemaField {
   bool is_partition = false;
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
-  uint64_t present = 0;  // How many values were seen.
-  std::string example;
+  uint64_t present = 0;      // How many values were seen.
+  std::string example;       // The first that is no placeholder.
   std::string sampled_type;  // The narrowest type that suits those values.
 };
 
@@ -77,6 +78,9 @@ struct Schema {
 
 // The schema of any text that is converted by the format of this name, as one message of a log may
 // be. It fails for a format that needs a file's header, or has no conversion.
-Result<Schema> SchemaOfFormat(std::string_view name);
+Result<Schema> SchemaOfFormat(std::string_view name, const LibraryOptions& library = {});
+
+// The same for the named groups of a regular expression.
+Result<Schema> SchemaOfPattern(std::string_view pattern);
 
 }  // namespace szl

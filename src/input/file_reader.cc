@@ -177,7 +177,7 @@ Result<FileReader::ResumeMatch> FileReader::ResumeAt(const ReadPosition& positio
   auto source = std::make_shared<InputSource>(*position.source);
   source->id = NewSourceId();
   source->name = path_;
-  source->joins_fragments = content_.source.joins_fragments;
+  source->dialect = content_.source.dialect;
   source->modified = SecondsOf(file_->info());
   start.source = std::move(source);
   assembler_->StartAt(std::move(start));

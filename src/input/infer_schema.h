@@ -15,6 +15,7 @@ struct SchemaRequest {
   std::string pattern;      // If not empty, its named groups are the fields.
   LibraryOptions library;
   bool needs_examples = false;  // If not, no records are read where the fields are known without.
+  bool reads_all = false;       // Every record is looked at, so that the schema is closed.
   bool may_be_empty = false;    // Whether a folder may have no files yet.
 };
 

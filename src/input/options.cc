@@ -13,7 +13,11 @@ std::vector<std::string> FlagsOf(const InputOptions& options, std::string_view l
   if (!options.has_header) flags.emplace_back("--noheader");
   if (options.quote != '"')
     add("quote", options.quote == '\0' ? "none" : std::string(1, options.quote));
-  if (options.escape) add("escape", std::string(1, *options.escape));
+  if (options.escape)
+    add("escape", options.escape == '\0' ? "none" : std::string(1, *options.escape));
+  for (const std::string& text : options.null_texts) flags.push_back("--null=" + text);
+  add("comment", options.comment);
+  if (options.skips_foreign_lines) flags.emplace_back("--skip_foreign_lines");
   add("log_format", log_format);
   add("record_start", options.record_start);
   add("json_root", options.json_root);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,19 @@ class EmitBuffer;
 class JsonCache;
 struct RowRange;
 
+// How one file spells its values. Its format settles this from the flags and the file's first
+// lines, each time the file is opened.
+struct Dialect {
+  // Whether a cell may be in quotes, and whether a backslash starts an escape. Each is unset if
+  // nothing has shown which. A cell that depends on the answer is then refused.
+  std::optional<bool> has_quotes;
+  std::optional<bool> has_escapes;
+
+  std::vector<std::string> null_texts;  // A field that holds one of these is absent.
+  bool joins_fragments = false;  // Whether lines that a container's runtime cut up are joined.
+  std::string first_line;        // Of a file that is read as plain lines, in case it is a header.
+};
+
 // The input that the current record came from, as its format understands it so far.
 struct InputSource {
   uint64_t id = 0;       // Changes whenever the rest does, so that it can key a cache.
@@ -30,10 +44,12 @@ struct InputSource {
   std::vector<std::string> columns;
   std::vector<std::string> column_types;
   char delimiter = ',';
+  // The latest value of each other directive that affects records, such as W3C's "#Date".
+  std::map<std::string, std::string, std::less<>> directives;
 
+  Dialect dialect;
   std::string warning;  // A notice, if the format had to guess and may be wrong.
   bool header_looks_like_data = false;
-  bool joins_fragments = false;  // Whether lines that a container's runtime cut up are joined.
 };
 
 // What running code may touch besides its arguments. One per thread.

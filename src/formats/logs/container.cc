@@ -107,7 +107,7 @@ class FragmentFramer final : public LineFramer {
 
 template <Fragment (*kSplit)(std::string_view)>
 Status OpenFragments(OpenFile& file, const FormatOptions& options) {
-  file.source.joins_fragments = true;
+  file.source.dialect.joins_fragments = true;
   return UseLineFramer(file, options, std::make_unique<FragmentFramer<kSplit>>());
 }
 
@@ -122,7 +122,7 @@ class ContainerParser : public RecordParser {
   ContainerParser() { SetNames(Fields::kFixed, {"time", "stream", "message"}); }
 
   void NoteFragment(Context& context, std::string_view format) {
-    if (context.source == nullptr || context.source->joins_fragments ||
+    if (context.source == nullptr || context.source->dialect.joins_fragments ||
         std::exchange(has_noted_, true))
       return;
     context.notices.Raise(
