@@ -6,11 +6,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "sawzall/status.h"
 #include "sawzall/type.h"
 
 namespace sawzall {
+
+// A `number`: whole if it can be and lies within 2^126 of zero, and otherwise a float.
+using SzlNumber = std::variant<__int128_t, double>;
 
 // Appends values to a string, which must outlive it.
 class SZL_EXPORT SzlEncoder {
@@ -18,6 +22,7 @@ class SZL_EXPORT SzlEncoder {
   explicit SzlEncoder(std::string& out) : out_(out) {}
 
   void PutBool(bool value) { out_.push_back(value ? '\1' : '\0'); }
+  // Also for a duration, in nanoseconds.
   void PutInt(int64_t value);
   // Also for a time, in microseconds, and a fingerprint.
   void PutUint(uint64_t value);
@@ -26,6 +31,13 @@ class SZL_EXPORT SzlEncoder {
   // `text` must not contain U+0000.
   void PutString(std::string_view text);
   void PutBytes(std::string_view bytes);
+  // Numbers sort by value, and 2.0 is written as 2.
+  void PutNumber(const SzlNumber& value);
+  // Numbers sort first, by value; then times, by instant; then other text, by its bytes.
+  void PutVerbatim(std::string_view text);
+  // An optional is PutAbsent, or else PutPresent and the value. So absent sorts first.
+  void PutAbsent() { PutBool(false); }
+  void PutPresent() { PutBool(true); }
   // A value that is already encoded.
   void PutEncoded(std::string_view value) { out_.append(value); }
 
@@ -51,6 +63,11 @@ class SZL_EXPORT SzlDecoder {
   double GetFloat();
   std::string_view GetString();
   std::string GetBytes();
+  SzlNumber GetNumber();
+  // Returns a view of the decoder's bytes, or else of `scratch`.
+  std::string_view GetVerbatim(std::string& scratch);
+  // Whether an optional has a value, which then follows.
+  bool GetPresent() { return GetBool(); }
   // Checks one whole value, and returns it still encoded.
   std::string_view GetEncoded(const SzlType& type);
 

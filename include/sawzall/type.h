@@ -27,11 +27,23 @@ struct SZL_EXPORT SzlType {
     kArray = 8,
     kMap = 9,
     kTuple = 10,
+    kOptional = 11,
+    kNumber = 12,
+    kVerbatim = 13,
+    kDuration = 14,
   };
 
   Kind kind = Kind::kInt;
-  // A tuple's fields, an array's one element, or a map's key and value.
+  // A tuple's fields, the one element of an array or optional, or a map's key and value.
   std::vector<SzlField> fields;
+
+  // Whether it is an array, map, tuple or optional.
+  bool is_composite() const { return kind >= Kind::kArray && kind <= Kind::kOptional; }
+  bool is_optional() const { return kind == Kind::kOptional; }
+  // The T of `optional T`, and any other type itself.
+  const SzlType& plain() const;
+  // `optional T`, or `type` itself if it is already optional.
+  static SzlType OptionalOf(SzlType type);
 
   // As a program would write it.
   std::string ToString() const;
@@ -46,6 +58,16 @@ struct SzlField {
   bool operator==(const SzlField& other) const = default;
 };
 
+inline const SzlType& SzlType::plain() const { return is_optional() ? fields[0].type : *this; }
+
+// What a `group` table does with one field of its element, such as `percentile(50, 99)`.
+struct SzlAggregate {
+  std::string name;
+  std::vector<double> parameters;
+
+  bool operator==(const SzlAggregate& other) const = default;
+};
+
 // `table kind(parameter)[indices] of element weight weight`
 struct SZL_EXPORT SzlTableType {
   std::string kind;
@@ -53,6 +75,7 @@ struct SZL_EXPORT SzlTableType {
   std::vector<SzlField> indices;
   SzlField element;  // A string if the table has a format() clause.
   std::optional<SzlField> weight;
+  std::vector<SzlAggregate> aggregates;  // Of a `group`: one for each field of the element.
 
   // Bytes that Parse reads back, in this and every later release.
   std::string Serialize() const;

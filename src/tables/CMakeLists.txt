@@ -1,2 +1,2 @@
-szl_layer(tables USES runtime LIBRARIES PkgConfig::xxhash)
+szl_layer(tables USES codec LIBRARIES PkgConfig::xxhash)
 target_compile_options(szl_tables PRIVATE ${SZL_SWITCH_BY_COMPARING})

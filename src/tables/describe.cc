@@ -10,27 +10,17 @@
 namespace szl {
 namespace {
 
+// In the order of SzlType::Kind.
+constexpr Kind kCompilerKinds[] = {Kind::kBool, Kind::kInt, Kind::kUint, Kind::kFloat, Kind::kTime, Kind::kFingerprint, Kind::kString, Kind::kBytes, Kind::kArray, Kind::kMap, Kind::kTuple, Kind::kOptional, Kind::kNumber, Kind::kVerbatim, Kind::kDuration};
+
 std::optional<SzlType::Kind> PublicKind(Kind kind) {
-  switch (kind) {
-      // clang-format off
-    case Kind::kBool:        return SzlType::Kind::kBool;
-    case Kind::kInt:         return SzlType::Kind::kInt;
-    case Kind::kUint:        return SzlType::Kind::kUint;
-    case Kind::kFloat:       return SzlType::Kind::kFloat;
-    case Kind::kTime:        return SzlType::Kind::kTime;
-    case Kind::kFingerprint: return SzlType::Kind::kFingerprint;
-    case Kind::kString:      return SzlType::Kind::kString;
-    case Kind::kBytes:       return SzlType::Kind::kBytes;
-    case Kind::kArray:       return SzlType::Kind::kArray;
-    case Kind::kMap:         return SzlType::Kind::kMap;
-    case Kind::kTuple:       return SzlType::Kind::kTuple;
-    default:                 return std::nullopt;
-      // clang-format on
-  }
+  const Kind* found = std::ranges::find(kCompilerKinds, kind);
+  if (found == std::end(kCompilerKinds)) return std::nullopt;
+  return static_cast<SzlType::Kind>(found - kCompilerKinds);
 }
 
 std::vector<const Field*> Parts(const Type& type) {
-  if (type.kind == Kind::kArray) return {&type.element};
+  if (type.kind == Kind::kArray || type.is_optional()) return {&type.element};
   if (type.kind == Kind::kMap) return {&type.key, &type.element};
   std::vector<const Field*> parts;
   for (const Field& field : type.fields) parts.push_back(&field);
@@ -74,6 +64,8 @@ Result<SzlField> DescribeField(const Field& field) {
 }
 
 }  // namespace
+
+Kind CompilerKind(SzlType::Kind kind) { return kCompilerKinds[static_cast<size_t>(kind)]; }
 
 Result<SzlType> DescribeValue(const Type& type) { return Unfolder().Unfold(type); }
 

@@ -9,6 +9,8 @@
 
 namespace szl {
 
+Kind CompilerKind(SzlType::Kind kind);
+
 // Fails for a type that contains itself, a function or a table, or that is past the limits.
 Result<SzlType> DescribeValue(const Type& type);
 

@@ -2,15 +2,12 @@
 
 #include <limits>
 
+#include "tables/number_encoding.h"
 #include "tables/packing.h"
+#include "tables/verbatim_encoding.h"
 
 namespace sawzall {
 namespace {
-
-void Append(const szl::Packed& packed, std::string& out) {
-  char bytes[sizeof packed.bits];
-  out.append(bytes, packed.Store(bytes));
-}
 
 // Removes an unsigned number from `rest`, reading each byte through `flip`. False if it is cut
 // short, or longer than it need be: equal values must have equal bytes.
@@ -30,19 +27,18 @@ bool TakeUint(std::string_view& rest, uint8_t flip, uint64_t& value) {
   return value >= szl::kSmallIntegers;
 }
 
-// Calls `take` with each byte of a bytes value.
+// Calls `take` with each stretch of a bytes value.
 template <class Take>
 void ReadBytes(SzlDecoder& in, Take take) {
-  const std::string_view escaped = in.GetString();
-  for (size_t i = 0; i < escaped.size(); ++i) {
-    if (escaped[i] != szl::kEscape) {
-      take(escaped[i]);
-    } else if (++i < escaped.size() && (escaped[i] == 1 || escaped[i] == 2)) {
-      take(static_cast<char>(escaped[i] - 1));
-    } else {
-      return in.Fail();
-    }
+  std::string_view escaped = in.GetString();
+  for (size_t at; (at = escaped.find(szl::kEscape)) != std::string_view::npos;) {
+    if (at + 1 == escaped.size() || static_cast<uint8_t>(escaped[at + 1]) > 2) return in.Fail();
+    const auto byte = static_cast<char>(escaped[at + 1] - 1);
+    take(escaped.substr(0, at));
+    take(std::string_view(&byte, 1));
+    escaped.remove_prefix(at + 2);
   }
+  take(escaped);
 }
 
 void SkipMap(SzlDecoder& in, const SzlType& type) {
@@ -62,6 +58,7 @@ void Skip(SzlDecoder& in, const SzlType& type) {
       in.GetBool();
       return;
     case kInt:
+    case kDuration:
       in.GetInt();
       return;
     case kUint:
@@ -76,7 +73,15 @@ void Skip(SzlDecoder& in, const SzlType& type) {
       in.GetString();
       return;
     case kBytes:
-      return ReadBytes(in, [](char) {});
+      return ReadBytes(in, [](std::string_view) {});
+    case kNumber:
+      szl::GetNumber(in);
+      return;
+    case kVerbatim:
+      return szl::SkipVerbatim(in);
+    case kOptional:
+      if (in.GetPresent()) Skip(in, type.plain());
+      return;
     case kArray:
       while (in.GetNext()) Skip(in, type.fields[0].type);
       return;
@@ -90,11 +95,11 @@ void Skip(SzlDecoder& in, const SzlType& type) {
 
 }  // namespace
 
-void SzlEncoder::PutInt(int64_t value) { Append(szl::PackInt(value), out_); }
+void SzlEncoder::PutInt(int64_t value) { szl::PackInt(value).AppendTo(out_); }
 
-void SzlEncoder::PutUint(uint64_t value) { Append(szl::PackUint(value), out_); }
+void SzlEncoder::PutUint(uint64_t value) { szl::PackUint(value).AppendTo(out_); }
 
-void SzlEncoder::PutFloat(double value) { Append(szl::PackFloat(value), out_); }
+void SzlEncoder::PutFloat(double value) { szl::PackFloat(value).AppendTo(out_); }
 
 void SzlEncoder::PutString(std::string_view text) { out_.append(text).push_back('\0'); }
 
@@ -155,7 +160,7 @@ std::string_view SzlDecoder::GetString() {
 
 std::string SzlDecoder::GetBytes() {
   std::string bytes;
-  ReadBytes(*this, [&](char byte) { bytes.push_back(byte); });
+  ReadBytes(*this, [&](std::string_view stretch) { bytes += stretch; });
   if (!ok_) bytes.clear();
   return bytes;
 }

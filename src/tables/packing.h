@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "tables/public_names.h"
 
@@ -26,6 +27,11 @@ struct Packed {
     const Words words = {static_cast<uint64_t>(bits), static_cast<uint64_t>(bits >> 64)};
     std::memcpy(out, &words, sizeof words);
     return size;
+  }
+
+  void AppendTo(std::string& out) const {
+    char bytes[sizeof bits];
+    out.append(bytes, Store(bytes));
   }
 };
 
@@ -79,24 +85,30 @@ inline __uint128_t LowBytes(size_t count) {
   return LoadWord<__uint128_t>(reinterpret_cast<const char*>(kOnesThenZeros) + 16 - count);
 }
 
-// Whether a value can be kept as an ordered word: an int, uint, float, time or fingerprint.
+// Whether a value can be kept as an ordered word: an int, uint, float, time, fingerprint or duration.
 inline bool HasOrderedWord(const SzlType& type) {
-  return type.kind >= SzlType::Kind::kInt && type.kind <= SzlType::Kind::kFingerprint;
+  return (type.kind >= SzlType::Kind::kInt && type.kind <= SzlType::Kind::kFingerprint) ||
+         type.kind == SzlType::Kind::kDuration;
+}
+
+// Whether a value is encoded as an int is.
+inline bool IsSigned(SzlType::Kind kind) {
+  return kind == SzlType::Kind::kInt || kind == SzlType::Kind::kDuration;
 }
 
 // A word that sorts as the number does.
 inline uint64_t NumberToOrdered(SzlType::Kind kind, uint64_t bits) {
   if (kind == SzlType::Kind::kFloat) return FloatToOrdered(std::bit_cast<double>(bits));
-  return kind == SzlType::Kind::kInt ? bits ^ kSignBit : bits;
+  return IsSigned(kind) ? bits ^ kSignBit : bits;
 }
 
 inline uint64_t GetOrdered(SzlType::Kind kind, SzlDecoder& in) {
-  if (kind == SzlType::Kind::kInt) return static_cast<uint64_t>(in.GetInt()) ^ kSignBit;
+  if (IsSigned(kind)) return static_cast<uint64_t>(in.GetInt()) ^ kSignBit;
   return kind == SzlType::Kind::kFloat ? FloatToOrdered(in.GetFloat()) : in.GetUint();
 }
 
 inline void PutOrdered(SzlType::Kind kind, uint64_t word, SzlEncoder& out) {
-  if (kind == SzlType::Kind::kInt) return out.PutInt(static_cast<int64_t>(word ^ kSignBit));
+  if (IsSigned(kind)) return out.PutInt(static_cast<int64_t>(word ^ kSignBit));
   kind == SzlType::Kind::kFloat ? out.PutFloat(OrderedToFloat(word)) : out.PutUint(word);
 }
 
@@ -119,8 +131,19 @@ inline __uint128_t LoadShort(const char* bytes, size_t size) {
 // In a bytes value, 0 and 1 are written as kEscape and then 1 or 2, since 0 ends the value.
 inline constexpr char kEscape = 1;
 
+// Nonzero if any byte of the word is 0 or 1.
+inline uint64_t BytesToEscape(uint64_t word) {
+  constexpr uint64_t kOnes = ~uint64_t{0} / 0xff;
+  return (word - 2 * kOnes) & ~word & 0x80 * kOnes;
+}
+
 // `out` needs room for twice the size, and one more. Returns the end.
 inline char* WriteBytes(const char* bytes, size_t size, char* out) {
+  for (; size >= 8 && BytesToEscape(LoadWord<uint64_t>(bytes)) == 0; size -= 8) {
+    std::memcpy(out, bytes, 8);
+    bytes += 8;
+    out += 8;
+  }
   for (size_t i = 0; i < size; ++i) {
     const bool escaped = static_cast<uint8_t>(bytes[i]) <= kEscape;
     if (escaped) *out++ = kEscape;

@@ -6,6 +6,7 @@
 
 namespace szl {
 
+using sawzall::SzlAggregate;
 using sawzall::SzlColumn;
 using sawzall::SzlDecoder;
 using sawzall::SzlEmit;

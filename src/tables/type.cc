@@ -1,5 +1,7 @@
 #include "sawzall/type.h"
 
+#include <fmt/ranges.h>
+
 #include "sawzall/encoding.h"
 #include "tables/type_rules.h"
 
@@ -8,11 +10,35 @@ namespace {
 
 using enum SzlType::Kind;
 
-constexpr const char* kBasicNames[] = {"bool", "int",         "uint",   "float",
-                                       "time", "fingerprint", "string", "bytes"};
+constexpr const char* kKindNames[] = {"bool", "int", "uint", "float", "time", "fingerprint", "string", "bytes", "array", "map", "tuple", "optional", "number", "verbatim", "duration"};
 
 std::string Spell(const SzlField& field) {
   return (field.name.empty() ? "" : field.name + ": ") + field.type.ToString();
+}
+
+std::string SpellAggregates(const SzlTableType& table) {
+  std::vector<std::string> fields;
+  for (const SzlField& field : table.element.type.fields) {
+    const auto& [name, parameters] = table.aggregates[fields.size()];
+    const std::string list = parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", "));
+    fields.push_back(fmt::format("{}: {}{} of {}", field.name, name, list, field.type.ToString()));
+  }
+  return fmt::format("{{{}}}", fmt::join(fields, ", "));
+}
+
+void PutAggregate(SzlEncoder& out, const SzlAggregate& aggregate) {
+  out.PutString(aggregate.name);
+  for (const double parameter : aggregate.parameters) {
+    out.PutNext();
+    out.PutFloat(parameter);
+  }
+  out.PutEnd();
+}
+
+SzlAggregate GetAggregate(SzlDecoder& in) {
+  SzlAggregate aggregate{.name = std::string(in.GetString())};
+  while (in.GetNext()) aggregate.parameters.push_back(in.GetFloat());
+  return aggregate;
 }
 
 void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields);
@@ -20,7 +46,7 @@ void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields);
 void PutField(SzlEncoder& out, const SzlField& field) {
   out.PutString(field.name);
   out.PutUint(static_cast<uint64_t>(field.type.kind));
-  if (field.type.kind >= kArray) PutFields(out, field.type.fields);
+  if (field.type.is_composite()) PutFields(out, field.type.fields);
 }
 
 void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields) {
@@ -36,13 +62,14 @@ std::vector<SzlField> GetFields(SzlDecoder& in, int depth);
 SzlField GetField(SzlDecoder& in, int depth) {
   SzlField field{.name = std::string(in.GetString())};
   const uint64_t kind = in.GetUint();
-  if (kind > static_cast<uint64_t>(kTuple) || depth > szl::kMaxTypeDepth) in.Fail();
+  if (kind >= std::size(kKindNames) || depth > szl::kMaxTypeDepth) in.Fail();
   if (!in.ok()) return field;
 
   SzlType& type = field.type;
   type.kind = static_cast<SzlType::Kind>(kind);
-  if (type.kind >= kArray) type.fields = GetFields(in, depth + 1);
-  if (type.kind == kArray && type.fields.size() != 1) in.Fail();
+  if (type.is_composite()) type.fields = GetFields(in, depth + 1);
+  if ((type.kind == kArray || type.is_optional()) && type.fields.size() != 1) in.Fail();
+  if (in.ok() && type.plain().is_optional()) in.Fail();
   if (type.kind == kMap && type.fields.size() != 2) in.Fail();
   return field;
 }
@@ -55,10 +82,16 @@ std::vector<SzlField> GetFields(SzlDecoder& in, int depth) {
 
 }  // namespace
 
+SzlType SzlType::OptionalOf(SzlType type) {
+  if (type.is_optional()) return type;
+  return {kOptional, {{"", std::move(type)}}};
+}
+
 std::string SzlType::ToString() const {
+  if (is_optional()) return "optional " + Spell(fields[0]);
   if (kind == kArray) return "array of " + Spell(fields[0]);
   if (kind == kMap) return "map[" + Spell(fields[0]) + "] of " + Spell(fields[1]);
-  if (kind != kTuple) return kBasicNames[static_cast<size_t>(kind)];
+  if (kind != kTuple) return kKindNames[static_cast<size_t>(kind)];
   std::string text = "{";
   for (const SzlField& field : fields) text += (text.size() > 1 ? ", " : "") + Spell(field);
   return text + "}";
@@ -72,7 +105,7 @@ std::string SzlTableType::ToString() const {
   std::string text = "table " + kind;
   if (parameter) text += "(" + std::to_string(*parameter) + ")";
   for (const SzlField& index : indices) text += "[" + Spell(index) + "]";
-  text += " of " + Spell(element);
+  text += " of " + (aggregates.empty() ? Spell(element) : SpellAggregates(*this));
   if (weight) text += " weight " + Spell(*weight);
   return text;
 }
@@ -87,6 +120,7 @@ std::string SzlTableType::Serialize() const {
   PutField(out, element);
   out.PutBool(weight.has_value());
   if (weight) PutField(out, *weight);
+  for (const SzlAggregate& aggregate : aggregates) PutAggregate(out, aggregate);
   return bytes;
 }
 
@@ -97,6 +131,8 @@ Result<SzlTableType> SzlTableType::Parse(std::string_view bytes) {
   type.indices = GetFields(in, 0);
   type.element = GetField(in, 0);
   if (in.GetBool()) type.weight = GetField(in, 0);
+  while (!in.rest().empty()) type.aggregates.push_back(GetAggregate(in));
+  if (!type.aggregates.empty() && type.aggregates.size() != type.element.type.fields.size()) in.Fail();
   if (!in.Finish().ok()) return Status::Error("the stored table type is damaged");
   return type;
 }

@@ -19,8 +19,14 @@ SzlColumn Column(const SzlField& field, const char* default_name, SzlColumn::Rol
 
 }  // namespace
 
+bool IsScalar(const SzlType& type) { return type.kind < kString || type.kind == kDuration; }
+
+bool IsText(const SzlType& type) {
+  return type.kind == kString || type.kind == kBytes || type.kind == kVerbatim;
+}
+
 bool IsOrdered(const SzlType& type) {
-  if (type.kind == kTuple) return AllFields(type, IsOrdered);
+  if (type.kind == kTuple || type.is_optional()) return AllFields(type, IsOrdered);
   return type.kind != kArray && type.kind != kMap;
 }
 
@@ -32,7 +38,7 @@ bool IsNumeric(const SzlType& type) {
 bool IsAddable(const SzlType& type) {
   if (type.kind == kTuple) return AllFields(type, IsAddable);
   if (type.kind == kMap) return IsAddable(type.fields[1].type);
-  return type.kind == kTime || IsNumeric(type);
+  return type.kind == kTime || type.kind == kDuration || IsNumeric(type);
 }
 
 SzlType AsFloats(SzlType type) {

@@ -12,13 +12,19 @@ namespace szl {
 inline constexpr int kMaxTypeDepth = 100;
 inline constexpr size_t kMaxTypeParts = 100'000;
 
-// A basic type, or a tuple of ordered types.
+// A value that a program holds in one word.
+bool IsScalar(const SzlType& type);
+
+// A string, bytes or a verbatim.
+bool IsText(const SzlType& type);
+
+// A type with no array or map in it.
 bool IsOrdered(const SzlType& type);
 
 // An int, uint or float, or a tuple of numeric types.
 bool IsNumeric(const SzlType& type);
 
-// An int, uint, float or time, or a tuple or map of addable types.
+// An int, uint, float, time or duration, or a tuple or map of addable types.
 bool IsAddable(const SzlType& type);
 
 // `type` with a float in place of each field that is not a tuple.

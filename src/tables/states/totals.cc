@@ -53,7 +53,7 @@ Totals::Totals(const SzlType& type, Purpose purpose) : is_mean_(purpose == Purpo
   using enum Cell::Form;
   const SzlField whole{.type = type};
   for (const SzlType& leaf : LeafTypes({&whole, 1})) {
-    Cell cell{is_mean_ ? kIntegerAsFloat : kInteger, leaf.kind == SzlType::Kind::kInt, words_};
+    Cell cell{is_mean_ ? kIntegerAsFloat : kInteger, IsSigned(leaf.kind), words_};
     if (leaf.kind == SzlType::Kind::kFloat) cell.form = kFloat;
     if (leaf.kind == SzlType::Kind::kMap) {
       cell.form = kMap;

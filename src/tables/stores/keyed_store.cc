@@ -10,7 +10,8 @@ static_assert(EmitBatch::kMaxCount <= SlotTable::kMaxBatch);
 KeyedStore::KeyedStore(const SzlTabWriter& writer)
     : accumulator_(Accumulator::Create(writer)),
       table_(accumulator_->words(), SlotTable::Packing::kSparse),
-      key_encoder_(writer.type().indices),
+      key_encoder_(WithVerbatimAsBytes(writer.type().indices)),
+      natural_keys_(writer.type().indices),
       samples_(writer.Samples()) {}
 
 void KeyedStore::Emit(Context& context, const Value* leaves) {
@@ -79,6 +80,11 @@ KeyedEmits KeyedStore::AddKnown(KeyedEmits emits) {
   if (known != 0) Update({known_rows.data(), known}, states.data());
   const size_t unknown = emits.rows.size() - known;
   return {{unknown_keys_.data(), unknown}, {unknown_rows_.data(), unknown}};
+}
+
+void KeyedStore::Sort() {
+  if (!natural_keys_.is_needed()) return table_.Sort();
+  table_.Sort([&](std::string_view key) { return natural_keys_.Encode(key); });
 }
 
 void KeyedStore::Clear() {

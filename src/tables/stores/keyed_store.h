@@ -3,6 +3,7 @@
 #include "tables/stores/accumulator.h"
 #include "tables/stores/emit_counter.h"
 #include "tables/stores/leaf_encoder.h"
+#include "tables/stores/natural_keys.h"
 #include "tables/stores/shared_lookups.h"
 #include "tables/stores/slot_table.h"
 #include "tables/stores/store.h"
@@ -38,7 +39,7 @@ class KeyedStore final : public TableStore {
   // call.
   KeyedEmits AddKnown(KeyedEmits emits);
 
-  void Sort() override { table_.Sort(); }
+  void Sort() override;
   void Clear() override;
 
   size_t size() const override { return table_.size(); }
@@ -55,6 +56,7 @@ class KeyedStore final : public TableStore {
   std::unique_ptr<Accumulator> accumulator_;
   SlotTable table_;
   LeafEncoder key_encoder_;
+  NaturalKeys natural_keys_;
   std::vector<const Value*> rows_;
   std::vector<std::string_view> unknown_keys_;
   std::vector<const Value*> unknown_rows_;

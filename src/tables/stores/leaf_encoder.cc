@@ -10,7 +10,10 @@
 #include "runtime/maps.h"
 #include "runtime/sink.h"
 #include "simd/dispatch.h"
+#include "tables/number_encoding.h"
 #include "tables/packing.h"
+#include "tables/type_rules.h"
+#include "tables/verbatim_encoding.h"
 
 namespace szl {
 namespace {
@@ -31,39 +34,51 @@ void AddLeafTypes(std::span<const SzlField> fields, std::vector<SzlType>& types)
 constexpr size_t kBlockCopySize = 32;
 static_assert(kBlockCopySize <= kTextPadding);
 
-// Whether padded text, of at most 16 bytes, has none that a bytes value would escape.
-bool NeedsNoEscape(const char* text, size_t size) {
-  constexpr __uint128_t kOnes = ~__uint128_t{0} / 0xff;
-  const __uint128_t bits = LoadWord<__uint128_t>(text) | ~LowBytes(size);
-  return ((bits - 2 * kOnes) & ~bits & 0x80 * kOnes) == 0;
+// Whether padded text, of at most kBlockCopySize bytes, has none that a bytes value would escape.
+template <class Chunk>
+[[gnu::always_inline]] inline bool NeedsNoEscape(const char* text, size_t size) {
+  return (Chunk(text).AtMost(kEscape) & ((uint64_t{1} << size) - 1)) == 0;
 }
 
-// Writes the commonest leaves, within kBlockCopySize + 1 bytes, and moves `out` past them. Returns
-// false for any other. Text must be padded.
-[[gnu::always_inline]] inline bool PutPadded(SzlType::Kind kind, const Value& value, char*& out) {
-  const auto put_text = [&](size_t size) {
+// The most that PutPadded writes: an optional's byte, a block of text, and the end of that text.
+constexpr size_t kPaddedLeafRoom = kBlockCopySize + 2;
+
+// All of a leaf's type that PutPadded needs, in a form that can stay in registers.
+struct LeafShape {
+  static LeafShape Of(const SzlType& type) { return {type.plain().kind, type.is_optional()}; }
+
+  SzlType::Kind kind;
+  bool is_optional;
+};
+
+// Writes the commonest leaves, and returns the address after. Returns null for any other leaf. Text
+// must be padded.
+template <class Chunk>
+[[gnu::always_inline]] inline char* PutPadded(LeafShape shape, const Value& value, char* out) {
+  if (shape.is_optional) {
+    *out++ = value.is_absent() ? 0 : 1;
+    if (value.is_absent()) return out;
+  }
+  const SzlType::Kind kind = shape.kind;
+  if (kind == kString || kind == kBytes) [[likely]] {
+    // An empty text has no address, and so no padding.
+    const size_t size = value.size();
+    if (size - 1 >= kBlockCopySize) return nullptr;
+    if (kind == kBytes && !NeedsNoEscape<Chunk>(value.pointer<char>(), size)) return nullptr;
     std::memcpy(out, value.pointer<char>(), kBlockCopySize);
     out[size] = '\0';
-    out += size + 1;
-    return true;
-  };
-  // An empty text has no address, and so no padding.
-  if (kind == kString) [[likely]]
-    return value.size() - 1 < kBlockCopySize && put_text(value.size());
-  if (kind == kInt) [[likely]] {
-    out += PackInt(value.as_int()).Store(out);
-    return true;
+    return out + size + 1;
   }
-  if (kind == kBytes)
-    return value.size() - 1 < 15 && NeedsNoEscape(value.pointer<char>(), value.size()) &&
-           put_text(value.size());
+  if (IsSigned(kind)) [[likely]]
+    return out + PackInt(value.as_int()).Store(out);
   if (kind == kBool) {
-    *out++ = value.as_bool() ? 1 : 0;
-    return true;
+    *out = value.as_bool() ? 1 : 0;
+    return out + 1;
   }
-  if (kind == kFloat || kind > kString) return false;
-  out += PackUint(value.as_uint()).Store(out);
-  return true;
+  if (kind == kNumber)
+    return IsSmallWhole(Number(value)) ? out + PackSmallWhole(Number(value)).Store(out) : nullptr;
+  if (kind == kFloat || kind > kString) return nullptr;
+  return out + PackUint(value.as_uint()).Store(out);
 }
 
 }  // namespace
@@ -92,7 +107,7 @@ inline char* LeafEncoder::Reserve(size_t at, size_t size) {
     CopyText(value.text(), Reserve(at, size));
     return PutByte(at + size, '\0');
   }
-  if (type.kind == kInt) return put(PackInt(value.as_int()));
+  if (IsSigned(type.kind)) return put(PackInt(value.as_int()));
   if (type.kind == kFloat) return put(PackFloat(value.as_float()));
   if (type.kind == kBool) return put({value.as_bool(), 1});
   if (type.kind < kString) return put(PackUint(value.as_uint()));
@@ -105,14 +120,14 @@ std::string_view LeafEncoder::Encode(const Value* leaves) {
   return {buffer_.data(), size};
 }
 
-template <size_t kLeaves>
+template <class Chunk, size_t kLeaves>
 [[gnu::always_inline]] inline size_t LeafEncoder::PutPaddedRows(std::span<const Value* const> rows,
                                                                 size_t first) {
   // Any store of a char may change any member, so all that the loop needs is copied first.
   const size_t leaves = kLeaves != 0 ? kLeaves : types_.size();
-  std::array<SzlType::Kind, kLeaves> kinds = {};
-  for (size_t i = 0; i < kLeaves; ++i) kinds[i] = types_[i].kind;
-  const size_t room = rows.size() * leaves * (kBlockCopySize + 1);
+  std::array<LeafShape, kLeaves> shapes = {};
+  for (size_t i = 0; i < kLeaves; ++i) shapes[i] = LeafShape::Of(types_[i]);
+  const size_t room = rows.size() * leaves * kPaddedLeafRoom;
   char* out = Reserve(0, room);
   std::string_view* encoded = encoded_.data();
 
@@ -121,8 +136,11 @@ template <size_t kLeaves>
 #pragma GCC unroll 4
     for (size_t i = 0; i < leaves; ++i) {
       const Value& leaf = row[first + i];
-      if (PutPadded(kLeaves != 0 ? kinds[i] : types_[i].kind, leaf, out)) [[likely]]
+      const LeafShape shape = kLeaves != 0 ? shapes[i] : LeafShape::Of(types_[i]);
+      if (char* const end = PutPadded<Chunk>(shape, leaf, out)) [[likely]] {
+        out = end;
         continue;
+      }
       const size_t begin_offset = begin - buffer_.data();
       out = PutUnusual(out - buffer_.data(), types_[i], leaf, room);
       begin = buffer_.data() + begin_offset;
@@ -145,15 +163,15 @@ std::span<const std::string_view> LeafEncoder::EncodeAll(std::span<const Value* 
   const auto put_rows = [&]<class Chunk>() SZL_SIMD_KERNEL {
     switch (types_.size()) {
       case 1:
-        return PutPaddedRows<1>(rows, first);
+        return PutPaddedRows<Chunk, 1>(rows, first);
       case 2:
-        return PutPaddedRows<2>(rows, first);
+        return PutPaddedRows<Chunk, 2>(rows, first);
       case 3:
-        return PutPaddedRows<3>(rows, first);
+        return PutPaddedRows<Chunk, 3>(rows, first);
       case 4:
-        return PutPaddedRows<4>(rows, first);
+        return PutPaddedRows<Chunk, 4>(rows, first);
       default:
-        return PutPaddedRows<0>(rows, first);
+        return PutPaddedRows<Chunk, 0>(rows, first);
     }
   };
   if (rows.size() == 1) encoded[0] = Encode(rows[0] + first);
@@ -171,6 +189,9 @@ size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& va
     char* const start = Reserve(at, 2 * value.size() + 1);
     return at + (WriteBytes(value.pointer<char>(), value.size(), start) - start);
   }
+  if (type.is_optional())
+    return value.is_absent() ? PutByte(at, false) : Put(PutByte(at, true), type.plain(), value);
+  if (type.kind == kNumber || type.kind == kVerbatim) return PutRanked(at, type, value);
   if (type.kind == kMap) return PutMap(at, type, value);
   if (type.kind == kTuple) {
     const Value* field_value = value.fields();
@@ -178,11 +199,25 @@ size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& va
     return at;
   }
   const SzlType& element = type.fields[0].type;
-  const bool scalars = element.kind < kString;
+  const bool scalars = IsScalar(element);
   for (size_t i = 0; i < value.size(); ++i) {
     at = Put(PutByte(at, true), element, scalars ? Value{value.scalars()[i]} : value.elements()[i]);
   }
   return PutByte(at, false);
+}
+
+size_t LeafEncoder::PutRanked(size_t at, const SzlType& type, const Value& value) {
+  scratch_.clear();
+  SzlEncoder out(scratch_);
+  if (type.kind == kNumber) {
+    PutNumber(Number(value), out);
+  } else if (const std::optional<Packed> digits = PackDigits(value.text())) {
+    return at + digits->Store(Reserve(at, sizeof digits->bits));
+  } else {
+    out.PutVerbatim(value.text());
+  }
+  CopyText(scratch_, Reserve(at, scratch_.size()));
+  return at + scratch_.size();
 }
 
 size_t LeafEncoder::PutMap(size_t at, const SzlType& type, const Value& map) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -35,12 +36,14 @@ class LeafEncoder {
   // Each writes at offset `at` of the buffer, and returns the offset after.
   size_t Put(size_t at, const SzlType& type, const Value& value);
   size_t PutComposite(size_t at, const SzlType& type, const Value& value);
+  // For a number or a verbatim.
+  size_t PutRanked(size_t at, const SzlType& type, const Value& value);
   size_t PutMap(size_t at, const SzlType& type, const Value& map);
   size_t PutByte(size_t at, char byte);
 
   // Fills `encoded_`, and returns the size of all. `kLeaves` is how many each row has, or 0 for any
   // number.
-  template <size_t kLeaves>
+  template <class Chunk, size_t kLeaves>
   size_t PutPaddedRows(std::span<const Value* const> rows, size_t first);
   // As Put, but returns the address after, with `room` beyond it.
   char* PutUnusual(size_t at, const SzlType& type, const Value& value, size_t room);
@@ -48,6 +51,7 @@ class LeafEncoder {
 
   std::vector<SzlType> types_;
   std::vector<char> buffer_;
+  std::string scratch_;
   std::vector<std::string_view> encoded_;
 };
 

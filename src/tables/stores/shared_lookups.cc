@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "tables/type_rules.h"
+
 namespace szl {
 namespace {
 
@@ -15,8 +17,12 @@ constexpr size_t kOffersInTrial = 4;
 }  // namespace
 
 SharedLookups::SharedLookups(std::span<const SzlType> leaves) {
-  for (const SzlType& leaf : leaves)
-    columns_.push_back({.size_mask = leaf.kind >= SzlType::Kind::kString ? UINT32_MAX : 0U});
+  for (const SzlType& leaf : leaves) {
+    const bool is_text = IsText(leaf.plain());
+    uint64_t extent_mask = (is_text ? UINT32_MAX : 0) | (leaf.is_optional() ? Value::kAbsent : 0);
+    if (leaf.plain().kind == SzlType::Kind::kNumber) extent_mask = UINT64_MAX;
+    columns_.push_back({is_text, extent_mask});
+  }
 }
 
 void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, const SlotTable& table,
@@ -29,12 +35,12 @@ void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, cons
   const BlockText text = block;  // A copy, which no store can change.
   const Value* leaf = batch.leaves;
   for (Column& column : columns_) {
-    const bool is_text = column.size_mask != 0;
+    const bool is_text = column.is_text;
     for (size_t i = 0; i < count; ++i) {
       const Value& value = leaf[i * stride];
       if (is_text && !text.Holds(value.pointer<char>()) && value.size() != 0) return;
       column.words[i] = value.word;
-      column.sizes[i] = value.extent;
+      column.extents[i] = value.extent;
     }
     ++leaf;
   }
@@ -57,7 +63,7 @@ bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
     for (size_t i = 0; i < batch.count; ++i) {
       const Value& value = leaf[i * batch.stride];
       difference |=
-          (value.word ^ column.words[i]) | ((value.extent ^ column.sizes[i]) & column.size_mask);
+          (value.word ^ column.words[i]) | ((value.extent ^ column.extents[i]) & column.extent_mask);
     }
     ++leaf;
   }

@@ -38,9 +38,10 @@ class SharedLookups {
  private:
   // Text is known by its address and size, so it must lie in the block.
   struct Column {
-    uint64_t size_mask;
+    bool is_text;
+    uint64_t extent_mask;  // The bits of an extent that tell two values apart.
     std::array<uint64_t, EmitBatch::kMaxCount> words;
-    std::array<uint32_t, EmitBatch::kMaxCount> sizes;
+    std::array<uint64_t, EmitBatch::kMaxCount> extents;
   };
 
   std::vector<Column> columns_;

@@ -35,6 +35,8 @@ struct ShortKey {
   explicit ShortKey(const Packed& bytes)
       : first(static_cast<uint64_t>(bytes.bits)),
         second(static_cast<uint64_t>(bytes.bits >> 64) | (bytes.size + 1) << kTagShift) {}
+  explicit ShortKey(std::string_view key)
+      : ShortKey(Packed{LoadShort(key.data(), key.size()), key.size()}) {}
 
   // `key` is followed by readable bytes, up to 16 in all. All long keys give one ShortKey, which no
   // slot holds.
@@ -89,6 +91,10 @@ class Slot {
   uint64_t* words() const { return words_; }
   uint64_t* payload() const { return words_ + kKeyWords; }
 
+  void SetShortKey(ShortKey key) const {
+    words_[0] = key.first;
+    words_[1] = key.second;
+  }
   // `copy` is the key's size, as a word, and then its bytes.
   void SetLongKey(const char* copy, uint64_t hash) const {
     words_[0] = hash;

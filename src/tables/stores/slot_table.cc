@@ -154,7 +154,7 @@ void SlotTable::KeepOnly(std::span<const Slot> kept) {
   }
 }
 
-void SlotTable::Sort() {
+void SlotTable::Sort(const KeyRewriter& rewrite) {
   if (is_sorted_) return;
   // Every slot is copied, since a branch on whether it is empty could not be predicted.
   uint64_t* end = words_.get();
@@ -164,7 +164,21 @@ void SlotTable::Sort() {
     end += slot.is_empty() ? 0 : stride_;
   }
   is_sorted_ = true;
+  if (rewrite) RewriteKeys(rewrite);
   SortSlots(words_.get(), size_, stride_);
+}
+
+void SlotTable::RewriteKeys(const KeyRewriter& rewrite) {
+  for (size_t at = 0; at < size_; ++at) {
+    const std::string_view former = SortedKey(at);
+    const std::string_view key = rewrite(former);
+    if (key.data() == former.data() || key == former) continue;
+    if (key.size() > ShortKey::kMaxSize) {
+      (*this)[at].SetLongKey(CopyKey(key), /*hash=*/0);
+    } else {
+      (*this)[at].SetShortKey(ShortKey(key));
+    }
+  }
 }
 
 void SlotTable::Clear() { *this = SlotTable(stride_ - Slot::kKeyWords, packing_); }
@@ -208,8 +222,7 @@ inline Slot SlotTable::Claim(Slot empty, uint64_t hash) {
 
 uint64_t* SlotTable::AddShort(Slot empty, ShortKey key) {
   const Slot slot = Claim(empty, key.Hash());
-  slot.words()[0] = key.first;
-  slot.words()[1] = key.second;
+  slot.SetShortKey(key);
   return slot.payload();
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -42,7 +43,7 @@ class SlotTable {
   // The keys must all be of one type, so that none is a prefix of another.
   Found FindOrAdd(std::string_view key) {
     if (key.size() > ShortKey::kMaxSize) return FindOrAddLong(key, HashLong(key));
-    const ShortKey short_key(Packed{LoadShort(key.data(), key.size()), key.size()});
+    const ShortKey short_key(key);
     return FindOrAdd(short_key, short_key.Hash());
   }
 
@@ -114,7 +115,9 @@ class SlotTable {
   void KeepOnly(std::span<const Slot> kept);
 
   // Moves the keys, in order, to the first size() slots. None can be found or added until Clear.
-  void Sort();
+  // `rewrite`, if given, first replaces each key, and must keep different keys different.
+  using KeyRewriter = std::function<std::string_view(std::string_view key)>;
+  void Sort(const KeyRewriter& rewrite = nullptr);
   Slot operator[](size_t at) const { return Slot(words_.get() + at * stride_); }
   // Of a sorted table. Keys are read in order, but the long ones lie as they came: this looks
   // ahead.
@@ -179,6 +182,7 @@ class SlotTable {
   Slot Claim(Slot empty, uint64_t hash);
   uint64_t* AddShort(Slot empty, ShortKey key);
   uint64_t* AddLong(Slot empty, std::string_view key, uint64_t hash);
+  void RewriteKeys(const KeyRewriter& rewrite);
   const char* CopyKey(std::string_view key);
 
   Words words_;
