@@ -21,6 +21,8 @@ namespace sawzall {
 //
 // kIndex is left out if the table has no indices, and kWeight follows kElement if it has a weight.
 // The length counts indices, fields, elements or entries. Views last only as long as the call.
+// An optional comes as an array of at most one element, a number as an int or a float, a verbatim
+// as bytes, and a duration as an int of nanoseconds.
 class SZL_EXPORT Emitter {
  public:
   enum class Group : uint8_t { kEmit, kIndex, kElement, kWeight, kArray, kMap, kTuple };

@@ -5,8 +5,10 @@
 
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "sawzall/szl_emitter.h"
 #include "tables/stores/leaf_encoder.h"
+#include "tables/type_rules.h"
 
 namespace szl {
 namespace {
@@ -61,12 +63,29 @@ class CallingSink final : public Sink {
       case SzlType::Kind::kArray: return PutArray(type.fields[0].type, value);
       case SzlType::Kind::kMap: return PutMap(type, value);
       case SzlType::Kind::kTuple: return PutTuple(type, value);
+      case SzlType::Kind::kOptional: return PutOptional(type.plain(), value);
+      case SzlType::Kind::kNumber: return PutNumber(Number(value));
+      case SzlType::Kind::kVerbatim: return emitter_->PutBytes(value.text());
+      case SzlType::Kind::kDuration: return emitter_->PutInt(value.as_int());
     }
     // clang-format on
   }
 
+  void PutOptional(const SzlType& held, const Value& value) {
+    const size_t count = value.is_absent() ? 0 : 1;
+    emitter_->Begin(Group::kArray, count);
+    if (count != 0) Put(held, value);
+    emitter_->End(Group::kArray, count);
+  }
+
+  void PutNumber(Number number) {
+    if (!number.is_whole()) return emitter_->PutFloat(number.as_float());
+    if (!number.is_int()) throw FatalError{"an Emitter cannot take a whole number of over 64 bits"};
+    emitter_->PutInt(number.as_int());
+  }
+
   void PutArray(const SzlType& element, const Value& array) {
-    const bool is_scalar = element.kind < SzlType::Kind::kString;
+    const bool is_scalar = IsScalar(element);
     emitter_->Begin(Group::kArray, array.size());
     for (size_t i = 0; i < array.size(); ++i) {
       Put(element, is_scalar ? Value{array.scalars()[i]} : array.elements()[i]);

@@ -82,6 +82,10 @@ void DeclareTable(CheckContext& context, const Symbol& table);
 void CheckEmit(CheckContext& context, const ast::Emit& emit, Span span);
 void AppendEmit(CheckContext& context, const Symbol& table, tree::Emit values, Span span);
 
+// table_ranking.cc
+
+void CheckRanking(CheckContext& context, const ast::TableType& syntax, Type& table);
+
 // declaration.cc
 
 void CheckVariableDecl(CheckContext& context, const ast::VariableDecl& declaration, Span span);

@@ -207,6 +207,8 @@ void PutJsonValue(const SzlType& type, SzlDecoder& in, RowText& text) {
       return PutJsonMap(type, in, text);
     case SzlKind::kTuple:
       return PutJsonTuple(type, in, text);
+    default:
+      return in.Fail();
   }
 }
 

@@ -42,6 +42,8 @@ void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text);
     case SzlKind::kMap:
     case SzlKind::kTuple:
       return PutComposite(type, in, text);
+    default:
+      return in.Fail();
   }
 }
 

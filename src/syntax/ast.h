@@ -75,6 +75,25 @@ struct Clause {
   Exprs arguments;
 };
 
+// `sort(column, -column)` or `limit(count, column)`
+struct RankingClause {
+  struct Column {
+    Name name;
+    bool is_descending = false;
+  };
+
+  Span span;
+  const Expr* count = nullptr;
+  std::vector<Column> columns;
+};
+
+// The `percentile(99)` of a group's field `p99: percentile(99) of float`.
+struct Aggregate {
+  Span span;
+  Name name;
+  Exprs parameters;
+};
+
 struct NamedType {
   Path path;
   bool skips_tuples = false;  // Written with a leading dot.
@@ -110,7 +129,10 @@ struct TableType {
   std::vector<Component> indices;
   Component element;
   std::optional<Component> weight;
+  std::vector<Aggregate> aggregates;  // If any: the element is a tuple, with a field for each.
   std::vector<Clause> clauses;
+  std::optional<RankingClause> sort;
+  std::optional<RankingClause> limit;
 };
 
 struct TypeExpr {

@@ -179,10 +179,67 @@ ast::TableType Parser::ParseTableType() {
     ExpectEndOfIndex();
   }
   Expect(kOf);
-  table.element = ParseColumn();
+  table.element = table.kind.text == "group" && AtAggregates()
+                      ? ast::Component{.type = ParseAggregates(table.aggregates)}
+                      : ParseColumn();
   if (Accept(kWeight)) table.weight = ParseColumn();
   while (At(kFile) || At(kProc) || At(kFormat)) table.clauses.push_back(ParseClause());
+  table.sort = ParseRankingClause("sort");
+  table.limit = ParseRankingClause("limit");
+  if (AtWord("sort") && !table.sort) Expected("`;`, since `sort` comes before `limit`");
   return table;
+}
+
+// A plugin's kind may be named `group` too, and hold an ordinary tuple.
+bool Parser::AtAggregates() const {
+  return At(kLeftBrace) && Peek(2).kind == kColon && Peek(3).kind == kIdentifier &&
+         (Peek(4).kind == kOf || Peek(4).kind == kLeftParen);
+}
+
+// Returns the tuple of what the aggregates take.
+const ast::TypeExpr* Parser::ParseAggregates(std::vector<ast::Aggregate>& aggregates) {
+  const Span start = Take().span;
+  const bool is_spread = Peek().starts_line;
+  ast::TupleType tuple;
+  ++indent_;
+  while (!At(kRightBrace)) {
+    if (is_spread) BreakLine();
+    const ast::Name field = ParseMemberName();
+    Expect(kColon);
+    if (!At(kIdentifier)) Expected("an aggregate, such as `sum`");
+    ast::Aggregate aggregate = {.name = ParseName()};
+    if (Accept(kLeftParen)) {
+      aggregate.parameters = ParseExprList();
+      Expect(kRightParen);
+    }
+    aggregate.span = From(aggregate.name.span);
+    aggregates.push_back(std::move(aggregate));
+    Expect(kOf);
+    tuple.members.emplace_back(ast::TupleField{.component = {field, ParseType()}});
+    if (!Accept(kComma) && !At(kRightBrace)) Expected("`,` or `}`");
+  }
+  --indent_;
+  if (is_spread) BreakLine();
+  Take();
+  return NewType(start, std::move(tuple));
+}
+
+std::optional<ast::RankingClause> Parser::ParseRankingClause(std::string_view word) {
+  if (!AtWord(word) || Peek(1).kind != kLeftParen) return std::nullopt;
+  const Span start = Take().span;
+  Take();
+  const bool is_sort = word == "sort";
+  ast::RankingClause clause;
+  if (!is_sort) clause.count = ParseExpr();
+  if (is_sort || Accept(kComma)) {
+    do {
+      const bool is_descending = is_sort && Accept(kMinus);
+      clause.columns.push_back({ParseMemberName(), is_descending});
+    } while (Accept(kComma));
+  }
+  Expect(kRightParen);
+  clause.span = From(start);
+  return clause;
 }
 
 ast::Clause Parser::ParseClause() {

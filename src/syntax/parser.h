@@ -100,7 +100,10 @@ class Parser {
   ast::FunctionType ParseFunctionType();
   ast::Signature ParseSignature();
   ast::TableType ParseTableType();
+  bool AtAggregates() const;
+  const ast::TypeExpr* ParseAggregates(std::vector<ast::Aggregate>& aggregates);
   ast::Clause ParseClause();
+  std::optional<ast::RankingClause> ParseRankingClause(std::string_view word);
   ast::TypeDecl ParseTypeDecl();
   ast::VariableDecl ParseVariableDecl();
 

@@ -11,7 +11,10 @@ namespace szl {
 namespace {
 
 // In the order of SzlType::Kind.
-constexpr Kind kCompilerKinds[] = {Kind::kBool, Kind::kInt, Kind::kUint, Kind::kFloat, Kind::kTime, Kind::kFingerprint, Kind::kString, Kind::kBytes, Kind::kArray, Kind::kMap, Kind::kTuple, Kind::kOptional, Kind::kNumber, Kind::kVerbatim, Kind::kDuration};
+constexpr Kind kCompilerKinds[] = {
+    Kind::kBool,        Kind::kInt,      Kind::kUint,   Kind::kFloat,    Kind::kTime,
+    Kind::kFingerprint, Kind::kString,   Kind::kBytes,  Kind::kArray,    Kind::kMap,
+    Kind::kTuple,       Kind::kOptional, Kind::kNumber, Kind::kVerbatim, Kind::kDuration};
 
 std::optional<SzlType::Kind> PublicKind(Kind kind) {
   const Kind* found = std::ranges::find(kCompilerKinds, kind);
@@ -70,7 +73,7 @@ Kind CompilerKind(SzlType::Kind kind) { return kCompilerKinds[static_cast<size_t
 Result<SzlType> DescribeValue(const Type& type) { return Unfolder().Unfold(type); }
 
 Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> parameter) {
-  SzlTableType result{.kind = table.table_kind};
+  SzlTableType result{.kind = table.table_kind, .aggregates = table.aggregates};
   const std::optional<SzlTabKind> kind = FindTableKind(table.table_kind);
   if (parameter && kind && kind->has_parameter) {
     SZL_RETURN_IF_ERROR(CheckTableParameter(*parameter));

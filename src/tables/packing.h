@@ -85,7 +85,8 @@ inline __uint128_t LowBytes(size_t count) {
   return LoadWord<__uint128_t>(reinterpret_cast<const char*>(kOnesThenZeros) + 16 - count);
 }
 
-// Whether a value can be kept as an ordered word: an int, uint, float, time, fingerprint or duration.
+// Whether a value can be kept as an ordered word: an int, uint, float, time, fingerprint or
+// duration.
 inline bool HasOrderedWord(const SzlType& type) {
   return (type.kind >= SzlType::Kind::kInt && type.kind <= SzlType::Kind::kFingerprint) ||
          type.kind == SzlType::Kind::kDuration;

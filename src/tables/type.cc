@@ -4,13 +4,16 @@
 
 #include "sawzall/encoding.h"
 #include "tables/type_rules.h"
+#include "types/spelling.h"
 
 namespace sawzall {
 namespace {
 
 using enum SzlType::Kind;
 
-constexpr const char* kKindNames[] = {"bool", "int", "uint", "float", "time", "fingerprint", "string", "bytes", "array", "map", "tuple", "optional", "number", "verbatim", "duration"};
+constexpr const char* kKindNames[] = {"bool",        "int",      "uint",   "float",    "time",
+                                      "fingerprint", "string",   "bytes",  "array",    "map",
+                                      "tuple",       "optional", "number", "verbatim", "duration"};
 
 std::string Spell(const SzlField& field) {
   return (field.name.empty() ? "" : field.name + ": ") + field.type.ToString();
@@ -19,9 +22,9 @@ std::string Spell(const SzlField& field) {
 std::string SpellAggregates(const SzlTableType& table) {
   std::vector<std::string> fields;
   for (const SzlField& field : table.element.type.fields) {
-    const auto& [name, parameters] = table.aggregates[fields.size()];
-    const std::string list = parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", "));
-    fields.push_back(fmt::format("{}: {}{} of {}", field.name, name, list, field.type.ToString()));
+    fields.push_back(fmt::format("{}: {} of {}", field.name,
+                                 szl::SpellAggregate(table.aggregates[fields.size()]),
+                                 field.type.ToString()));
   }
   return fmt::format("{{{}}}", fmt::join(fields, ", "));
 }
@@ -132,7 +135,8 @@ Result<SzlTableType> SzlTableType::Parse(std::string_view bytes) {
   type.element = GetField(in, 0);
   if (in.GetBool()) type.weight = GetField(in, 0);
   while (!in.rest().empty()) type.aggregates.push_back(GetAggregate(in));
-  if (!type.aggregates.empty() && type.aggregates.size() != type.element.type.fields.size()) in.Fail();
+  if (!type.aggregates.empty() && type.aggregates.size() != type.element.type.fields.size())
+    in.Fail();
   if (!in.Finish().ok()) return Status::Error("the stored table type is damaged");
   return type;
 }

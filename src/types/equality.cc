@@ -40,6 +40,7 @@ class Comparison {
     const auto same_type = [&](const Type* x, const Type* y) { return Same(x, y, true); };
     return a.table_kind == b.table_kind && a.table_parameter == b.table_parameter &&
            a.destination == b.destination && a.has_format == b.has_format &&
+           a.aggregates == b.aggregates && a.ranking == b.ranking &&
            std::ranges::equal(a.fields, b.fields, same_field) && same_field(a.element, b.element) &&
            same_type(a.weight.type, b.weight.type) &&
            std::ranges::equal(a.clause_arguments, b.clause_arguments, same_type);

@@ -1,6 +1,7 @@
 #include "types/spelling.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <bit>
@@ -76,16 +77,32 @@ std::string SpellFunction(const Type& function) {
   return "function(" + SpellFields(function) + ")" + (has_result ? ": " + Spell(*result) : "");
 }
 
+std::string SpellAggregates(const Type& table) {
+  std::vector<std::string> fields;
+  for (const Field& field : table.element.type->fields) {
+    fields.push_back(fmt::format("{}: {} of {}", field.name,
+                                 SpellAggregate(table.aggregates[fields.size()]),
+                                 Spell(*field.type)));
+  }
+  return fmt::format("{{{}}}", fmt::join(fields, ", "));
+}
+
 std::string SpellTable(const Type& table) {
   std::string out = "table " + table.table_kind;
   if (!table.table_parameter.empty()) out += "(" + table.table_parameter + ")";
   for (const Field& index : table.fields) out += "[" + SpellComponent(index) + "]";
-  out += " of " + SpellComponent(table.element);
+  out +=
+      " of " + (table.aggregates.empty() ? SpellComponent(table.element) : SpellAggregates(table));
   if (table.weight.type != nullptr) out += " weight " + SpellComponent(table.weight);
   return out + table.table_clauses;
 }
 
 }  // namespace
+
+std::string SpellAggregate(const sawzall::SzlAggregate& aggregate) {
+  if (aggregate.parameters.empty()) return aggregate.name;
+  return fmt::format("{}({})", aggregate.name, fmt::join(aggregate.parameters, ", "));
+}
 
 std::string Spell(const Type& type) { return type.name.empty() ? SpellExpanded(type) : type.name; }
 

@@ -9,6 +9,7 @@ namespace szl {
 
 // The type as a program would write it, using declared names: what `%T` prints.
 std::string Spell(const Type& type);
+std::string SpellAggregate(const sawzall::SzlAggregate& aggregate);
 
 // With the type's own name replaced by its definition: what `%#T` prints.
 std::string SpellExpanded(const Type& type);

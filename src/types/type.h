@@ -9,7 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "sawzall/type.h"
 #include "types/constant.h"
+#include "types/ranking.h"
 
 namespace szl {
 
@@ -105,6 +107,9 @@ struct Type {
   std::string table_parameter;  // The 10 of `top(10)`: its value if constant, else as written.
   std::string table_clauses;    // As written, each after a space.
   std::vector<const Type*> clause_arguments;  // Of file() or proc(), and then of format().
+  std::vector<sawzall::SzlAggregate>
+      aggregates;  // Of a `group`: one for each field of its element.
+  Ranking ranking;
 
   // Held in one word, and owning nothing.
   bool is_scalar() const { return kind >= Kind::kBool && kind <= Kind::kDuration; }

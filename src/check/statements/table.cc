@@ -1,4 +1,6 @@
 // Table types, table variables and `emit`.
+#include <bit>
+
 #include "check/constructs.h"
 #include "check/walk.h"
 #include "tables/kinds.h"
@@ -52,6 +54,28 @@ const tree::Expr* CheckParameter(CheckContext& context, const ast::Expr& syntax,
     if (!status.ok()) context.Error(syntax.span, "{}", status.message());
   }
   return parameter;
+}
+
+double CheckPercent(CheckContext& context, const ast::Expr& syntax) {
+  Detour detour(context);
+  detour.EnterStaticInitializer();
+  const tree::Expr* value = CheckExpr(context, syntax);
+  if (const Constant* constant = ConstantOf(value)) {
+    if (value->type->kind == Kind::kFloat) return std::bit_cast<double>(constant->bits);
+    if (value->type->kind == Kind::kInt)
+      return static_cast<double>(static_cast<int64_t>(constant->bits));
+  }
+  if (!IsError(value)) context.Error(syntax.span, "this must be a constant int or float");
+  return 0;
+}
+
+void CheckAggregates(CheckContext& context, const ast::TableType& syntax, Type& table) {
+  for (const ast::Aggregate& written : syntax.aggregates) {
+    SzlAggregate& aggregate =
+        table.aggregates.emplace_back(SzlAggregate{std::string(written.name.text)});
+    for (const ast::Expr* parameter : written.parameters)
+      aggregate.parameters.push_back(CheckPercent(context, *parameter));
+  }
 }
 
 std::string SuggestKind(std::string_view name) {
@@ -210,7 +234,10 @@ const Type* ResolveTable(CheckContext& context, const ast::TableType& syntax, Sy
   }
   ResolveColumns(context, syntax, *table);
   if (!fits_kind) return ErrorType();
+  const size_t earlier_errors = context.diagnostics.error_count();
+  CheckAggregates(context, syntax, *table);
   CheckClauses(context, syntax.clauses, *table, code);
+  if (context.diagnostics.error_count() == earlier_errors) CheckRanking(context, syntax, *table);
   NoteFlattenedColumns(context, syntax, *table);
   return table;
 }

@@ -62,8 +62,8 @@ bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
     if (leaf->word != column.words[0]) return false;
     for (size_t i = 0; i < batch.count; ++i) {
       const Value& value = leaf[i * batch.stride];
-      difference |=
-          (value.word ^ column.words[i]) | ((value.extent ^ column.extents[i]) & column.extent_mask);
+      difference |= (value.word ^ column.words[i]) |
+                    ((value.extent ^ column.extents[i]) & column.extent_mask);
     }
     ++leaf;
   }
