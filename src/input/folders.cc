@@ -1,9 +1,13 @@
 #include "input/folders.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <filesystem>
+#include <set>
 
 #include "os/file.h"
 #include "os/standard_streams.h"
@@ -15,8 +19,33 @@ namespace fs = std::filesystem;
 
 constexpr const char* kArchiveNames[] = {"*.zip", "*.tgz", "*.tar", "*.tar[.*]*"};
 
-bool IsHiddenName(std::string_view name) {
-  return (name.starts_with('.') && name != "." && name != "..") || name.starts_with('_');
+// What Hadoop, Spark, Hive, Impala and macOS leave beside data. cluster/common/FileChoice.java has
+// the same list.
+constexpr const char* kMarkers[] = {"_SUCCESS",
+                                    "_SUCCESS.*",
+                                    "_temporary",
+                                    "_metadata",
+                                    "_common_metadata",
+                                    "_spark_metadata",
+                                    "_delta_log",
+                                    "_started_[0-9]*",
+                                    "_committed_[0-9]*",
+                                    "_committed_vacuum*",
+                                    "_tmp.*",
+                                    "_task_tmp.*",
+                                    "_orc_acid_version",
+                                    "_metadata_acid",
+                                    "_impala_insert_staging",
+                                    "_symlink_format_manifest",
+                                    "__magic*",
+                                    "__MACOSX",
+                                    "*_$folder$"};
+
+bool IsHiddenOrMarker(const std::string& name) {
+  if (name.starts_with('.')) return name != "." && name != "..";
+  return (name.starts_with('_') || name.ends_with('$')) &&
+         std::ranges::any_of(
+             kMarkers, [&](const char* marker) { return fnmatch(marker, name.c_str(), 0) == 0; });
 }
 
 std::string Tidied(std::string_view path) {
@@ -40,10 +69,10 @@ class FileChoice {
   // It looks at the last name alone.
   bool PassesOver(const fs::path& path) const {
     const auto reveals = [&](const std::string& pattern) {
-      return IsHiddenName(pattern) && Matches(pattern, path);
+      return (pattern.starts_with('.') || pattern.starts_with('_')) && Matches(pattern, path);
     };
     return Excludes(path) ||
-           (IsHiddenName(path.filename().native()) && std::ranges::none_of(include_, reveals));
+           (IsHiddenOrMarker(path.filename()) && std::ranges::none_of(include_, reveals));
   }
 
  private:
@@ -66,42 +95,103 @@ class FileChoice {
   std::vector<std::string> exclude_;
 };
 
-// Files and folders may vanish meanwhile, as when a log is rotated.
-Status AddFolder(const fs::path& root, const fs::path& folder, const FileChoice& choice,
-                 std::vector<std::string>& files) {
-  const FileInfo output = InfoOf(StandardStream::kOutput);
-  const auto is_output = [&](const fs::path& file) {
-    const Result<FileInfo> info = output.is_regular() ? InfoOf(file) : FileInfo();
-    return info.ok() && info->is_regular() && info->identity == output.identity;
-  };
-  std::vector<fs::path> subfolders;
-  std::error_code error;
-  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const fs::path path = it->path().lexically_relative(root);
-    if (const fs::path name = path.filename();
-        (name == "_delta_log" || name == ".hoodie") && !choice.Excludes(path)) {
-      return Error(
-          "{} is a Delta Lake or Hudi table, which keeps files that are no longer part of it; to "
-          "read them all, give --exclude={}",
-          folder.native(), name.native());
+// Finds the wanted files below one folder. Folders that are reached without a link are walked
+// first, so that a file keeps its own name if it has one there.
+class FolderWalk {
+ public:
+  FolderWalk(const std::string& root, const InputOptions& options)
+      : source_(SourceOf(root, options)),
+        root_(root),
+        choice_(root, options.include, options.exclude) {}
+
+  Result<std::vector<ListedFile>> Run(const FileInfo& root) {
+    pending_.push_back({"", root.identity, /*is_linked=*/false});
+    while (!pending_.empty()) {
+      const Folder folder = std::move(pending_.front());
+      pending_.pop_front();
+      if (visited_.insert(folder.identity).second) SZL_RETURN_IF_ERROR(Visit(folder));
     }
-    if (choice.PassesOver(path)) continue;
-    std::error_code unknown;
-    if (it->is_directory(unknown)) {
-      if (!it->is_symlink(unknown)) subfolders.push_back(it->path());
-    } else if (!choice.Includes(path)) {
-      continue;
-    } else if (unknown && unknown != std::errc::no_such_file_or_directory) {
-      return Error("cannot read {}: {}", it->path().native(), unknown.message());
-    } else if (it->is_regular_file(unknown) && !is_output(it->path())) {
-      files.push_back(it->path());
-    }
+    std::ranges::sort(files_, {}, &ListedFile::path);
+    return std::move(files_);
   }
-  if (error && error != std::errc::no_such_file_or_directory)
-    return Error("cannot read {}: {}", folder.native(), error.message());
-  for (const fs::path& subfolder : subfolders)
-    SZL_RETURN_IF_ERROR(AddFolder(root, subfolder, choice, files));
-  return {};
+
+ private:
+  struct Folder {
+    fs::path path;  // From the root.
+    FileIdentity identity;
+    bool is_linked = false;
+  };
+
+  Status Visit(const Folder& folder) {
+    const fs::path whole = folder.path.empty() ? root_ : root_ / folder.path;
+    SZL_ASSIGN_OR_RETURN(std::vector<FolderEntry> entries, source_.List(whole));
+    std::ranges::sort(entries, {}, &FolderEntry::name);
+    for (const FolderEntry& entry : entries) {
+      const fs::path path = folder.path / entry.name;
+      if ((entry.name == "_delta_log" || entry.name == ".hoodie") && !choice_.Excludes(path)) {
+        return Error(
+            "{} is a Delta Lake or Hudi table, which keeps files that are no longer part of it; to "
+            "read them all, give --exclude={}",
+            whole.native(), entry.name);
+      }
+      if (choice_.PassesOver(path)) continue;
+      const bool is_linked = folder.is_linked || entry.is_link;
+      if (entry.info.ok() && entry.info->type == FileInfo::Type::kFolder) {
+        if (entry.is_link && LeadsUp(root_ / path, whole)) continue;
+        pending_.insert(entry.is_link ? pending_.end() : pending_.begin(),
+                        {path, entry.info->identity, is_linked});
+      } else if (choice_.Includes(path)) {
+        SZL_RETURN_IF_ERROR(entry.info.status());
+        const bool is_output = output_.is_regular() && entry.info->identity == output_.identity;
+        if (entry.info->is_regular() && !is_output)
+          files_.push_back({root_ / path, *entry.info, is_linked});
+      }
+    }
+    return {};
+  }
+
+  // A link to a folder that holds the link, or holds the root, is a loop.
+  bool LeadsUp(const fs::path& link, const fs::path& folder) const {
+    const std::string target = fs::path(source_.Resolve(link)) / "";
+    return std::ranges::any_of(std::array{folder, root_}, [&](const fs::path& below) {
+      return (source_.Resolve(below) + '/').starts_with(target);
+    });
+  }
+
+  const Source& source_;
+  const fs::path root_;
+  const FileChoice choice_;
+  const FileInfo output_ = InfoOf(StandardStream::kOutput);
+  std::deque<Folder> pending_;
+  std::set<FileIdentity> visited_;
+  std::vector<ListedFile> files_;
+};
+
+// Keeps one name of each file: the first that is no link, or else the first. A path that is given
+// twice in the same spelling is meant twice.
+void DropOtherNames(std::vector<ListedFile>& files, std::span<const std::string> paths) {
+  const auto can_repeat = [](const ListedFile& file) {
+    return !file.info.is_regular() || file.path == kStandardInputPath;
+  };
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, size_t> chosen;
+  const auto key = [](const ListedFile& file) {
+    return std::pair(file.info.identity.device, file.info.identity.inode);
+  };
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (can_repeat(files[i])) continue;
+    size_t& best = chosen.try_emplace(key(files[i]), i).first->second;
+    if (files[best].is_linked && !files[i].is_linked) best = i;
+  }
+  if (chosen.size() == files.size()) return;
+  std::vector<ListedFile> kept;
+  for (size_t i = 0; i < files.size(); ++i) {
+    const ListedFile& file = files[i];
+    const ListedFile& best = can_repeat(file) ? file : files[chosen[key(file)]];
+    const bool is_repeat =
+        file.root != best.root && paths[file.root] == paths[best.root] && file.path == best.path;
+    if (&file == &best || is_repeat) kept.push_back(file);
+  }
+  files = std::move(kept);
 }
 
 }  // namespace
@@ -129,27 +219,37 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
   return choice.Includes(path);
 }
 
-Result<std::vector<std::string>> ExpandFolders(std::span<const std::string> paths,
-                                               const InputOptions& options, bool may_be_empty) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    const Result<FileInfo> info = InfoOf(path);
+Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
+                                           const InputOptions& options, bool may_be_empty) {
+  std::vector<ListedFile> files;
+  for (size_t root = 0; root < paths.size(); ++root) {
+    const std::string& path = paths[root];
+    const Result<FileInfo> info = SourceOf(path, options).Stat(path);
     if (path == kStandardInputPath || !info.ok() || info->type != FileInfo::Type::kFolder) {
-      files.push_back(path);
+      files.push_back({.path = path, .info = info.ok() ? *info : FileInfo(), .root = root});
       continue;
     }
-    const size_t earlier = files.size();
-    SZL_RETURN_IF_ERROR(AddFolder(path, path, {path, options.include, options.exclude}, files));
-    std::sort(files.begin() + static_cast<ptrdiff_t>(earlier), files.end());
-    if (files.size() == earlier && !may_be_empty) {
+    SZL_ASSIGN_OR_RETURN(std::vector<ListedFile> found, FolderWalk(path, options).Run(*info));
+    if (found.empty() && !may_be_empty) {
       const bool is_filtered = !options.include.empty() || !options.exclude.empty();
       return Error("the directory {} has no files to read{}", path,
                    is_filtered ? " that suit --include and --exclude" : "");
     }
+    for (ListedFile& file : found) files.emplace_back(std::move(file)).root = root;
   }
+  DropOtherNames(files, paths);
   if (files.size() >= kMaxInputFiles)
     return Error("there are more than the limit of {} input files", kMaxInputFiles - 1);
   return files;
+}
+
+Result<std::vector<std::string>> ExpandFolders(std::span<const std::string> paths,
+                                               const InputOptions& options, bool may_be_empty) {
+  SZL_ASSIGN_OR_RETURN(std::vector<ListedFile> files, ListInputs(paths, options, may_be_empty));
+  std::vector<std::string> names;
+  names.reserve(files.size());
+  for (ListedFile& file : files) names.push_back(std::move(file.path));
+  return names;
 }
 
 }  // namespace szl

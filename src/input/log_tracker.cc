@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ctime>
 
 #include "input/folders.h"
 
@@ -14,22 +15,39 @@ constexpr size_t kMostFilesKeptOpen = 64;
 // A program may write to its log for a while after that has been renamed.
 constexpr std::chrono::minutes kRenamedPatience(5);
 
-// The ends of a compressed or columnar file hold checksums or statistics of all of it.
-Result<uint64_t> HashOfStoredFile(const File& file, uint64_t size, const InputOptions& options) {
-  const uint64_t end =
-      std::min<uint64_t>(size, options.format->is_whole_file ? options.max_record_size : 4096);
-  SZL_ASSIGN_OR_RETURN(const std::string first, file.ReadAt(0, end));
-  const uint64_t rest = std::min(end, size - end);
-  SZL_ASSIGN_OR_RETURN(const std::string last, file.ReadAt(size - rest, rest));
-  return HashOfSample(first + last + std::to_string(size));
+bool IsFresh(const FileInfo& info) {
+  constexpr int64_t kQuietSeconds = 2;
+  return std::time(nullptr) - info.modified / 1'000'000'000 < kQuietSeconds;
 }
 
-Result<std::shared_ptr<FileReader>> OpenLog(const std::string& path, const File& file,
-                                            const InputOptions& options) {
-  auto reader = std::make_shared<FileReader>(path, options);
-  SZL_ASSIGN_OR_RETURN(File shared, file.Share());
-  reader->OpenTracked(std::move(shared));
-  return reader;
+// The ends of a compressed or columnar file hold checksums or statistics of all of it.
+Result<uint64_t> HashOfStoredFile(const StoredFile& file, uint64_t size,
+                                  const InputOptions& options) {
+  const uint64_t end =
+      std::min<uint64_t>(size, options.format->is_whole_file ? options.max_record_size : 4096);
+  const uint64_t rest = std::min(end, size - end);
+  std::string ends(end + rest, '\0');
+  SZL_RETURN_IF_ERROR(file.ReadAt(0, std::span(ends).first(end)).status());
+  SZL_RETURN_IF_ERROR(file.ReadAt(size - rest, std::span(ends).last(rest)).status());
+  return HashOfSample(ends + std::to_string(size));
+}
+
+enum class ResumeMatch : uint8_t { kSame, kEarlierCopy, kOther };
+
+Result<ResumeMatch> ResumeAt(LogReader& log, ReadPosition position) {
+  for (const ReadPosition::Sample& sample : position.AllSamples()) {
+    SZL_ASSIGN_OR_RETURN(const std::string_view bytes,
+                         log.Peek(sample.end - sample.size, sample.size));
+    if (bytes.size() < sample.size) return ResumeMatch::kEarlierCopy;
+    if (HashOfSample(bytes) != sample.hash) return ResumeMatch::kOther;
+  }
+  auto source = std::make_shared<InputSource>(*log.first_source());
+  source->delimiter = position.source->delimiter;
+  source->columns = position.source->columns;
+  source->column_types = position.source->column_types;
+  position.source = std::move(source);
+  SZL_RETURN_IF_ERROR(log.Select(std::move(position), std::nullopt));
+  return ResumeMatch::kSame;
 }
 
 }  // namespace
@@ -54,7 +72,7 @@ Status LogTracker::Survey() {
     return has_changed;
   };
   for (const std::string& path : files) {
-    const Result<FileInfo> info = InfoOf(path);
+    const Result<FileInfo> info = SourceOf(path, options_).Stat(path);
     if (!info.ok() || !info->is_regular()) continue;
     if (!watched_.contains(info->identity) && std::ranges::count(ignored_, RealPath(path)) != 0)
       continue;
@@ -101,8 +119,24 @@ Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
   return readers;
 }
 
-Status LogTracker::KeepOpen(Watched& watched, const File& file) {
-  SZL_ASSIGN_OR_RETURN(watched.file, file.Share());
+Status LogTracker::Open(Reading& reading, const Watched& watched) const {
+  reading.reader = std::make_shared<FileReader>(watched.path, options_);
+  const bool is_indivisible = options_.format->columnar || options_.format->is_whole_file;
+  if (is_indivisible) reading.reader->set_unstoppable();
+  if (options_.format->columnar) {
+    reading.reader->Open(watched.file);
+    return {};
+  }
+  const Growth quiet = is_indivisible ? Growth::kEnded : Growth::kPaused;
+  reading.growth = IsFresh(watched.info) ? Growth::kActive : quiet;
+  SZL_ASSIGN_OR_RETURN(reading.text, reading.reader->OpenLog(watched.file, reading.growth));
+  if (is_indivisible) return {};
+  SZL_ASSIGN_OR_RETURN(reading.head, reading.text->Peek(0, ReadPosition::kHeadSize));
+  return {};
+}
+
+Status LogTracker::KeepOpen(Watched& watched, std::shared_ptr<StoredFile> file) {
+  watched.file = std::move(file);
   if (paths_.size() <= kMostFilesKeptOpen && std::ranges::count(paths_, watched.path) != 0)
     return {};
   std::erase(kept_open_, watched.info.identity);
@@ -123,28 +157,29 @@ void LogTracker::NoteCopy(const std::string& path, const std::string& original) 
 }
 
 // Leaves the reader after what has been counted of its log. Returns false if it is not to be read.
-Result<bool> LogTracker::FindInLedger(Reading& reading, Watched& watched, const File& file) {
-  using enum FileReader::ResumeMatch;
+Result<bool> LogTracker::FindInLedger(Reading& reading, Watched& watched) {
+  using enum ResumeMatch;
+  const std::string head = reading.head;
   std::optional<size_t> longer;
   bool was_edited = false;
   for (const size_t log : ledger_.Candidates(reading.head)) {
-    SZL_ASSIGN_OR_RETURN(const auto match, reading.reader->ResumeAt(ledger_.logs[log]));
+    SZL_ASSIGN_OR_RETURN(const auto match, ResumeAt(*reading.text, ledger_.logs[log]));
     if (match == kSame) {
       reading.log = log;
       return true;
     }
     if (match == kEarlierCopy) longer = log;
     was_edited |= match == kOther && ledger_.logs[log].source->name == watched.path;
-    SZL_ASSIGN_OR_RETURN(reading.reader, OpenLog(watched.path, file, options_));
-    if (reading.reader->Head() != reading.head) {
+    SZL_RETURN_IF_ERROR(Open(reading, watched));
+    if (reading.head != head) {
       watched.needs_reading = has_backlog_ = true;
       return false;
     }
   }
   // A log is often beside the start of its compressed copy for a moment.
-  if (longer && !(reading.reader->is_decoded() && IsFresh(watched.info))) {
+  if (longer && !(reading.is_decoded() && IsFresh(watched.info))) {
     NoteCopy(watched.path, ledger_.logs[*longer].source->name + " did");
-    if (reading.reader->is_decoded()) ledger_.exhausted.insert(reading.hash);
+    if (reading.is_decoded()) ledger_.exhausted.insert(reading.hash);
   }
   if (!longer && was_edited) {
     notices_.Raise("edited",
@@ -156,11 +191,12 @@ Result<bool> LogTracker::FindInLedger(Reading& reading, Watched& watched, const 
 }
 
 Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
-  std::optional<File> file;
-  if (watched.file) {
-    SZL_ASSIGN_OR_RETURN(file, watched.file->Share());
-  } else {
-    SZL_ASSIGN_OR_RETURN(file, File::OpenIfPresent(watched.path));
+  std::shared_ptr<StoredFile> file = watched.file;
+  if (const Source& source = SourceOf(watched.path, options_); !file) {
+    Result<std::shared_ptr<StoredFile>> opened = source.Open(watched.path);
+    if (opened.ok()) file = *std::move(opened);
+    const Result<FileInfo> now = source.Stat(watched.path);
+    if (!file && now.ok() && now->identity == identity) return opened.status();
   }
   // Since the survey the file may have been renamed, and another given its name.
   if (!file || file->Info().identity != identity) {
@@ -174,11 +210,15 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
   watched.is_closed = ledger_.exhausted.contains(reading.hash);
   if (watched.is_closed && !twin.empty()) NoteCopy(watched.path, twin);
   if (watched.is_closed) return {};
-  SZL_RETURN_IF_ERROR(KeepOpen(watched, *file));
+  SZL_RETURN_IF_ERROR(KeepOpen(watched, file));
   if (watched.info.size == 0) return {};
 
-  SZL_ASSIGN_OR_RETURN(reading.reader, OpenLog(watched.path, *file, options_));
-  reading.head = reading.reader->is_indivisible() ? std::string_view() : reading.reader->Head();
+  SZL_RETURN_IF_ERROR(Open(reading, watched));
+  // The footer of a file of columns is written last.
+  if (!reading.text && !reading.reader->failure().ok() && IsFresh(watched.info)) {
+    watched.needs_reading = watched.is_unfinished = true;
+    return {};
+  }
   const auto is_same_log = [&](const Reading& other) {
     if (other.head.empty() || reading.head.empty()) return other.hash == reading.hash;
     return other.head.starts_with(reading.head) || reading.head.starts_with(other.head);
@@ -190,13 +230,12 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
   }
 
   // A file with no first bytes cannot be identified. Skip it, unless its failure must be reported.
-  if (reading.head.empty() && !reading.reader->is_indivisible() && reading.reader->failure().ok())
-    return {};
+  if (reading.head.empty() && reading.text && !options_.format->is_whole_file) return {};
   if (!reading.head.empty()) {
-    SZL_ASSIGN_OR_RETURN(const bool is_due, FindInLedger(reading, watched, *file));
+    SZL_ASSIGN_OR_RETURN(const bool is_due, FindInLedger(reading, watched));
     if (!is_due) return {};
   }
-  if (reading.log && !reading.reader->is_decoded()) {
+  if (reading.log && !reading.is_decoded()) {
     // A log that has been compressed does not come back.
     const std::string& last_name = ledger_.logs[*reading.log].source->name;
     const bool was_closed = std::ranges::any_of(watched_, [&](const auto& other) {
@@ -208,9 +247,7 @@ Status LogTracker::PlanFile(FileIdentity identity, Watched& watched) {
   // A file has no more records than bytes.
   const uint64_t counted = reading.log ? ledger_.logs[*reading.log].records : 0;
   reading.reader->set_position_base(next_position_ - counted);
-  next_position_ +=
-      uint64_t{1} << (reading.reader->is_decoded() ? 40
-                                                   : std::bit_width(reading.reader->bytes_left()));
+  next_position_ += uint64_t{1} << (reading.is_decoded() ? 40 : std::bit_width(watched.info.size));
   round_.push_back(std::move(reading));
   return {};
 }
@@ -223,12 +260,16 @@ void LogTracker::CommitRound() {
       (reading.log ? ledger_.logs[*reading.log] : ledger_.logs.emplace_back()) = *position;
     }
     Watched& watched = watched_[reading.identity];
-    watched.is_unfinished =
-        reader.was_cut_short() && (reader.is_decoded() || reader.is_indivisible());
-    watched.ends_inside_record = reader.ends_inside_record();
-    if (!reader.is_exhausted()) {
-      watched.needs_reading |= !watched.is_unfinished || !reader.is_decoded();
-    } else if (reader.is_decoded() || reader.is_indivisible()) {
+    const bool is_whole = options_.format->is_whole_file;
+    const bool is_active = reading.growth == Growth::kActive;
+    const bool was_cut_short =
+        reading.text && (reading.text->was_cut_short() || (is_whole && is_active));
+    const bool has_rest = reading.text && reading.text->has_unfinished_record();
+    watched.is_unfinished = was_cut_short && (reading.is_decoded() || is_whole);
+    watched.ends_inside_record = has_rest && !is_active;
+    if (was_cut_short || (has_rest && is_active)) {
+      watched.needs_reading |= !watched.is_unfinished || !reading.is_decoded();
+    } else if (reading.is_decoded() || is_whole) {
       ledger_.exhausted.insert(reading.hash);
       watched.is_closed = true;
     }

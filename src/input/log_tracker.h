@@ -55,12 +55,16 @@ class LogTracker {
 
     // A few that were named, and those that changed last, are kept open, so that they
     // can be finished when they are renamed.
-    std::optional<File> file;
+    std::shared_ptr<StoredFile> file;
     Clock::time_point last_seen;
   };
 
   struct Reading {
+    bool is_decoded() const { return text == nullptr || text->is_decoded(); }
+
     std::shared_ptr<FileReader> reader;
+    LogReader* text = nullptr;  // Null for a file of columns.
+    Growth growth = Growth::kEnded;
     FileIdentity identity;
     std::string head;
     std::optional<size_t> log;  // In the ledger.
@@ -68,9 +72,10 @@ class LogTracker {
   };
 
   Status Survey();
-  Status KeepOpen(Watched& watched, const File& file);
+  Status Open(Reading& reading, const Watched& watched) const;
+  Status KeepOpen(Watched& watched, std::shared_ptr<StoredFile> file);
   void NoteCopy(const std::string& path, const std::string& original);
-  Result<bool> FindInLedger(Reading& reading, Watched& watched, const File& file);
+  Result<bool> FindInLedger(Reading& reading, Watched& watched);
   Status PlanFile(FileIdentity identity, Watched& watched);
 
   const std::vector<std::string> paths_;

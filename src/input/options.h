@@ -5,7 +5,7 @@
 #include <string>
 
 #include "formats/format.h"
-#include "os/file.h"
+#include "input/sources/source.h"
 
 namespace szl {
 
@@ -20,7 +20,15 @@ struct SampledPipe {
   std::string first_bytes;
 };
 
+// What a user says of the files whose history --resume or --follow cannot make out.
+enum class Assumption : uint8_t {
+  kNone,     // The job stops.
+  kNew,      // They are new logs.
+  kCounted,  // They hold lines that have been counted.
+};
+
 struct InputOptions : FormatOptions {
+  std::shared_ptr<const Source> source;  // If set, it keeps all the files, whatever their paths.
   std::shared_ptr<const SampledPipe> sampled_pipe;
   std::shared_ptr<RowStream> row_stream;  // If set, it stands for the job's one path.
 
@@ -35,6 +43,8 @@ struct InputOptions : FormatOptions {
   // For those patterns: the job's paths as they were named, and a cluster task's file.
   std::vector<std::string> roots;
   std::string task_file;
+
+  Assumption assumption = Assumption::kNone;
 
   // Of each file, only the records numbered from `begin_record` up to `end_record` are given out.
   uint64_t begin_record = 0;

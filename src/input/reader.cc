@@ -297,11 +297,14 @@ Status CheckInputOptions(const InputOptions& options) {
   return DecodeCharset(nullptr, options.encoding).status();
 }
 
-Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths) {
+Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths,
+                                              const InputOptions& options) {
   std::optional<uint64_t> total = 0;
   for (const std::string& path : paths) {
-    SZL_ASSIGN_OR_RETURN(const std::optional<uint64_t> size, MeasureFile(path));
-    total = total && size ? std::optional(*total + *size) : std::nullopt;
+    SZL_ASSIGN_OR_RETURN(const FileInfo info, SourceOf(path, options).Stat(path));
+    if (info.type == FileInfo::Type::kFolder)
+      return Error("cannot read {}: it is a directory", path);
+    total = total && info.is_regular() ? std::optional(*total + info.size) : std::nullopt;
   }
   return total;
 }

@@ -26,7 +26,8 @@ Status CheckInputOptions(const InputOptions& options);
 
 // The sum of all blocks' stored_bytes to come, or none if a pipe is among the inputs. Fails for the
 // first that is missing or a directory.
-Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths);
+Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths,
+                                              const InputOptions& options = {});
 
 // Whether a worker may begin on a later file while an earlier one is busy. It is how compressed
 // files are read in parallel, and the price is output that must be held until its turn.

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,16 +44,29 @@ Result<File> OpenPath(const std::string& path, int flags, std::string_view verb)
   return File(descriptor, path);
 }
 
-FileInfo InfoFrom(const struct stat& facts) {
+// Of `path`, or with an empty one of `descriptor`. After nothing, see errno.
+std::optional<FileInfo> Examine(int descriptor, const char* path) {
+  struct statx facts{};
+  if (statx(descriptor, path, descriptor == AT_FDCWD ? 0 : AT_EMPTY_PATH,
+            STATX_BASIC_STATS | STATX_BTIME, &facts) != 0)
+    return std::nullopt;
   using Type = FileInfo::Type;
   Type type = Type::kOther;
-  if (S_ISREG(facts.st_mode)) type = Type::kRegular;
-  if (S_ISDIR(facts.st_mode)) type = Type::kFolder;
-  if (S_ISFIFO(facts.st_mode)) type = Type::kPipe;
-  return {type,
-          static_cast<uint64_t>(facts.st_size),
-          {facts.st_dev, facts.st_ino},
-          facts.st_mtim.tv_sec * 1'000'000'000 + facts.st_mtim.tv_nsec};
+  if (S_ISREG(facts.stx_mode)) type = Type::kRegular;
+  if (S_ISDIR(facts.stx_mode)) type = Type::kFolder;
+  if (S_ISFIFO(facts.stx_mode)) type = Type::kPipe;
+  const auto nanoseconds = [](const statx_timestamp& time) -> int64_t {
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  };
+  return FileInfo{
+      .type = type,
+      .size = facts.stx_size,
+      .identity = {makedev(facts.stx_dev_major, facts.stx_dev_minor), facts.stx_ino},
+      .is_deleted = facts.stx_nlink == 0,
+      .modified = nanoseconds(facts.stx_mtime),
+      .changed = nanoseconds(facts.stx_ctime),
+      .accessed = nanoseconds(facts.stx_atime),
+      .created = (facts.stx_mask & STATX_BTIME) != 0 ? nanoseconds(facts.stx_btime) : 0};
 }
 
 // Returns false if `event`, which may be -1, became readable first.
@@ -99,13 +113,6 @@ File::~File() {
 Result<File> File::Open(const std::string& path) {
   if (path == kStandardInputPath) return Duplicate(STDIN_FILENO, "standard input");
   return OpenPath(path, O_RDONLY, "open");
-}
-
-Result<std::optional<File>> File::OpenIfPresent(const std::string& path) {
-  const int descriptor = OpenDescriptor(path, O_RDONLY);
-  if (descriptor >= 0) return std::optional(File(descriptor, path));
-  if (errno == ENOENT) return std::optional<File>();
-  return SystemError("open", path);
 }
 
 Result<File> File::OpenWithoutWaiting(const std::string& path) {
@@ -173,6 +180,10 @@ void File::Seek(uint64_t offset) const { lseek(descriptor_, static_cast<off_t>(o
 
 void File::EnlargePipe() const { fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20); }
 
+void File::KeepAccessTime() const {
+  fcntl(descriptor_, F_SETFL, fcntl(descriptor_, F_GETFL) | O_NOATIME);
+}
+
 Result<size_t> File::ReadSome(std::span<char> out, const Interrupt* interrupt) {
   const int event = interrupt == nullptr ? -1 : interrupt->event_;
   for (bool must_wait = interrupt != nullptr;; must_wait = true) {
@@ -215,18 +226,13 @@ Status File::Close() {
 }
 
 Result<FileInfo> InfoOf(const std::string& path) {
-  struct stat facts{};
-  const int failure =
-      path == kStandardInputPath ? fstat(STDIN_FILENO, &facts) : stat(path.c_str(), &facts);
-  if (failure != 0) return SystemError("open", path);
-  return InfoFrom(facts);
+  const std::optional<FileInfo> info =
+      path == kStandardInputPath ? Examine(STDIN_FILENO, "") : Examine(AT_FDCWD, path.c_str());
+  if (!info) return SystemError("open", path);
+  return *info;
 }
 
-FileInfo InfoOfDescriptor(int descriptor) {
-  struct stat facts{};
-  fstat(descriptor, &facts);
-  return InfoFrom(facts);
-}
+FileInfo InfoOfDescriptor(int descriptor) { return Examine(descriptor, "").value_or(FileInfo()); }
 
 Result<std::string> ReadFile(const std::string& path, size_t limit) {
   SZL_ASSIGN_OR_RETURN(File file, OpenPath(path, O_RDONLY, "open"));

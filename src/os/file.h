@@ -36,7 +36,13 @@ struct FileInfo {
   Type type = Type::kOther;
   uint64_t size = 0;
   FileIdentity identity;
-  int64_t modified = 0;  // In nanoseconds since 1970.
+  bool is_deleted = false;  // It is open, but has no name left.
+
+  // In nanoseconds since 1970.
+  int64_t modified = 0;  // Its content. Programs such as `touch` and `gzip` can set it.
+  int64_t changed = 0;   // Its content, name or rights. Only the system sets it.
+  int64_t accessed = 0;
+  int64_t created = 0;  // 0 if the file system does not say.
 };
 
 // Follows symbolic links; "-" is standard input.
@@ -76,8 +82,6 @@ class File {
 
   // For reading; "-" is standard input.
   static Result<File> Open(const std::string& path);
-  // The same, but nothing if the path names no file.
-  static Result<std::optional<File>> OpenIfPresent(const std::string& path);
 
   // As Open, but a named pipe's writer is not waited for until ReadSome is given an Interrupt.
   static Result<File> OpenWithoutWaiting(const std::string& path);
@@ -109,6 +113,9 @@ class File {
   bool IsAtStartOfRegularFile() const { return Info().is_regular() && Offset() == 0; }
   // A pipe holds 64 KiB unless asked for more, which keeps its writer and reader in lockstep.
   void EnlargePipe() const;
+
+  // Makes reading leave FileInfo::accessed as it is, if the file's owner is the user.
+  void KeepAccessTime() const;
 
   // Whether a read would return at once, or does so within `timeout`.
   bool AwaitInput(std::chrono::milliseconds timeout) const;

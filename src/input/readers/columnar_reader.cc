@@ -1,0 +1,46 @@
+#include "input/readers/columnar_reader.h"
+
+#include <utility>
+
+namespace szl {
+
+Status ColumnarReader::Open(OpenFile content) {
+  if (state_.options.row_stream) return OpenColumns(nullptr);
+  const InputFile& file = *state_.file;
+  if (file.info().type == FileInfo::Type::kOther) return {};  // Such as /dev/null.
+  if (!content.is_decoded && file.local_file() != nullptr) return OpenColumns(file.local_file());
+  SZL_ASSIGN_OR_RETURN(const File copy,
+                       CopyToTemporaryFile(*content.stream, state_.options.temp_dir));
+  return OpenColumns(&copy);
+}
+
+Status ColumnarReader::OpenColumns(const File* file) {
+  if (file != nullptr) file->Seek(0);
+  SZL_ASSIGN_OR_RETURN(
+      columns_,
+      ColumnarFile::Open(file, {.id = NewSourceId(), .name = state_.path}, state_.options));
+  if (columns_->part_count()) parallel_chunks_ = *columns_->part_count() + 1;
+  return {};
+}
+
+void ColumnarReader::Read(Chunk& chunk) {
+  chunk.error = state_.is_stopped ? Status() : failure_;
+  if (columns_ && !state_.is_stopped) {
+    Result<ColumnarFile::Part> part = columns_->Take(chunk.sequence);
+    if (part.ok()) chunk.rows = *std::move(part);
+    if (!part.ok()) chunk.error = Named(part.status());
+  }
+  chunk.is_end = !chunk.rows;
+  if (parallel_chunks_) return;
+  decoded_bytes_ += state_.options.block_size;
+  if (chunk.is_end && state_.file) chunk.stored_bytes = state_.file->size().value_or(0);
+}
+
+bool ColumnarReader::Assemble(Chunk& chunk, Block& block) {
+  MakeEmpty(chunk, block);
+  block.refill = std::exchange(chunk.rows, nullptr);
+  if (block.refill && !block.refill(block)) block.refill = nullptr;
+  return true;
+}
+
+}  // namespace szl
