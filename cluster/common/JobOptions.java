@@ -42,13 +42,11 @@ final class JobOptions {
       case "input": inputs.add(value); break;
       case "local_result": localResult = value; break;
       case "max_undefs": maxUndefs = Long.parseLong(value); break;
-      
       case "output": output = value; break;
       case "reducers": reducers = Integer.parseInt(value); break;
       case "split_size": splitSize = Long.parseLong(value); break;
       case "splitting": splitting = Splitting.valueOf(value); break;
       case "stats": printStats = Boolean.parseBoolean(value); break;
-      case "whole_files": splitting = Splitting.NONE; break;
       default: throw new IllegalArgumentException(name);
     }
   }

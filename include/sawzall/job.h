@@ -15,13 +15,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sawzall/results.h"
 #include "sawzall/status.h"
 
 namespace szl {
-struct JobAccess;
 struct JobFailure;
 }  // namespace szl
 
@@ -63,8 +63,10 @@ class SZL_EXPORT JobOptions {
 
   // The job then ends only by Finish, Cancel or a failure.
   void set_follow(bool follows);
+  // Reads only what the state in this file has not counted, and updates it, as --resume does.
+  void set_resume(std::string path);
 
-  void set_timezone(std::string zone);  // In place of $SZL_TIMEZONE, or else the default.
+  void set_timezone(std::string zone);  // In place of $SZL_TIMEZONE, or else UTC.
   void set_ignore_undefs(bool ignores);
   void set_max_undefs(uint64_t records);
   void set_seed(uint64_t seed);
@@ -73,8 +75,12 @@ class SZL_EXPORT JobOptions {
   void set_memory_limit(size_t bytes);
   void set_temp_dir(std::string folder);
 
+  // Any option, by the name of its flag and with the text that the flag takes, as in
+  // Set("num_records", "100") or Set("header", "false").
+  Status Set(std::string_view name, std::string_view value);
+
  private:
-  friend struct szl::JobAccess;
+  friend class Job;
   struct State;
   std::unique_ptr<State> state_;
 };
@@ -110,7 +116,7 @@ class SZL_EXPORT JobError {
   const std::string& ToString() const;
 
  private:
-  friend struct szl::JobAccess;
+  friend class Job;
   explicit JobError(std::shared_ptr<const szl::JobFailure> failure)
       : failure_(std::move(failure)) {}
   std::shared_ptr<const szl::JobFailure> failure_;
@@ -158,9 +164,7 @@ class SZL_EXPORT Job {
   std::vector<std::string> warnings() const;
 
  private:
-  friend struct szl::JobAccess;
   struct State;
-  explicit Job(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
 

@@ -84,6 +84,10 @@ class SZL_EXPORT Results {
   void set_memory_limit(size_t bytes);    // Half of the machine's by default.
   void set_temp_dir(std::string folder);  // $TMPDIR or /tmp by default.
 
+  // Load and Merge refuse results of different queries, of different zones, or of an input that has
+  // been counted already. This lets them through, as --force does.
+  void set_force(bool forces);
+
   // The next three work on a job's tables as they were before its `finally` blocks, since what
   // those compute cannot be merged. Those of a query are then answered anew, so load many at once.
 

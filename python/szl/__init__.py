@@ -4,8 +4,20 @@
 >>> szl.run("report.szl", "logs/", format="combined")["hits"].rows()
 """
 
+from ._description import Description, Field
 from ._errors import Error, Notice
-from ._jobs import query, run
+from ._jobs import describe, query, run
 from ._results import Results, Table, load
 
-__all__ = ["Error", "Notice", "Results", "Table", "load", "query", "run"]
+__all__ = [
+    "Description",
+    "Error",
+    "Field",
+    "Notice",
+    "Results",
+    "Table",
+    "describe",
+    "load",
+    "query",
+    "run",
+]

@@ -6,26 +6,29 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
 from threading import Thread
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+from ._description import Description, Field
 from ._errors import Error, Notice
 from ._records import Feeder, Record, as_lines, as_recordio, only_bytes
 from ._results import Results, Table
 from .lib import _native
 
 _SECONDS_BETWEEN_REPORTS = 0.5
-_REPEATABLE = ("include", "exclude", "includepath")
-# The native half takes these beside the options, but users give them as arguments.
-_ARGUMENTS = ("program_text", "program_file", "query", "input", "rows", "tables")
+_SECONDS_TO_STOP = 1.0
+# The options that users give as the first argument.
+_ARGUMENTS = ("e", "program", "query")
+_OPTIONS_OF_TEXT = ("format", "csv", "record_start", "encoding", "comment")
 
 Path = str | os.PathLike[str]
-Option = tuple[str, object]
+Options = dict[str, object]
+T = TypeVar("T")
 
 
 class Frame(Protocol):
@@ -48,29 +51,38 @@ def run(program: Path, inputs: Inputs = None, **options: Any) -> Results:
     - Any other iterable, whose items are records as str or bytes. Give `iter(records)` for a list
       of str.
 
-    `options` are the command's flags: format, log_format, record_start, json_root, delimiter,
-    quote, escape, header, encoding, include, exclude, includepath, timezone, ignore_undefs,
-    max_undefs, seed, restrict, threads, memory_limit (in MB) and temp_dir. `set` maps the names of
-    statics to their values. `progress` says whether a long job shows how far it is; by default it
-    does so on a terminal and in a notebook.
+    `options` are the command's flags, such as `format="csv"`, `header=False` or `resume=path`. One
+    that can be repeated takes a list. `set` maps the names of statics to their values. `progress`
+    says whether a long job shows how far it is; by default it does so on a terminal and in a
+    notebook.
 
     Raises `Error` if the job fails. Other threads run meanwhile, and Ctrl-C stops it.
     """
     # Source text has a `;`, a `}` or a line end, and a path normally has none.
     is_text = isinstance(program, str) and any(mark in program for mark in ";}\n")
-    source = ("program_text", program) if is_text else ("program_file", os.fspath(program))
-    return _run_job(source, inputs, options)
+    return _run_job({"e" if is_text else "program": os.fspath(program)}, inputs, options)
 
 
 def query(text: str, inputs: Inputs, **options: Any) -> Table:
-    """Answers `AGGREGATES [by KEYS] [where CONDITION]`, finding the format and fields by itself.
+    """Answers a query, finding the format and fields by itself. The rest is as for `run`.
 
-    The rest is as for `run`. The option `pattern` takes the fields from its named groups.
+    The option `pattern` takes the fields from its named groups. `since` and `until` take a str, a
+    datetime, or a timedelta that says how long ago.
     """
     if inputs is None or isinstance(inputs, Results):
         raise TypeError("a query needs files or records to read")
-    (answer,) = _run_job(("query", text), inputs, options).values()
+    (answer,) = _run_job({"query": text}, inputs, options).values()
     return answer
+
+
+def describe(inputs: Inputs, **options: Any) -> Description:
+    """Finds the format and fields of `inputs` from a sample. The arguments are as for `query`."""
+    if inputs is None or isinstance(inputs, Results):
+        raise TypeError("there are no files or records to describe")
+    flags = _flags(options)
+    with _opened(inputs, flags, is_text=True) as source:
+        format_name, fields, text = _outcome(_in_background(_native.describe, flags, source))
+    return Description(format_name, [Field(*field) for field in fields], text)
 
 
 def _as_setting(value: object) -> str:
@@ -83,111 +95,126 @@ def _as_setting(value: object) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _flags(options: Mapping[str, Any]) -> Iterator[Option]:
+def _as_flag(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_as_flag(each) for each in value]
+    if isinstance(value, timedelta):
+        return f"{value // timedelta(milliseconds=1)}ms"
+    if isinstance(value, date):
+        return value.isoformat()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _flags(options: Mapping[str, Any]) -> Options:
+    flags: Options = {}
     for name, value in options.items():
         if name in _ARGUMENTS:
             raise TypeError(f"there is no option `{name}`")
         if name == "set":
-            yield from (("set", (key, _as_setting(each))) for key, each in (value or {}).items())
+            flags[name] = [f"{key}={_as_setting(each)}" for key, each in (value or {}).items()]
         elif value is not None:
-            is_several = name in _REPEATABLE and isinstance(value, list | tuple)
-            for each in value if is_several else [value]:
-                yield name, os.fspath(each) if isinstance(each, os.PathLike) else each
+            flags["szl_includepath" if name == "includepath" else name] = _as_flag(value)
+    return flags
 
 
-def _noting_paths(records: Iterable[Record], notices: list[str]) -> Iterator[Record]:
-    """Paths in a set or from a generator are taken for records, which is easily overlooked."""
+def _refusing_paths(records: Iterable[Record]) -> Iterator[Record]:
+    """Paths in a set or from a generator, such as `glob.iglob`, would be counted as records."""
     rest = iter(records)
     for first in rest:
         if isinstance(first, str) and os.path.isfile(first):
-            notices.append(f"{first!r} was taken as a record; to read files, give them in a list")
+            raise TypeError(
+                f"{first!r} names a file; give files in a list, or give such a record as bytes"
+            )
         yield first
         yield from rest
 
 
-def _feed(
-    inputs: Any, is_query: bool, options: Mapping[str, Any], notices: list[str]
-) -> tuple[Feeder, list[Option]]:
+def _feeder_of(inputs: Any, flags: Options, is_text: bool) -> Feeder:
+    """Sets the format in `flags`, if the records must be framed."""
     if hasattr(inputs, "read") and isinstance(inputs.read(0), bytes):
-        return Feeder(iter(partial(inputs.read, 1 << 16), b"")), []
-    records = _noting_paths(only_bytes(inputs) if options.get("encoding") else inputs, notices)
-    if is_query or any(options.get(name) for name in ("format", "record_start", "encoding")):
-        return Feeder(as_lines(records)), []
-    return Feeder(as_recordio(records)), [("format", "recordio")]
+        return Feeder(iter(partial(inputs.read, 1 << 16), b""))
+    records = _refusing_paths(only_bytes(inputs) if flags.get("encoding") else inputs)
+    if is_text or any(flags.get(name) for name in _OPTIONS_OF_TEXT):
+        return Feeder(as_lines(records))
+    flags["format"] = "recordio"
+    return Feeder(as_recordio(records))
 
 
-def _run_job(source: Option, inputs: Any, options: dict[str, Any]) -> Results:
-    shows_progress = options.pop("progress", sys.stderr.isatty() or "ipykernel" in sys.modules)
-    settings = [source, *_flags(options)]
-    feeder = None
-    notices: list[str] = []
-    if isinstance(inputs, str | os.PathLike):
-        inputs = [inputs]
+@contextmanager
+def _opened(inputs: Any, flags: Options, is_text: bool) -> Iterator[object]:
+    """Gives the inputs as the native half takes them: paths, an Arrow stream or results."""
     # A frame of pandas has an attribute for each of its columns, so ask the type.
     if hasattr(type(inputs), "scanner"):
         inputs = inputs.scanner()
     if hasattr(inputs, "to_reader") and not hasattr(inputs, "__arrow_c_stream__"):
         inputs = inputs.to_reader()
-    with ExitStack() as stack:
-        if isinstance(inputs, Results):
-            settings.append(("tables", inputs._results))
-        elif isinstance(inputs, Mapping) or type(inputs).__name__ == "LazyFrame":
-            raise TypeError(f"a {type(inputs).__name__} is no input; give a data frame")
-        elif hasattr(inputs, "__arrow_c_stream__"):
-            settings.append(("rows", inputs.__arrow_c_stream__()))
-        elif isinstance(inputs, list | tuple) and inputs and not isinstance(inputs[0], bytes):
-            settings += [("input", os.fspath(path)) for path in inputs]
-        elif inputs is not None:
-            if isinstance(inputs, list | tuple) and not inputs:
-                notices.append("the list of inputs is empty")
-            feeder, framing = _feed(inputs, source[0] == "query", options, notices)
-            stack.callback(feeder.close)
-            settings += [*framing, ("input", feeder.path)]
+    if inputs is None:
+        yield []
+    elif isinstance(inputs, str | os.PathLike):
+        yield [os.fspath(inputs)]
+    elif isinstance(inputs, Results):
+        yield inputs._results
+    elif isinstance(inputs, Mapping) or type(inputs).__name__ == "LazyFrame":
+        raise TypeError(f"a {type(inputs).__name__} is no input; give a data frame")
+    elif hasattr(inputs, "__arrow_c_stream__"):
+        yield inputs.__arrow_c_stream__()
+    elif isinstance(inputs, list | tuple) and not inputs:
+        raise Error("the list of inputs is empty; give `iter([])` for no records", "input")
+    elif isinstance(inputs, list | tuple) and not isinstance(inputs[0], bytes):
+        yield [os.fspath(path) for path in inputs]
+    else:
+        with _feeder_of(inputs, flags, is_text) as feeder:
+            yield [feeder.path]
+
+
+def _run_job(program: Options, inputs: Any, options: dict[str, Any]) -> Results:
+    shows_progress = options.pop("progress", sys.stderr.isatty() or "ipykernel" in sys.modules)
+    flags = program | _flags(options)
+    with _opened(inputs, flags, is_text="query" in program) as source:
         sys.stdout.flush()  # What the program prints goes straight to the descriptor.
-        try:
-            results, raised = _await(_start(settings), shows_progress)
-        except Error:
-            # To the job, an input that raised looks cut short.
-            if feeder and feeder.failure and not isinstance(feeder.failure, BrokenPipeError):
-                raise feeder.failure from None
-            raise
-        if feeder and feeder.failure:
-            raise feeder.failure
-    for notice in notices + raised:
+        job = _outcome(_in_background(_native.start, flags, source))
+        results, notices = _await(job, shows_progress)
+    for notice in notices:
         warnings.warn(notice.rstrip(), Notice, stacklevel=3)
     return Results(results)
 
 
-def _start(settings: list[Option]) -> _native.Job:
-    """Starts it on another thread, since a query waits for a sample and Ctrl-C must be heard."""
-    started: Future[_native.Job] = Future()
+def _in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
+    """Only a main thread that runs Python hears of Ctrl-C, so another one makes the native call."""
+    future: Future[T] = Future()
 
-    def start() -> None:
+    def call() -> None:
         try:
-            started.set_result(_native.start(settings))
+            future.set_result(function(*arguments))
         except BaseException as failure:
-            started.set_exception(failure)
+            future.set_exception(failure)
 
-    Thread(target=start, daemon=True).start()
-    while not wait([started], _SECONDS_BETWEEN_REPORTS).done:
-        pass
-    return started.result()
+    Thread(target=call, daemon=True).start()
+    return future
+
+
+def _outcome(future: Future[T], meanwhile: Callable[[], None] = lambda: None) -> T:
+    while not wait([future], _SECONDS_BETWEEN_REPORTS).done:
+        meanwhile()
+    return future.result()
 
 
 def _await(job: _native.Job, shows_progress: bool) -> tuple[_native.Results, list[str]]:
-    """Waits on another thread, since only a main thread that runs Python hears of Ctrl-C."""
     report = ""
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            outcome = pool.submit(_native.wait, job)
-            while not wait([outcome], _SECONDS_BETWEEN_REPORTS).done:
-                if shows_progress:
-                    records, read, total = _native.progress(job)
-                    share = f", {read / total:.0%}" if total else ""
-                    report = f"szl: {records:,} records{share}"
-                    print(report, end="\r", file=sys.stderr, flush=True)
-            return outcome.result()
-        finally:
-            _native.cancel(job)
-            if report:
-                print(" " * len(report), end="\r", file=sys.stderr, flush=True)
+
+    def show_progress() -> None:
+        nonlocal report
+        if shows_progress:
+            records, read, total = _native.progress(job)
+            report = f"szl: {records:,} records" + (f", {read / total:.0%}" if total else "")
+            print(report, end="\r", file=sys.stderr, flush=True)
+
+    ended = _in_background(_native.wait, job)
+    try:
+        return _outcome(ended, show_progress)
+    finally:
+        _native.cancel(job)
+        # A job that waits for an Arrow stream's next batch cannot stop until that comes.
+        wait([ended], _SECONDS_TO_STOP)
+        if report:
+            print(" " * len(report), end="\r", file=sys.stderr, flush=True)

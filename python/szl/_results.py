@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import html
 import os
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
-from ._errors import Notice
 from .lib import _native
 
 if TYPE_CHECKING:
@@ -78,8 +76,20 @@ class Table:
         return pyarrow.table(self)
 
     def to_pandas(self) -> pandas.DataFrame:
-        """The rows as a frame of pandas, which must be installed with pyarrow."""
-        return self.to_arrow().to_pandas()
+        """The rows as a frame of pandas, which must be installed with pyarrow.
+
+        A column of ints that has an absent value gets the type `Int64`, since floats would round it.
+        """
+        import pandas
+        import pyarrow
+
+        table = self.to_arrow()
+        frame = table.to_pandas(integer_object_nulls=True)
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            if column.null_count and pyarrow.types.is_integer(column.type):
+                is_signed = pyarrow.types.is_signed_integer(column.type)
+                frame[name] = pandas.array(frame[name], "Int64" if is_signed else "UInt64")
+        return frame
 
     def to_polars(self) -> polars.DataFrame:
         """The rows as a frame of Polars, which must be installed."""
@@ -87,13 +97,19 @@ class Table:
 
         return polars.DataFrame(self)
 
+    def __len__(self) -> int:
+        return _native.count_rows(self._rows)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return iter(self.rows())
+
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return _native.arrow_stream(self._rows)
 
     def __repr__(self) -> str:
         shown = _ROWS_SHOWN if self._limit is None else min(self._limit, _ROWS_SHOWN)
         text = _native.render(self._results, [self.name], "table", self._sort, shown).rstrip()
-        is_cut = shown != self._limit and len(self.ranked(limit=shown + 1).rows()) > shown
+        is_cut = shown != self._limit and len(self.ranked(limit=shown + 1)) > shown
         return text + "\n..." if is_cut else text
 
     def _repr_html_(self) -> str:
@@ -120,9 +136,12 @@ class Results(Mapping[str, Table]):
     def __len__(self) -> int:
         return len(self._names)
 
-    def merge(self, other: Results) -> Results:
-        """The results of both, as `szl merge` combines them. Neither changes."""
-        return _merged(_native.merge(self._results, other._results))
+    def merge(self, other: Results, *, force: bool = False) -> Results:
+        """The results of both, as `szl merge` combines them. Neither changes.
+
+        Unless forced, it refuses different queries, different zones and an input counted twice.
+        """
+        return Results(_native.merge(self._results, other._results, bool(force)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tables' states, for `load` and `szl dump`, replacing the file atomically."""
@@ -135,12 +154,9 @@ class Results(Mapping[str, Table]):
         return _framed(_native.render(self._results, self._names, "html", (), None))
 
 
-def _merged(results: _native.Results) -> Results:
-    for warning in _native.merge_warnings(results):
-        warnings.warn(warning, Notice, stacklevel=3)
-    return Results(results)
+def load(*paths: str | os.PathLike[str], force: bool = False) -> Results:
+    """Merges saved results, as `Results.merge` does.
 
-
-def load(*paths: str | os.PathLike[str]) -> Results:
-    """Merges saved results. It writes no file and runs no command that they may carry."""
-    return _merged(_native.load([os.fspath(path) for path in paths]))
+    It writes no file and runs no command that they may carry.
+    """
+    return Results(_native.load([os.fspath(path) for path in paths], bool(force)))

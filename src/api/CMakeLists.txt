@@ -1,4 +1,4 @@
-szl_layer(api USES job query LIBRARIES absl::flat_hash_map)
+szl_layer(api USES driver LIBRARIES absl::flat_hash_map)
 
 # libszl.so: this layer and what it needs of those below. It exports only include/sawzall.
 add_library(szl_library SHARED)

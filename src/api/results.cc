@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "api/results_access.h"
-#include "api/saved_query.h"
+#include "driver/saved_query.h"
 #include "job/destinations/destinations.h"
 #include "results/deferred_output.h"
+#include "results/merge_guard.h"
 #include "results/ranking.h"
 #include "results/rows.h"
 #include "results/storage/open_results.h"
@@ -103,6 +104,7 @@ struct Results::State {
 
   szl::Results contents;
   szl::ResultOptions options;
+  bool is_forced = false;
 };
 
 Results::Results() : state_(std::make_unique<State>()) {}
@@ -120,13 +122,20 @@ void Results::set_threads(int threads) {
 
 void Results::set_memory_limit(size_t bytes) { state_->options.memory_limit = bytes; }
 void Results::set_temp_dir(std::string folder) { state_->options.temp_dir = std::move(folder); }
+void Results::set_force(bool forces) { state_->is_forced = forces; }
 
 Status Results::Load(const std::vector<std::string>& paths) {
-  SZL_ASSIGN_OR_RETURN(szl::Results loaded, szl::OpenResults(paths, state_->options));
+  SZL_ASSIGN_OR_RETURN(szl::Results loaded,
+                       szl::OpenResults(paths, state_->options, {.is_forced = state_->is_forced}));
   return Merge(szl::ResultsAccess::Wrap(std::move(loaded), state_->options));
 }
 
 Status Results::Merge(const Results& other) {
+  if (!state_->is_forced) {
+    szl::MergeGuard guard;
+    SZL_RETURN_IF_ERROR(guard.Admit(state_->mergeable()));
+    SZL_RETURN_IF_ERROR(guard.Admit(other.state_->mergeable()));
+  }
   SZL_ASSIGN_OR_RETURN(
       szl::Results merged,
       szl::MergeResults(state_->mergeable(), other.state_->mergeable(), state_->options));

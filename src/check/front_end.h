@@ -36,7 +36,8 @@ struct CheckedProgram {
   std::vector<std::string> files_read;  // The program's files, includes and protos, as opened.
   std::string printed_source;           // All of them as one tidy text.
   std::map<std::string, std::string> settings;  // Those of the options.
-  std::vector<std::pair<Span, Kind>> widened;   // For a query: what is converted, and to what;
+  std::map<std::string, const tree::Variable*> settable_statics;
+  std::vector<std::pair<Span, Kind>> widened;  // For a query: what is converted, and to what;
   std::vector<Span> conversions_without_base;
   std::vector<Span> int_divisions;
   std::vector<const Type*> named_tuples;  // In the order that their declarations end.

@@ -1,4 +1,4 @@
-szl_layer(cli USES api query LIBRARIES absl::strings absl::time)
+szl_layer(cli USES api driver LIBRARIES absl::strings absl::time)
 target_compile_definitions(szl_cli PRIVATE SZL_VERSION="${PROJECT_VERSION}")
 
 add_executable(szl szl_main.cc)

@@ -13,11 +13,9 @@
 #include "cli/plugins.h"
 #include "cli/results/info.h"
 #include "cli/results/results.h"
-#include "cli/run/compile.h"
 #include "cli/run/describe.h"
 #include "cli/run/run.h"
 #include "job/errors.h"
-#include "os/file.h"
 #include "os/standard_streams.h"
 
 namespace szl {
@@ -28,19 +26,19 @@ constexpr int kExitUsage = 2;
 
 constexpr std::string_view kVersionLine = "szl " SZL_VERSION "\n";
 
-constexpr FlagGroups kJob = kProgram | kInput | kEvaluation | kRunning;
-constexpr FlagGroups kResults = kTables | kSaving | kPrinting;
+constexpr OptionGroups kJob = kProgram | kInput | kEvaluation | kRunning;
+constexpr OptionGroups kResults = kTables | kSaving | kPrinting;
 
 // clang-format off
 constexpr Command kCommands[] = {
   {"", "PROGRAM [FILE...]", "run, echoing emits unless --table_output is given", kJob | kResults | kLive | kLoading | kInspection, PlainCommand},
   {"run", "PROGRAM [FILE...]", "run on files or standard input and print all tables", kJob | kResults | kLive | kLoading | kInspection, RunCommand},
   {"query", "'AGGREGATES [by KEYS] [where CONDITION]' [FILE...]", "answer a question, with no program",
-   kQuery | kInput | kEvaluation | kRunning | kResults | kLive | kInspection, QueryCommand, /*yields_to_file=*/true},
-  {"describe", "FILE...", "name the format and its fields, and start a program", kQuery | kInput, DescribeCommand, /*yields_to_file=*/true},
-  {"dump", "RESULT...", "print saved results, merged", kProgram | kEvaluation | kResults | kLoading | kEffects, DumpCommand},
-  {"merge", "RESULT... --save=FILE", "combine saved results", kTables | kSaving | kLoading, MergeCommand},
-  {"info", "RESULT...", "say what saved results hold", 0, InfoCommand, /*yields_to_file=*/true},
+   kQuery | kInput | kEvaluation | kRunning | kResults | kLive | kInspection, QueryCommand},
+  {"describe", "FILE...", "name the format and its fields, and start a program", kQuery | kInput, DescribeCommand},
+  {"dump", "RESULT...", "print saved results, merged", kProgram | kEvaluation | kResults | kLoading | kMerging | kEffects, DumpCommand},
+  {"merge", "RESULT... --save=FILE", "combine saved results", kTables | kSaving | kLoading | kMerging, MergeCommand},
+  {"info", "RESULT...", "say what saved results hold", 0, InfoCommand},
   {"map", "PROGRAM [FILE...]", "turn records into state lines", kJob | kTables | kTask, MapCommand},
   {"reduce", "[FILE...]", "merge sorted state lines", 0, ReduceCommand},
   {"spark", "PROGRAM INPUT...", "run on Apache Spark", kJob | kResults | kInspection | kQuery | kCluster | kSpark, SparkCommand},
@@ -57,8 +55,6 @@ const Command& TakeCommand(CommandLine& line) {
   if (line.operands.empty() || line.starts_with_program) return kCommands[0];
   const Command* named = std::ranges::find(kCommands, line.operands.front(), &Command::name);
   if (named == std::end(kCommands) || named->name.empty()) return kCommands[0];
-  if (named->yields_to_file && !line.flags.help && IsProgramFile(line.operands.front(), line.flags))
-    return kCommands[0];
   line.operands.erase(line.operands.begin());
   return *named;
 }
@@ -70,11 +66,9 @@ Status CheckFlagsApply(const Command& command, const CommandLine& line) {
   }
   if (!line.flags.rename.empty() && (command.flags & kLive) != 0 && line.flags.resume.empty())
     return Error("--rename needs --resume, or else `szl dump` or `szl merge`");
-  if (!line.flags.pattern.empty() && (command.flags & kCluster) != 0 && line.flags.query.empty())
-    return Error("--pattern needs --query");
-  return CheckFlagValues(line.flags, /*guesses_format=*/command.run == QueryCommand ||
-                                         command.run == DescribeCommand ||
-                                         !line.flags.query.empty());
+  const bool infers_format =
+      command.run == QueryCommand || command.run == DescribeCommand || line.flags.query;
+  return CheckFlagValues(line.flags, infers_format);
 }
 
 Status Execute(const Command& command, const CommandLine& line) {
@@ -85,7 +79,7 @@ Status Execute(const Command& command, const CommandLine& line) {
   // As in the original, these two do not stop the run.
   if (flags.V) PrintErr(kVersionLine);
   if (flags.info) SZL_RETURN_IF_ERROR(PrintOut(kVersionLine));
-  SZL_RETURN_IF_ERROR(LoadPlugins(SplitAtCommas(flags.plugin)));
+  SZL_RETURN_IF_ERROR(LoadPlugins(flags.plugin));
   if (flags.explain) {
     LoadIntrinsics();
     SZL_ASSIGN_OR_RETURN(const std::string explanation, Explain(*flags.explain));
@@ -115,26 +109,14 @@ int Main(std::span<const std::string_view> arguments) {
   Result<CommandLine> line = ParseCommandLine(arguments);
   if (!line.ok()) return Fail(line.status(), kExitUsage);
   const Command& command = TakeCommand(*line);
-  if (const char* zone = std::getenv("SZL_TIMEZONE");
-      zone != nullptr && line->flags.timezone.empty())
-    line->flags.timezone = zone;
+  line->flags.is_original = command.name.empty();
   if (const Status usage = CheckFlagsApply(command, *line); !usage.ok()) {
     return Fail(usage, kExitUsage);
   }
   Status status = Execute(command, *line);
   std::fflush(stdout);  // A plugin may have printed.
   if (status.ok()) status = CloseStandardOutput();
-  if (status.ok()) return 0;
-  Fail(status, kExitFailure);
-  if (command.name.empty() && !line->operands.empty() && !line->starts_with_program &&
-      std::ranges::count(kCommands, line->operands[0], &Command::name) != 0 &&
-      IsProgramFile(line->operands[0], line->flags)) {
-    PrintErr(
-        fmt::format("szl: note: the file `{0}` was run as a program; for the command `szl {0}`, "
-                    "rename it or work in another folder\n",
-                    line->operands[0]));
-  }
-  return kExitFailure;
+  return status.ok() ? 0 : Fail(status, kExitFailure);
 }
 
 }  // namespace szl

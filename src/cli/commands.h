@@ -1,5 +1,5 @@
 // What `szl` can be asked to do. To add a command, write its function and a line in commands.cc;
-// to add a flag, a line in flags.def.
+// to add a flag, a line in driver/options.def or flags.def.
 #pragma once
 
 #include <span>
@@ -16,12 +16,9 @@ struct Command {
   std::string_view name;  // Empty for plain `szl`.
   std::string_view operands;
   std::string_view summary;
-  FlagGroups flags;  // Besides kGeneral.
+  OptionGroups flags;  // Besides kGeneral.
   // The operands no longer hold the command's name. A failure is printed as "szl: error: ...".
   Status (*run)(const CommandLine& line);
-  // Whether a program file with the command's name is run instead, as it was before the command
-  // existed.
-  bool yields_to_file = false;
 };
 
 std::span<const Command> AllCommands();

@@ -1,81 +1,23 @@
 #include "cli/flags.h"
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <type_traits>
 #include <utility>
 
 #include "base/suggest.h"
-#include "os/standard_streams.h"
-#include "output/safe_text.h"
 
 namespace szl {
 namespace {
 
-// A failure says what the flag takes.
-Status Assign(bool& flag, std::string_view value) {
-  if (value != "true" && value != "false") return Error("true or false");
-  flag = value == "true";
-  return {};
-}
-
-Status Assign(NativeMode& flag, std::string_view value) {
-  if (value == "always") {
-    flag = NativeMode::kAlways;
-    return {};
-  }
-  bool allowed = false;
-  if (!Assign(allowed, value).ok()) return Error("always, true or false");
-  flag = allowed ? NativeMode::kAuto : NativeMode::kNever;
-  return {};
-}
-
-// Decimal even after a leading zero, or hexadecimal after 0x.
-Status Assign(Flags::OptionalInt& flag, std::string_view value) {
-  const std::string digits(value);
-  char* end = nullptr;
-  errno = 0;
-  flag = std::strtoll(digits.c_str(), &end, value.starts_with("0x") ? 16 : 10);
-  return errno != 0 || digits.empty() || *end != '\0' ? Error("an integer") : Status();
-}
-
-Status Assign(Flags::Text& flag, std::string_view value) {
-  flag = value;
-  return value.empty() ? Error("a value") : Status();
-}
-
-Status Assign(Flags::OptionalText& flag, std::string_view value) {
-  flag = value;
-  return {};
-}
-
-Status Assign(Flags::List& flag, std::string_view value) {
-  flag.emplace_back(value);
-  return {};
-}
-
-template <auto member>
-constexpr FlagInfo Describe(std::string_view name, FlagGroup group, std::string_view initial,
-                            std::string_view value_name, std::string_view help) {
-  using Type = std::remove_reference_t<decltype(std::declval<Flags>().*member)>;
-  return {
-      .name = name,
-      .group = group,
-      .is_switch = std::is_same_v<Type, bool> || std::is_same_v<Type, NativeMode>,
-      .on_by_default = initial == "true",
-      .value_name = value_name,
-      .help = help,
-      .assign = [](Flags& flags, std::string_view text) { return Assign(flags.*member, text); }};
-}
-
 constexpr FlagInfo kFlags[] = {
-#define SZL_FLAG(group, type, name, initial, value, help) \
-  Describe<&Flags::name>(#name, group, #initial, value, help),
+#define SZL_OPTION(group, type, name, initial, value_name, help) \
+  FlagInfo::Of<&Flags::name>(group, #name, #initial, value_name, help),
 #define SZL_IGNORED_FLAG(flag, takes_value) {.name = #flag, .is_switch = !(takes_value)},
+// clang-format off
+#include "driver/options.def"
 #include "cli/flags.def"
+// clang-format on
+#undef SZL_OPTION
+#undef SZL_IGNORED_FLAG
 };
 
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
@@ -164,15 +106,11 @@ Result<CommandLine> ParseCommandLine(std::span<const std::string_view> arguments
       continue;
     }
     SZL_ASSIGN_OR_RETURN(CommandLine::GivenFlag flag, TakeFlag(arguments));
-    if (flag.info->name == "v" && flag.value.find('=') != std::string::npos) {
-      PrintErr(
-          fmt::format("szl: warning: -v is ignored; to give a static a value, write --set={}\n",
-                      Printable(flag.value)));
-    }
-    if (flag.info->assign == nullptr) continue;
-    if (const Status status = flag.info->assign(line.flags, flag.value); !status.ok()) {
-      return Error("--{} takes {}, not '{}'", flag.info->name, status.message(), flag.value);
-    }
+    // The original's -v takes a level of logging, and awk's a variable.
+    if (flag.info->name == "v" && flag.value.find('=') != std::string::npos)
+      return Error("-v takes a number; to give a static a value, write --set={}", flag.value);
+    if (flag.info->parse == nullptr) continue;
+    SZL_RETURN_IF_ERROR(flag.info->Set(line.flags, flag.value));
     line.given.push_back(std::move(flag));
     if (line.operands.empty()) {
       line.starts_with_program = HasText(line.flags.e) || HasText(line.flags.program);
@@ -180,14 +118,6 @@ Result<CommandLine> ParseCommandLine(std::span<const std::string_view> arguments
   }
   DropEmptyPrograms(line);
   return line;
-}
-
-std::vector<std::string> SplitAtCommas(std::span<const std::string> lists) {
-  std::vector<std::string> items;
-  for (const std::string& list : lists) {
-    for (const auto item : absl::StrSplit(list, ',', absl::SkipEmpty())) items.emplace_back(item);
-  }
-  return items;
 }
 
 }  // namespace szl

@@ -1,60 +1,27 @@
 // The command line, in the syntax of Google's szl: -flag or --flag, --noflag, `=value` or a
-// separate value, anywhere among the operands until `--`. The flags are listed in flags.def.
+// separate value, anywhere among the operands until `--`. The flags are listed in
+// driver/options.def and flags.def.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/status.h"
-#include "engine/program.h"
+#include "driver/job_spec.h"
 
 namespace szl {
 
-// A command takes whole groups of flags. The values are bits, to be combined with |.
-enum FlagGroup : uint16_t {
-  kProgram = 1 << 0,
-  kInput = 1 << 1,
-  kRunning = 1 << 2,
-  kTables = 1 << 3,
-  kSaving = 1 << 4,
-  kPrinting = 1 << 5,
-  kInspection = 1 << 6,
-  kCluster = 1 << 7,
-  kSpark = 1 << 8,
-  kTask = 1 << 9,
-  kQuery = 1 << 10,
-  kLive = 1 << 11,
-  kLoading = 1 << 12,
-  kEffects = 1 << 13,
-  kEvaluation = 1 << 14,  // They matter to `finally` too, and so to `szl dump`.
-  kGeneral = 1 << 15,
-};
-using FlagGroups = int;
-
-struct Flags {
-  using Text = std::string;
-  using OptionalText = std::optional<std::string>;
-  using OptionalInt = std::optional<int64_t>;
-  using List = std::vector<std::string>;
-
-#define SZL_FLAG(group, type, name, initial, value, help) type name = initial;
+struct Flags : JobSpec {
+#define SZL_OPTION(group, type, name, initial, value_name, help) type name = initial;
 #define SZL_IGNORED_FLAG(name, takes_value)
 #include "cli/flags.def"
+#undef SZL_OPTION
+#undef SZL_IGNORED_FLAG
 };
 
-struct FlagInfo {
-  std::string_view name;
-  FlagGroup group = kGeneral;
-  bool is_switch = false;      // Needs no value, and has a --no form.
-  bool on_by_default = false;  // So --help shows the --no form.
-  std::string_view value_name;
-  std::string_view help;
-  Status (*assign)(Flags& flags, std::string_view value) = nullptr;  // Null if it is ignored.
-};
+using FlagInfo = OptionInfo<Flags>;
 
 std::span<const FlagInfo> AllFlags();
 
@@ -75,8 +42,5 @@ struct CommandLine {
 
 // `arguments` does not include the name of the executable.
 Result<CommandLine> ParseCommandLine(std::span<const std::string_view> arguments);
-
-// The items of comma-separated lists, less the empty ones.
-std::vector<std::string> SplitAtCommas(std::span<const std::string> lists);
 
 }  // namespace szl

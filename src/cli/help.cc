@@ -10,12 +10,12 @@
 namespace szl {
 namespace {
 
-constexpr std::pair<FlagGroups, std::string_view> kHeadings[] = {
+constexpr std::pair<OptionGroups, std::string_view> kHeadings[] = {
     {kProgram, "Program"},
     {kQuery, "Fields"},
     {kInput, "Input"},
     {kLive, "Live and incremental"},
-    {kLoading, "Loading results"},
+    {kLoading | kMerging, "Loading results"},
     {kEffects, "Effects of results"},
     {kEvaluation | kRunning, "Running"},
     {kTables, "Tables"},
@@ -77,7 +77,7 @@ std::string Help(const Command& command) {
   if (command.name == "query") text += kQueryHelp;
   text += "\nFlags may come anywhere, with one dash or two. The file - is standard input.\n";
   for (const auto& [groups, heading] : kHeadings) {
-    const FlagGroups shown = groups & (command.flags | kGeneral);
+    const OptionGroups shown = groups & (command.flags | kGeneral);
     if (shown == 0) continue;
     text += fmt::format("\n{}:\n", heading);
     for (const FlagInfo& flag : AllFlags()) {

@@ -4,6 +4,7 @@
 
 #include "formats/field_names.h"
 #include "input/reader.h"
+#include "intrinsics/side_file.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
 #include "runtime/strings.h"
@@ -79,15 +80,14 @@ class CsvLoader {
 };
 
 Routine BindLoadCsv(const CallSite& site) {
-  return MakeRoutine(
-      [count = site.arguments.size()](Context& context, const Value* args, Value& result) {
-        Value map;
-        const Status loaded =
-            CsvLoader(context, {args + 1, count - 1}).Load(std::string(args[0].text()), map);
-        if (loaded.ok()) result = map;
-        if (!loaded.ok()) context.heap.Release(map);
-        return loaded.ok() || context.Undefined("{note}", "", loaded.message());
-      });
+  return MakeRoutine([file = SideFileArgument(site), count = site.arguments.size()](
+                         Context& context, const Value* args, Value& result) {
+    Value map;
+    const Status loaded = CsvLoader(context, {args + 1, count - 1}).Load(file.Path(args), map);
+    if (loaded.ok()) result = map;
+    if (!loaded.ok()) context.heap.Release(map);
+    return loaded.ok() || context.Undefined("{note}", "", loaded.message());
+  });
 }
 
 }  // namespace

@@ -15,6 +15,8 @@
 
 namespace szl {
 
+class FileSet;
+
 // The environment variables that a program reads.
 struct VariableUse {
   std::set<std::string> names;
@@ -26,6 +28,7 @@ struct LibraryOptions {
   std::string time_zone = "PST8PDT";
   std::shared_ptr<ZoneUse> zone_use;          // Is told of the uses of that zone, if it is set.
   std::shared_ptr<VariableUse> variable_use;  // Is filled in as calls are bound, if it is set.
+  std::shared_ptr<FileSet> side_files;        // Is told of the files that calls read, if it is set.
   bool restricted = false;                    // No files, commands or environment.
   std::string log_format;  // The layout that "combined" reads, if not the usual one.
   bool seeded = false;     // rand() and nrand() follow Context::seed and Context::position.

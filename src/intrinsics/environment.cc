@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "intrinsics/groups.h"
+#include "intrinsics/side_file.h"
 #include "os/file.h"
 #include "os/resources.h"
 #include "runtime/fatal.h"
@@ -23,14 +24,16 @@ Routine BindAssert(const CallSite& site) {
   });
 }
 
-bool Load(Context& context, const Value* args, Value& result) {
-  const size_t limit = std::min(kMaxValueSize, context.heap.limit());
-  const Result<std::string> contents = ReadFile(std::string(args[0].text()), limit);
-  if (!contents.ok()) {
-    return context.Undefined("{note}", args[0].text(), contents.status().message());
-  }
-  result = CopyBytes(context.heap, *contents);
-  return true;
+Routine BindLoad(const CallSite& site) {
+  return MakeRoutine(
+      [file = SideFileArgument(site)](Context& context, const Value* args, Value& result) {
+        const size_t limit = std::min(kMaxValueSize, context.heap.limit());
+        const Result<std::string> contents = ReadFile(file.Path(args), limit);
+        if (!contents.ok())
+          return context.Undefined("{note}", args[0].text(), contents.status().message());
+        result = CopyBytes(context.heap, *contents);
+        return true;
+      });
 }
 
 // In microseconds since 1970. Every call gives the time of the first.
@@ -115,7 +118,7 @@ std::vector<Intrinsic> EnvironmentIntrinsics() {
       {"load", "(path: string): bytes",
        "The contents of a file. Undefined if it cannot be read. Assign it to a static, so that "
        "it is read once.",
-       Effect::kExternal, Always<Load>},
+       Effect::kExternal, BindLoad},
       {"getenv", "(name: string): string",
        "The value of an environment variable. Undefined if it is not set, but SZL_START_TIME is "
        "then the time at which the program started, in microseconds.",

@@ -34,8 +34,6 @@ class ZoneArgument {
     const std::optional<TimeZone> found = name ? TimeZone::Find(name->text) : std::nullopt;
     zone_ = found.value_or(zone_);
     is_settled_ = found.has_value();
-    if (found && site.options.zone_use && name->text != site.options.time_zone)
-      site.options.zone_use->has_named_another = true;
   }
 
   // Null, with the cause set, if there is no such zone.
@@ -92,12 +90,10 @@ Routine BindLocal(const CallSite& site, size_t zone_index, Body body) {
   });
 }
 
-// The default zone is a whole number of hours from UTC, so it has no say in these functions.
+// Zones differ by whole minutes, so none has a say in these functions.
 CallSite WithZoneUnwatchedFor(std::string_view name, CallSite site) {
-  if (name.find("second") != std::string_view::npos ||
-      name.find("minute") != std::string_view::npos || name == "trunctohour") {
+  if (name == "secondof" || name == "trunctosecond" || name == "trunctominute")
     site.options.zone_use = nullptr;
-  }
   return site;
 }
 

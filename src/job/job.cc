@@ -106,8 +106,6 @@ void Job::Lead(Worker& worker) {
   const auto lead = [&]() -> Status {
     // What the statics emit must count once, however many tasks or resumptions a job has.
     if (!worker.Initialize(options_.task.is_first && !options_.resumed)) return {};
-    if (const std::shared_ptr<ZoneUse>& use = program_->library().zone_use)
-      use->has_read_constants = use->has_read_clocks.exchange(false);
     if (options_.resumed)
       SZL_RETURN_IF_ERROR(history_.Add(*options_.resumed, Clock::now(), /*compacts=*/false));
     if (tables_.depend_on_order()) options_.input.repeatable_workers = options_.resources.threads;
@@ -220,9 +218,7 @@ Result<Results> Job::Drain(bool compacts) {
   SZL_RETURN_IF_ERROR(history_.Add(arrived, Clock::now(), compacts));
   SZL_ASSIGN_OR_RETURN(Results results, history_.Total());
   results.threads = MergeThreads(options_.resources);
-  results.lineage = {.jobs = {record_}, .query = options_.query};
-  for (const auto& [name, value] : program_->checked().settings)
-    results.lineage.settings += ' ' + name;
+  results.lineage = LineageOf(*program_, options_, record_);
   JobRecord& record = results.lineage.jobs[0];
   record.finished = std::chrono::duration_cast<std::chrono::microseconds>(
                         std::chrono::system_clock::now().time_since_epoch())
@@ -342,7 +338,6 @@ Status Job::Gather() {
   std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
   if (std::optional<JobFailure> failure = RunFinally(report_.results, printed, report_.undefined))
     Fail(*failure);
-  if (!roots_.empty()) NoteDefaultZone(*program_, report_.results, report_.notices);
   return {};
 }
 

@@ -18,6 +18,7 @@
 namespace szl {
 
 class Destinations;
+class FileSet;
 class StateLineWriter;
 
 inline constexpr int kMaxThreads = 1024;
@@ -93,6 +94,9 @@ struct JobOptions {
 
   // Files and folders that the command writes, and that must not be read as logs.
   std::vector<std::string> own_paths;
+
+  // The program's own files and those that it loads. Like `paths`, they must not be written.
+  std::shared_ptr<const FileSet> side_files;
 };
 
 }  // namespace szl

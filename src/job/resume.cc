@@ -40,6 +40,10 @@ std::string DescribeProgram(const Program& program, const JobOptions& options) {
   for (const std::string& flag : FlagsOf(options.input, program.library().log_format))
     text += '\n' + flag;
   if (!options.pattern.empty()) text += "\n--pattern=" + options.pattern;
+  if (options.input.begin_record != 0)
+    text += fmt::format("\n--begin_record={}", options.input.begin_record);
+  if (options.input.end_record != UINT64_MAX)
+    text += fmt::format("\n--end_record={}", options.input.end_record);
   return text;
 }
 
@@ -49,6 +53,16 @@ JobRecord StartJobRecord(const Program& program, const JobOptions& options) {
   record.program_hash = fmt::format("{:016x}", StableHash(DescribeProgram(program, options)));
   record.zone = program.library().time_zone;
   return record;
+}
+
+Lineage LineageOf(const Program& program, const JobOptions& options, JobRecord record) {
+  Lineage lineage = {.jobs = {std::move(record)}, .query = options.query};
+  const LibraryOptions& library = program.library();
+  if (library.zone_use == nullptr || library.zone_use->has_decided ||
+      (options.resumed && !options.resumed->lineage.deciding_zone.empty()))
+    lineage.deciding_zone = library.time_zone;
+  lineage.settings.insert(program.checked().settings.begin(), program.checked().settings.end());
+  return lineage;
 }
 
 std::vector<JobRecord::Input> InputsOf(const Ledger& ledger) {
@@ -67,10 +81,9 @@ Status CheckCanResume(const Program& program, const JobOptions& options, bool ac
   }
   if (accepts_changes) return {};
   constexpr std::string_view kRemedy = "give --accept_changes to count on all the same";
-  if (earlier.jobs[0].zone != program.library().time_zone) {
-    return Error("it was counted in the zone {}, not {}; {}", earlier.jobs[0].zone,
-                 program.library().time_zone, kRemedy);
-  }
+  const std::string& zone = program.library().time_zone;
+  if (!earlier.deciding_zone.empty() && !IsSameZone(earlier.deciding_zone, zone))
+    return Error("it was counted in the zone {}, not {}; {}", earlier.deciding_zone, zone, kRemedy);
   const std::string text = DescribeProgram(program, options);
   return text == earlier.program ? Status()
                                  : Error("it was counted by another program; {}. The change is:{}",

@@ -17,6 +17,9 @@ std::string DescribeProgram(const Program& program, const JobOptions& options);
 // A job that resumes another goes on under its id, and with its counts.
 JobRecord StartJobRecord(const Program& program, const JobOptions& options);
 
+// What the results of the job say of themselves, as far as it has come.
+Lineage LineageOf(const Program& program, const JobOptions& options, JobRecord record);
+
 std::vector<JobRecord::Input> InputsOf(const Ledger& ledger);
 
 // Fails, with the difference, unless `options.resumed` was counted by this program in this zone.

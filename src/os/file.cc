@@ -142,6 +142,8 @@ Result<File> File::InMemory() {
 
 Result<File> File::Share() const { return Duplicate(descriptor_, name_); }
 
+void File::Unlock() const { flock(descriptor_, LOCK_UN); }
+
 Result<File> File::Lock(const std::string& path, const std::function<void()>& on_wait) {
   SZL_ASSIGN_OR_RETURN(File file, OpenPath(path, O_RDWR | O_CREAT, "create"));
   if (flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return file;

@@ -91,6 +91,7 @@ class File {
   // Waits until no other process holds the lock on the file, which is created if need be. The lock
   // lasts as long as the result. `on_wait` is called first, if there is any waiting.
   static Result<File> Lock(const std::string& path, const std::function<void()>& on_wait);
+  void Unlock() const;
 
   // For writing at the end. Create first makes the file or empties it.
   static Result<File> Create(const std::string& path);

@@ -84,29 +84,15 @@ Status FullScreen::Draw(std::string_view text) {
   return PrintOut(frame);
 }
 
-std::optional<bool> AskYesOrNo(std::string_view question) {
-  if (!IsTerminal(StandardStream::kOutput) && !IsTerminal(StandardStream::kError))
-    return std::nullopt;
-  // Any of the standard streams may be redirected.
-  const int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
-  if (terminal < 0) return std::nullopt;
-  const std::string prompt = fmt::format("{} [y/N] ", question);
-  std::string answer(256, '\0');
-  const bool is_answered = write(terminal, prompt.data(), prompt.size()) >= 0 &&
-                           read(terminal, answer.data(), answer.size()) > 0;
-  close(terminal);
-  return is_answered && (answer[0] == 'y' || answer[0] == 'Y');
-}
-
-// A pipe's writer may have started at the same moment as this process, so it is given a little
-// time.
-bool HasWaitingInput() {
+PipedInput AwaitPipedInput(std::chrono::milliseconds timeout) {
   const Result<File> input = File::Open(std::string(kStandardInputPath));
-  if (!input.ok() || (!input->Info().is_regular() && input->Info().type != FileInfo::Type::kPipe))
-    return false;
+  if (!input.ok() || IsTerminal(StandardStream::kInput)) return PipedInput::kNone;
+  if (const FileInfo info = input->Info(); info.is_regular())
+    return info.size > input->Offset() ? PipedInput::kPresent : PipedInput::kEmpty;
+  if (!input->AwaitInput(timeout)) return PipedInput::kPending;
   int waiting = 0;
-  return input->AwaitInput(std::chrono::milliseconds(5)) &&
-         ioctl(input->descriptor(), FIONREAD, &waiting) == 0 && waiting > 0;
+  if (ioctl(input->descriptor(), FIONREAD, &waiting) != 0) return PipedInput::kNone;
+  return waiting > 0 ? PipedInput::kPresent : PipedInput::kEmpty;
 }
 
 }  // namespace szl

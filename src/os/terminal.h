@@ -1,7 +1,8 @@
 // What a command that runs until it is stopped needs of signals and of the terminal.
 #pragma once
 
-#include <optional>
+#include <chrono>
+#include <cstdint>
 #include <string_view>
 
 #include "base/status.h"
@@ -35,10 +36,14 @@ class FullScreen {
   static Status Draw(std::string_view text);
 };
 
-// Asks on the terminal. Nothing unless standard output or standard error is one.
-std::optional<bool> AskYesOrNo(std::string_view question);
+enum class PipedInput : uint8_t {
+  kNone,     // Standard input is a terminal or /dev/null, or is closed.
+  kPending,  // It is a pipe whose writer has not written yet.
+  kEmpty,
+  kPresent,
+};
 
-// Whether standard input is a pipe or a file, and has bytes to read now.
-bool HasWaitingInput();
+// Waits up to `timeout` for the first byte of standard input, and takes none.
+PipedInput AwaitPipedInput(std::chrono::milliseconds timeout);
 
 }  // namespace szl

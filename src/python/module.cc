@@ -1,3 +1,7 @@
+#include <pthread.h>
+
+#include <memory>
+
 #include "python/binding.h"
 
 namespace szl::python {
@@ -20,12 +24,13 @@ PyMethodDef Define(const char* name) {
   return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(+call)), METH_FASTCALL};
 }
 
-PyMethodDef functions[] = {Define<Start, 1>("start"),
+PyMethodDef functions[] = {Define<Start, 2>("start"),
                            Define<Wait, 1>("wait"),
                            Define<Cancel, 1>("cancel"),
                            Define<Progress, 1>("progress"),
-                           Define<Load, 1>("load"),
-                           Define<Merge, 2>("merge"),
+                           Define<Describe, 2>("describe"),
+                           Define<Load, 2>("load"),
+                           Define<Merge, 3>("merge"),
                            Define<Save, 2>("save"),
                            Define<TableNames, 1>("table_names"),
                            Define<Read, 4>("read"),
@@ -33,7 +38,7 @@ PyMethodDef functions[] = {Define<Start, 1>("start"),
                            Define<ListRows, 2>("list_rows"),
                            Define<ArrowStream, 1>("arrow_stream"),
                            Define<Render, 5>("render"),
-                           Define<MergeWarnings, 1>("merge_warnings"),
+                           Define<CountRows, 1>("count_rows"),
                            {}};
 
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "szl.lib._native", nullptr, 0, functions};
@@ -73,4 +78,8 @@ uint64_t NumberOf(PyObject* number) {
 
 }  // namespace szl::python
 
-PyMODINIT_FUNC PyInit__native() { return PyModuleDef_Init(&szl::python::definition); }
+PyMODINIT_FUNC PyInit__native() {
+  // A thread that held the lock at a fork is not there in the child to release it.
+  pthread_atfork(nullptr, nullptr, [] { std::construct_at(&szl::python::tables_mutex); });
+  return PyModuleDef_Init(&szl::python::definition);
+}

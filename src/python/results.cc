@@ -71,6 +71,7 @@ Object Load(Arguments args) {
   const std::vector<std::string> paths = TextsOf(args[0]);
   auto results = std::make_unique<sawzall::Results>();
   results->set_threads(AvailableCores());
+  results->set_force(args[1] == Py_True);
   Check(WithoutGil([&] { return results->Load(paths); }));
   return Wrap(std::move(results));
 }
@@ -78,6 +79,7 @@ Object Load(Arguments args) {
 Object Merge(Arguments args) {
   auto merged = std::make_unique<sawzall::Results>(Unwrap<sawzall::Results>(args[0]));
   const auto& other = Unwrap<sawzall::Results>(args[1]);
+  merged->set_force(args[2] == Py_True);
   Check(WithTables([&] { return merged->Merge(other); }));
   return Wrap(std::move(merged));
 }
@@ -93,11 +95,6 @@ Object TableNames(Arguments args) {
   return ListOf(Unwrap<sawzall::Results>(args[0]).table_names(), std::identity());
 }
 
-Object MergeWarnings(Arguments args) {
-  const Results& results = ResultsAccess::Contents(Unwrap<sawzall::Results>(args[0]));
-  return ListOf(results.lineage.Warnings(), std::identity());
-}
-
 Object Read(Arguments args) {
   const auto& results = Unwrap<sawzall::Results>(args[0]);
   const std::string name = TextOf(args[1]);
@@ -109,6 +106,17 @@ Object Read(Arguments args) {
 
 Object ColumnNames(Arguments args) {
   return ListOf(Unwrap<Rows>(args[0]).columns().all, &SzlColumn::name);
+}
+
+Object CountRows(Arguments args) {
+  const Rows& rows = Unwrap<Rows>(args[0]);
+  size_t count = 0;
+  Check(WithTables([&] {
+    RowCursor cursor(rows);
+    while (cursor.Next()) ++count;
+    return cursor.status();
+  }));
+  return Own(PyLong_FromSize_t(count));
 }
 
 Object ListRows(Arguments args) {
@@ -140,10 +148,10 @@ Object Render(Arguments args) {
   std::vector<ResultTable> tables;
   for (const std::string& name : TextsOf(args[1]))
     tables.push_back(*Check(FindTable(results, name)));
-  const std::vector<JobRecord>& jobs = results.lineage.jobs;
+  const std::string& zone = results.lineage.zone();
   const OutputOptions options = {
       .format = Check(ParseOutputFormat(TextOf(args[2]))),
-      .zone = TimeZone::Find(jobs.empty() ? "UTC" : jobs[0].zone).value_or(TimeZone::Utc()),
+      .zone = TimeZone::Find(zone.empty() ? "UTC" : zone).value_or(TimeZone::Utc()),
       .sort = TextsOf(args[3]),
       .limit = LimitOf(args[4]),
       .resources = WithDefaults({})};

@@ -33,7 +33,7 @@ Status ReplayPiece(MergedItem& item, const OutputReceiver& receive) {
 
 Status ReplayOutput(const Results& results, const OutputReceiver& receive) {
   for (const ResultTable& table : results.tables) {
-    if (!table.is_hidden()) continue;
+    if (table.name != DeferredOutputTable().name) continue;
     return ForEachItem(table, [&](MergedItem& item) { return ReplayPiece(item, receive); });
   }
   return {};

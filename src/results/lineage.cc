@@ -1,12 +1,11 @@
 #include "results/lineage.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <random>
-#include <set>
 
 #include "sawzall/encoding.h"
 
@@ -14,17 +13,47 @@ namespace szl {
 
 namespace {
 
-// What follows the runs, by name. A release passes over the names that it does not know.
+// The attributes that are plain text, and are left out when empty. A release passes over the names
+// that it does not know.
 auto AttributesOf(auto& lineage) {
   using Attribute = std::pair<std::string_view, decltype(&lineage.program)>;
   return std::array{Attribute("program", &lineage.program),
                     Attribute("ledger", &lineage.ledger),
-                    Attribute("settings", &lineage.settings),
                     Attribute("query", &lineage.query.text),
                     Attribute("guesses", &lineage.query.guesses),
                     Attribute("unseen", &lineage.query.unseen),
                     Attribute("partitions", &lineage.query.partitions)};
 }
+
+using SavedSettings = decltype(Lineage::settings);
+
+std::string SerializeSettings(const SavedSettings& settings) {
+  std::string bytes;
+  sawzall::SzlEncoder out(bytes);
+  for (const auto& [name, value] : settings) {
+    out.PutNext();
+    out.PutBytes(name);
+    out.PutBool(value.has_value());
+    out.PutBytes(value.value_or(""));
+  }
+  out.PutEnd();
+  return bytes;
+}
+
+Result<SavedSettings> ParseSettings(std::string_view bytes) {
+  SavedSettings settings;
+  sawzall::SzlDecoder in(bytes);
+  while (in.GetNext()) {
+    std::optional<std::string>& value = settings[in.GetBytes()];
+    const bool is_known = in.GetBool();
+    value = in.GetBytes();
+    if (!is_known) value.reset();
+  }
+  SZL_RETURN_IF_ERROR(in.Finish());
+  return settings;
+}
+
+}  // namespace
 
 bool IsSameQuery(std::string a, std::string b) {
   // Within a literal, spaces count.
@@ -36,59 +65,28 @@ bool IsSameQuery(std::string a, std::string b) {
   return a == b;
 }
 
-}  // namespace
+void Lineage::Merge(const Lineage& other) {
+  if (is_empty()) {
+    *this = other;
+  } else if (!other.is_empty()) {
+    jobs.insert(jobs.end(), other.jobs.begin(), other.jobs.end());
+    if (deciding_zone.empty()) deciding_zone = other.deciding_zone;
 
-Status Lineage::Merge(const Lineage& other) {
-  std::set<std::string_view> ids;
-  for (const JobRecord& job : jobs) ids.insert(job.id);
-  for (const JobRecord& job : other.jobs) {
-    if (!ids.contains(job.id)) continue;
-    return Error("the run {}{} is in the results already, and would be counted twice", job.id,
-                 job.inputs.empty() ? "" : ", over " + job.inputs[0].name + ",");
-  }
-  if (other.settings.size() > settings.size()) settings = other.settings;
-  if (jobs.empty()) query = other.query;
-  if (!other.jobs.empty() && !IsSameQuery(query.text, other.query.text)) {
-    if (!query.text.empty() && !other.query.text.empty()) {
-      mixed_queries = fmt::format(
-          "the runs answered different queries, `{}` and `{}`, whose totals are added together",
-          query.text, other.query.text);
+    for (const auto& [name, value] : other.settings) settings.try_emplace(name);
+    for (auto& [name, value] : settings) {
+      const auto theirs = other.settings.find(name);
+      if (theirs == other.settings.end() || theirs->second != value) value.reset();
     }
-    query = {};
-  } else if (!other.jobs.empty() && other.query.unseen.size() < query.unseen.size()) {
-    query = other.query;  // Its types were found, not guessed.
+
+    if (other.query.text.empty()) {
+      query = {};
+    } else if (IsSameQuery(query.text, other.query.text) &&
+               other.query.unseen.size() < query.unseen.size()) {
+      query = other.query;  // Its types were found, not guessed.
+    }
   }
-  jobs.insert(jobs.end(), other.jobs.begin(), other.jobs.end());
   program.clear();
   ledger.clear();
-  return {};
-}
-
-std::vector<std::string> Lineage::Warnings() const {
-  std::vector<std::string> warnings;
-  if (!mixed_queries.empty()) warnings.push_back(mixed_queries);
-  const auto differs = [&](const JobRecord& job) { return job.zone != jobs[0].zone; };
-  if (const auto other = std::ranges::find_if(jobs, differs); other != jobs.end()) {
-    warnings.push_back(fmt::format(
-        "the runs had different time zones, {} and {}, so their days and hours may not agree",
-        jobs[0].zone, other->zone));
-  }
-  // Two programs may well read one file, to fill different tables.
-  std::map<std::pair<std::string_view, uint64_t>, std::pair<const JobRecord*, std::string_view>>
-      readers;
-  for (const JobRecord& job : jobs) {
-    for (const JobRecord::Input& input : job.inputs) {
-      const auto& [first_job, first_name] =
-          readers.try_emplace({job.program_hash, input.fingerprint}, &job, input.name)
-              .first->second;
-      if (input.bytes == 0 || first_job == &job) continue;
-      warnings.push_back(
-          fmt::format("two runs read the same bytes, as {} and as {}, so those are counted twice",
-                      first_name, input.name));
-      return warnings;
-    }
-  }
-  return warnings;
 }
 
 std::string Lineage::Serialize() const {
@@ -108,12 +106,16 @@ std::string Lineage::Serialize() const {
     out.PutEnd();
   }
   out.PutEnd();
-  for (const auto& [name, value] : AttributesOf(*this)) {
-    if (value->empty()) continue;
+  const auto put = [&](std::string_view name, std::string_view value) {
     out.PutNext();
     out.PutBytes(name);
-    out.PutBytes(*value);
+    out.PutBytes(value);
+  };
+  for (const auto& [name, value] : AttributesOf(*this)) {
+    if (!value->empty()) put(name, *value);
   }
+  put("deciding_zone", deciding_zone);
+  if (!settings.empty()) put("statics", SerializeSettings(settings));
   out.PutEnd();
   return bytes;
 }
@@ -127,11 +129,21 @@ Result<Lineage> Lineage::Parse(std::string_view bytes) {
     while (in.GetNext()) job.inputs.push_back({in.GetBytes(), in.GetUint(), in.GetUint()});
     lineage.jobs.push_back(std::move(job));
   }
+  // Release 1.1 did not say whether the zone decided anything, so it may have.
+  lineage.deciding_zone = lineage.zone();
   while (in.GetNext()) {
     const std::string found = in.GetBytes();
     const std::string text = in.GetBytes();
     for (const auto& [name, value] : AttributesOf(lineage)) {
       if (name == found) *value = text;
+    }
+    if (found == "deciding_zone") {
+      lineage.deciding_zone = text;
+    } else if (found == "statics") {
+      SZL_ASSIGN_OR_RETURN(lineage.settings, ParseSettings(text));
+    } else if (found == "settings") {
+      for (const auto name : absl::StrSplit(text, ' ', absl::SkipEmpty()))
+        lineage.settings.try_emplace(std::string(name));
     }
   }
   SZL_RETURN_IF_ERROR(in.Finish());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,12 +37,23 @@ struct QueryRecord {
   std::string partitions;  // Those that are in the names of folders, each before a slash.
 };
 
-struct Lineage {
-  // Adds the jobs of `other`, and drops what lets a job resume. Fails if one is here already.
-  Status Merge(const Lineage& other);
+// Whether two texts differ at most in their spacing.
+bool IsSameQuery(std::string a, std::string b);
 
-  // What suggests that merging these jobs was a mistake.
-  std::vector<std::string> Warnings() const;
+struct Lineage {
+  // Adds the jobs of `other`, and drops what lets a job resume. Whether the merge has a meaning is
+  // for a MergeGuard to say.
+  void Merge(const Lineage& other);
+
+  // Whether it says nothing, as for results of version 1.
+  bool is_empty() const {
+    return jobs.empty() && deciding_zone.empty() && settings.empty() && query.text.empty();
+  }
+
+  // The zone in which to go on with the results. Empty if none is known.
+  const std::string& zone() const {
+    return deciding_zone.empty() && !jobs.empty() ? jobs[0].zone : deciding_zone;
+  }
 
   std::string Serialize() const;
   static Result<Lineage> Parse(std::string_view bytes);
@@ -51,10 +64,14 @@ struct Lineage {
   std::string program;
   std::string ledger;
 
-  std::string settings;  // The statics that some job had from --set, each after a space.
+  // The default zone, if any job consulted it. Otherwise the tables are the same in every zone.
+  std::string deciding_zone;
 
-  QueryRecord query;          // Only if all the jobs had the same.
-  std::string mixed_queries;  // A warning, if they had not. It is not saved.
+  // The statics that some job had from --set. One has no value if the jobs disagree on it, or if
+  // the release that saved it kept only its name.
+  std::map<std::string, std::optional<std::string>> settings;
+
+  QueryRecord query;  // Only if every job was a query's.
 };
 
 std::string NewJobId();

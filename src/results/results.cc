@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "results/adaptation.h"
+#include "results/carried_lineage.h"
 #include "results/deferred_output.h"
 #include "results/storage/frames.h"
 #include "results/storage/spill.h"
@@ -55,7 +56,7 @@ Result<Results> MergeResults(const Results& earlier, const Results& later,
                              const ResultOptions& options) {
   const ResultOptions limits = WithDefaults(options);
   Results merged = earlier;
-  SZL_RETURN_IF_ERROR(merged.lineage.Merge(later.lineage));
+  merged.lineage.Merge(later.lineage);
   for (ResultTable table : later.tables) {
     const auto same = std::ranges::find(merged.tables, table.name, &ResultTable::name);
     if (same == merged.tables.end()) {
@@ -92,8 +93,10 @@ Status SelectTables(Results& results, std::span<const std::string> names) {
 }
 
 Result<ResultTable> StoredTable(std::string_view name, std::string_view serialized_type) {
-  const ResultTable& hidden = DeferredOutputTable();
-  if (name == hidden.name && serialized_type == hidden.writer->type().Serialize()) return hidden;
+  for (const ResultTable* hidden : {&DeferredOutputTable(), &LineageTable()}) {
+    if (name == hidden->name && serialized_type == hidden->writer->type().Serialize())
+      return *hidden;
+  }
   if (!IsIdentifier(name)) return Error("a table's name is damaged");
 
   const Result<SzlTableType> type = SzlTableType::Parse(serialized_type);

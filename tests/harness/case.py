@@ -64,12 +64,12 @@ def execute(
         cwd=folder,
         env={**os.environ, **(variables or {})},
         start_new_session=True,
-        stdin=subprocess.PIPE,
+        stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
     ) as process:
         try:
-            stdout, stderr = process.communicate(stdin, TIMEOUT_SECONDS)
+            stdout, stderr = process.communicate(stdin or None, TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             raise Failure(f"no end after {TIMEOUT_SECONDS} s: {shlex.join(command)}") from None

@@ -75,7 +75,9 @@ void CheckSettingsAreUsed(CheckContext& context) {
   const auto& declared = context.scopes.back()->symbols;
   std::vector<std::string_view> settable;
   for (const auto& [name, symbol] : declared) {
-    if (IsSettable(*symbol)) settable.push_back(name);
+    if (!IsSettable(*symbol)) continue;
+    settable.push_back(name);
+    context.output.settable_statics.emplace(name, symbol->variable);
   }
   for (const auto& [name, text] : context.options.settings) {
     const auto found = declared.find(name);

@@ -8,14 +8,11 @@
 
 #include "check/front_end.h"
 #include "cli/cluster/task.h"
-#include "cli/options.h"
 #include "cli/results/result_writer.h"
-#include "cli/run/compile.h"
+#include "cli/run/start.h"
 #include "job/table_choice.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "os/standard_streams.h"
-#include "output/safe_text.h"
 
 namespace szl {
 namespace {
@@ -63,20 +60,18 @@ std::string Relative(const fs::path& path) {
 }
 
 // Finds now what would otherwise fail only after the job.
-Status CheckJob(const Flags& flags, const CompiledProgram& compiled) {
-  if (compiled.inputs.empty()) return Error("no input: name files, folders or globs");
-  if (std::ranges::count(compiled.inputs, "-") != 0) {
+Status CheckJob(const Flags& flags, Driver& driver) {
+  if (flags.inputs.empty()) return Error("no input: name files, folders or globs");
+  if (std::ranges::count(flags.inputs, "-") != 0) {
     return Error("a cluster cannot read standard input");
   }
-
-  std::vector<std::string> names = ChosenTableNames(flags);
-  if (names.empty()) names = {"*"};
-  SZL_ASSIGN_OR_RETURN(const std::vector<TableUse> uses,
-                       ChooseTables(*compiled.program, names, /*star_is_all=*/false));
   if (!flags.output.empty()) return {};
-  SZL_ASSIGN_OR_RETURN(const ResultWriter writer,
+  SZL_ASSIGN_OR_RETURN(ResultWriter writer,
                        ResultWriter::Prepare(flags, /*adapt_to_terminal=*/true));
-  return writer.Check(ShownTables(compiled.program->tables(), uses), compiled.inputs);
+  const Program& program = *driver.compiled().program;
+  for (const std::string& path : flags.files) program.library().side_files->Add(path);
+  writer.Protect(InputFiles(flags.inputs, program.library().side_files));
+  return writer.Check(ShownTables(program.tables(), driver.options().table_uses));
 }
 
 // The stages to which a flag is passed as it was typed.
@@ -98,11 +93,11 @@ void AddFinally(const Flags& flags, const CompiledProgram& compiled, Submission&
   } else {
     submission.AddFlag("dump", "program", fs::absolute(compiled.path).string());
   }
-  for (const auto& [name, values] :
-       {std::pair("szl_includepath", &flags.szl_includepath), std::pair("set", &flags.set),
-        std::pair("table_output", &flags.table_output)}) {
-    for (const std::string& value : *values) submission.AddFlag("dump", name, value);
-  }
+  for (const std::string& folder : flags.szl_includepath)
+    submission.AddFlag("dump", "szl_includepath", folder);
+  for (const std::string& setting : flags.set) submission.AddFlag("dump", "set", setting);
+  for (const std::string& name : flags.table_output)
+    submission.AddFlag("dump", "table_output", name);
   if (flags.ignore_undefs) submission.Add("dump", "--ignore_undefs");
   if (flags.max_undefs) submission.AddFlag("dump", "max_undefs", *flags.max_undefs);
   if (flags.seed) submission.AddFlag("dump", "seed", *flags.seed);
@@ -113,10 +108,8 @@ void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submiss
   submission.AddFlag("map", "threads", kTaskThreads);
   submission.AddFlag("map", "memory_limit", kTaskMemoryMb);
   if (!line.flags.restrict) submission.AddFlag("dump", "effects", "run");
-  if (!line.flags.timezone.empty()) {
-    for (const std::string_view stage : {"map", "dump"})
-      submission.AddFlag(stage, "timezone", ZoneOf(line.flags));
-  }
+  for (const std::string_view stage : {"map", "dump"})
+    submission.AddFlag(stage, "timezone", ZoneOf(line.flags));
   if (!compiled.query_text.empty()) {
     submission.AddFlag("map", "e", compiled.query_text);
     submission.AddFlag("map", "format", compiled.input.format->name);
@@ -134,14 +127,14 @@ void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submiss
 
 void AddShippedFiles(const Flags& flags, const CompiledProgram& compiled, Submission& submission) {
   if (!compiled.path.empty()) submission.AddFlag("map", "program", Relative(compiled.path));
-  for (const std::string& folder : SplitAtCommas(flags.szl_includepath)) {
+  for (const std::string& folder : flags.szl_includepath) {
     submission.AddFlag("map", "szl_includepath", Relative(folder));
   }
   for (const std::string& path : compiled.program->checked().files_read) {
     submission.Add("sources", path);
   }
-  for (const std::string& path : SplitAtCommas(flags.files)) submission.Add("files", path);
-  for (const std::string& path : SplitAtCommas(flags.plugin)) {
+  for (const std::string& path : flags.files) submission.Add("files", path);
+  for (const std::string& path : flags.plugin) {
     submission.Add("plugins", fs::absolute(path).string());
     for (const std::string_view stage : {"map", "reduce", "dump"}) {
       submission.AddFlag(stage, "plugin", Relative(path));
@@ -153,24 +146,23 @@ void AddShippedFiles(const Flags& flags, const CompiledProgram& compiled, Submis
 }
 
 // Only the variables that the program names are shipped, since the others may be secrets.
-void AddVariables(const CompiledProgram& compiled, Submission& submission) {
+Status AddVariables(const CompiledProgram& compiled, Submission& submission) {
   const VariableUse& use = *compiled.program->library().variable_use;
   for (const std::string& name : use.names) submission.Add("variables", name);
-  if (use.has_computed_name) {
-    PrintErr(
-        "szl: note: a name for getenv() is computed, so each task looks for it in its own "
-        "environment; write the name out, or use --set\n");
-  }
+  if (!use.has_computed_name) return {};
+  return Error(
+      "a name for getenv() is computed, so its variable cannot be sent to the tasks; write the "
+      "name out, or use --set");
 }
 
 void AddJobOptions(const Flags& flags, const CompiledProgram& compiled, Submission& submission) {
-  for (const std::string& input : compiled.inputs) submission.AddJobOption("input", input);
+  for (const std::string& input : flags.inputs) submission.AddJobOption("input", input);
   for (const TableDeclaration& table : compiled.program->tables()) {
     if (table.type->table_kind == "mrcounter") submission.AddJobOption("counter", table.name);
   }
   submission.AddJobOption("split_size", flags.split_size.value_or(kSplitMb) << 20);
   const Splitting splitting = SplittingOf(compiled.input, *compiled.program);
-  if (splitting == Splitting::kNone) submission.AddJobOption("whole_files", true);
+  if (splitting == Splitting::kNone) submission.AddJobOption("splitting", "NONE");
   if (splitting == Splitting::kRunOn) submission.AddJobOption("splitting", "RUN_ON");
   if (splitting == Splitting::kHeader) submission.AddJobOption("splitting", "HEADER");
   for (const std::string& glob : compiled.input.include) submission.AddJobOption("include", glob);
@@ -186,35 +178,32 @@ void AddJobOptions(const Flags& flags, const CompiledProgram& compiled, Submissi
 }
 
 // A query can sample only the inputs that this machine has too.
-Result<CompiledProgram> CompileClusterQuery(const CommandLine& line) {
-  std::vector<std::string> local;
+Result<JobSpec> SpecOfClusterQuery(const CommandLine& line) {
+  JobSpec spec = line.flags;
   for (const std::string& input : line.operands) {
     const std::string path = input.starts_with("file://") ? input.substr(7) : input;
-    if (path != kStandardInputPath && InfoOf(path).ok()) local.push_back(path);
+    if (path != kStandardInputPath && InfoOf(path).ok()) spec.inputs.push_back(path);
   }
-  if (local.empty() && !HasFormat(line.flags) && line.flags.pattern.empty())
+  if (spec.inputs.empty() && !HasFormat(spec) && spec.pattern.empty())
     return Error("--query needs --format or --pattern, since no input is on this machine");
-  SZL_ASSIGN_OR_RETURN(CompiledProgram compiled,
-                       CompileQuery(line.flags, line.flags.query, line.operands, local));
-  for (const std::string& notice :
-       line.flags.quiet ? std::vector<std::string>() : compiled.notices.Messages())
-    PrintErr(fmt::format("szl: note: {}\n", Printable(notice)));
-  return compiled;
+  return spec;
 }
 
 Status Submit(std::string_view engine, CommandLine line) {
-  const bool is_query = !line.flags.query.empty();
-  if (is_query && line.flags.timezone.empty()) line.flags.timezone = "UTC";
-  SZL_ASSIGN_OR_RETURN(const CompiledProgram compiled,
-                       is_query ? CompileClusterQuery(line) : CompileProgram(line));
-  if (!line.flags.execute) return {};
-  SZL_RETURN_IF_ERROR(CheckJob(line.flags, compiled));
+  Flags& flags = line.flags;
+  SZL_ASSIGN_OR_RETURN(JobSpec spec, flags.query ? SpecOfClusterQuery(line) : SpecOfProgram(line));
+  flags.inputs = flags.query ? line.operands : spec.inputs;
+  SZL_ASSIGN_OR_RETURN(const std::unique_ptr<Driver> driver, PrepareJob(flags, std::move(spec)));
+  const CompiledProgram& compiled = driver->compiled();
+  if (!flags.quiet) PrintNotices(compiled.notices.Messages());
+  if (!flags.execute) return {};
+  SZL_RETURN_IF_ERROR(CheckJob(flags, *driver));
 
   Submission submission(engine);
   AddStages(line, compiled, submission);
-  AddShippedFiles(line.flags, compiled, submission);
-  AddVariables(compiled, submission);
-  AddJobOptions(line.flags, compiled, submission);
+  AddShippedFiles(flags, compiled, submission);
+  SZL_RETURN_IF_ERROR(AddVariables(compiled, submission));
+  AddJobOptions(flags, compiled, submission);
   return submission.Execute();
 }
 

@@ -8,7 +8,9 @@
 
 namespace szl {
 
-// Names each file and command first, and asks if there is a terminal.
-Status WriteDeferredOutput(const Results& results, const Flags& flags, Destinations& destinations);
+// Prints what is for standard output and standard error. Files are written and commands run only
+// with --effects=run. Returns whether any were left undone that --effects=skip does not excuse.
+Result<bool> WriteDeferredOutput(const Results& results, const Flags& flags,
+                                 Destinations& destinations);
 
 }  // namespace szl

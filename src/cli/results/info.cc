@@ -2,7 +2,6 @@
 
 #include <absl/time/time.h>
 
-#include "cli/options.h"
 #include "job/reports/progress.h"
 #include "os/standard_streams.h"
 #include "output/safe_text.h"
@@ -38,6 +37,8 @@ Status InfoCommand(const CommandLine& line) {
     }
     if (const std::string& query = results.lineage.query.text; !query.empty())
       text += fmt::format("  query: {}\n", Printable(query));
+    for (const auto& [name, value] : results.lineage.settings)
+      text += fmt::format("  set: {}\n", Printable(value ? name + '=' + *value : name));
     for (const JobRecord& job : results.lineage.jobs) text += DescribeJob(job);
     if (results.lineage.jobs.empty())
       text += "  it has no record of its runs, as state lines and version 1 have none\n";

@@ -4,7 +4,6 @@
 
 #include "cli/options.h"
 #include "job/destinations/destinations.h"
-#include "job/destinations/input_files.h"
 #include "os/file.h"
 #include "os/standard_streams.h"
 #include "results/storage/saved_file.h"
@@ -32,11 +31,15 @@ std::vector<std::string> ResultWriter::Paths(std::span<const ResultTable> tables
   return OutputPaths(output_, names);
 }
 
-Status ResultWriter::Check(std::span<const ResultTable> tables,
-                           std::span<const std::string> inputs) const {
+Status ResultWriter::CheckSparesInputs(std::span<const ResultTable> tables) const {
+  for (const std::string& path : save_path_.empty() ? Paths(tables) : std::vector{save_path_})
+    SZL_RETURN_IF_ERROR(inputs_.Protect(path));
+  return {};
+}
+
+Status ResultWriter::Check(std::span<const ResultTable> tables) const {
+  SZL_RETURN_IF_ERROR(CheckSparesInputs(tables));
   if (!save_path_.empty()) return {};
-  const InputFiles files(inputs);
-  for (const std::string& path : Paths(tables)) SZL_RETURN_IF_ERROR(files.Protect(path));
   SZL_RETURN_IF_ERROR(CheckSort(output_, tables));
   return CheckOutputOptions(output_, tables.size());
 }
@@ -48,6 +51,7 @@ std::vector<std::string> ResultWriter::OwnPaths(std::span<const ResultTable> tab
 }
 
 Status ResultWriter::Write(const Results& results) {
+  SZL_RETURN_IF_ERROR(CheckSparesInputs(results.tables));  // The job may have loaded more files.
   if (reserved_output_) SZL_RETURN_IF_ERROR(RestoreOutput(*reserved_output_));
   if (save_path_.empty()) return PrintResults(results, output_);
   SZL_ASSIGN_OR_RETURN(AtomicFile target, saved_ ? Result<AtomicFile>(*std::move(saved_))

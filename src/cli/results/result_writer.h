@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "cli/flags.h"
+#include "job/destinations/input_files.h"
 #include "os/atomic_file.h"
 #include "output/print.h"
 #include "results/results.h"
@@ -22,8 +23,11 @@ class ResultWriter {
   // commands print there to standard error.
   Status ReserveStandardOutput();
 
-  // Fails if Write is sure to, or would print `tables` over one of `inputs`.
-  Status Check(std::span<const ResultTable> tables, std::span<const std::string> inputs) const;
+  // From now on, Check and Write refuse to replace one of `inputs`.
+  void Protect(InputFiles inputs) { inputs_ = std::move(inputs); }
+
+  // Fails if Write is sure to.
+  Status Check(std::span<const ResultTable> tables) const;
 
   // The real paths of the files that Write replaces.
   std::vector<std::string> OwnPaths(std::span<const ResultTable> tables) const;
@@ -39,8 +43,10 @@ class ResultWriter {
       : output_(std::move(output)), save_path_(std::move(save_path)), saved_(std::move(saved)) {}
 
   std::vector<std::string> Paths(std::span<const ResultTable> tables) const;
+  Status CheckSparesInputs(std::span<const ResultTable> tables) const;
 
   OutputOptions output_;
+  InputFiles inputs_{{}};
   std::optional<File> reserved_output_;  // For a binary format, which nothing else may precede.
   std::string save_path_;
   std::optional<AtomicFile> saved_;  // Until it is first written.

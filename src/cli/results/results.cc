@@ -8,11 +8,8 @@
 #include "cli/options.h"
 #include "cli/results/effects.h"
 #include "cli/results/result_writer.h"
-#include "cli/run/run.h"
+#include "cli/run/start.h"
 #include "job/destinations/input_files.h"
-#include "job/errors.h"
-#include "os/standard_streams.h"
-#include "output/safe_text.h"
 #include "results/reduce.h"
 #include "results/storage/open_results.h"
 #include "results/storage/saved_file.h"
@@ -35,19 +32,9 @@ Status CheckSaveIsMeant(const CommandLine& line) {
 
 bool HasProgram(const Flags& flags) { return flags.program || flags.e; }
 
-// `finally` must see the same days and hours as the records did.
-Flags InZoneOfRuns(const CommandLine& line, const Lineage& lineage) {
-  Flags flags = line.flags;
-  const bool has_zone = std::ranges::any_of(
-      line.given, [](const CommandLine::GivenFlag& flag) { return flag.info->name == "timezone"; });
-  if (!has_zone && !lineage.jobs.empty() && ResolveZone(lineage.jobs[0].zone).ok())
-    flags.timezone = lineage.jobs[0].zone;
-  return flags;
-}
-
 // A query's answer is saved empty, and is made of all its other tables.
 bool WantsAnswer(const Flags& flags, const Results& results) {
-  const std::vector<std::string> names = ChosenTableNames(flags);
+  const std::vector<std::string>& names = flags.table_output;
   return !results.lineage.query.text.empty() &&
          (names.empty() ||
           std::ranges::count(names, "*") + std::ranges::count(names, "answer") != 0);
@@ -57,61 +44,80 @@ Result<Results> OpenChosenResults(const CommandLine& line) {
   if (line.operands.empty()) return Error("no results: name their files, or - for standard input");
   SZL_RETURN_IF_ERROR(CheckSaveIsMeant(line));
   // A program chooses its tables after its `finally`.
-  std::vector<std::string> names = ChosenTableNames(line.flags);
+  std::vector<std::string> names = line.flags.table_output;
   if (std::ranges::count(names, "*") != 0 || HasProgram(line.flags)) names.clear();
-  SZL_ASSIGN_OR_RETURN(Results results, OpenResults(line.operands, ResultOptionsOf(line.flags),
-                                                    {names, RenamingsOf(line.flags)}));
-  for (const std::string& warning :
-       line.flags.quiet ? std::vector<std::string>() : results.lineage.Warnings()) {
-    PrintErr(fmt::format("szl: warning: {}\n", Printable(warning)));
-  }
+  SZL_ASSIGN_OR_RETURN(Results results,
+                       OpenResults(line.operands, ResultOptionsOf(line.flags),
+                                   {names, RenamingsOf(line.flags), line.flags.force}));
+  // Only --resume writes a state that can be resumed. Two copies would count the same lines.
+  results.lineage.program.clear();
+  results.lineage.ledger.clear();
   // Such input is most likely what a failed step left, and must not replace good results.
   if (results.tables.empty() && !line.flags.save.empty()) {
     return Error("there is nothing to save: the input is empty, or has no tables");
   }
   if (!names.empty() && !WantsAnswer(line.flags, results)) {
-    // Without all its tables, a state cannot be resumed and a query cannot be answered.
-    results.lineage.ledger.clear();
+    // Without all its tables, a query cannot be answered.
     results.lineage.query = {};
     SZL_RETURN_IF_ERROR(SelectTables(results, names));
   }
   return results;
 }
 
-}  // namespace
-
-std::vector<Renaming> RenamingsOf(const Flags& flags) {
-  std::vector<Renaming> renamings;
-  for (const std::string& text : SplitAtCommas(flags.rename))
-    renamings.push_back(*Renaming::Parse(text));
-  return renamings;
+// Null if the tables are to be printed or saved as they are.
+Result<std::unique_ptr<Driver>> PrepareToFinish(const Flags& flags, const Results& results) {
+  if (!HasProgram(flags) && !(WantsAnswer(flags, results) && flags.save.empty()))
+    return std::unique_ptr<Driver>();
+  SZL_ASSIGN_OR_RETURN(JobSpec spec, HasProgram(flags) ? SpecOfProgram({.flags = flags})
+                                                       : Result<JobSpec>(JobSpec(flags)));
+  spec.tables = results;
+  return PrepareJob(flags, std::move(spec), /*shows_warnings=*/false);
 }
 
+Result<Results> Finish(Driver& driver, std::shared_ptr<Destinations> destinations) {
+  driver.options().destinations = std::move(destinations);
+  driver.Start();
+  SZL_ASSIGN_OR_RETURN(const JobReport* report, AwaitReport(driver));
+  PrintErr(driver.Reports());
+  return report->results;
+}
+
+}  // namespace
+
 Status DumpCommand(const CommandLine& line) {
+  const Flags& flags = line.flags;
   SZL_ASSIGN_OR_RETURN(ResultWriter writer,
-                       ResultWriter::Prepare(line.flags, /*adapt_to_terminal=*/true));
+                       ResultWriter::Prepare(flags, /*adapt_to_terminal=*/true));
   SZL_RETURN_IF_ERROR(writer.ReserveStandardOutput());
   SZL_ASSIGN_OR_RETURN(const Results all, OpenChosenResults(line));
+  writer.output().zone = OutputOptionsOf(flags, /*adapt_to_terminal=*/true, all.lineage).zone;
   Results visible = all;
   std::erase_if(visible.tables, [](const ResultTable& table) { return table.is_hidden(); });
-  const bool finishes =
-      HasProgram(line.flags) || (WantsAnswer(line.flags, all) && line.flags.save.empty());
-  if (!finishes) SZL_RETURN_IF_ERROR(writer.Check(visible.tables, line.operands));
+  SZL_ASSIGN_OR_RETURN(const std::unique_ptr<Driver> driver, PrepareToFinish(flags, visible));
+
+  const auto side_files = driver ? driver->options().side_files : nullptr;
+  // Saving over one of the results is how more are added to it.
+  writer.Protect(InputFiles(flags.save.empty() ? line.operands : Flags::List(), side_files));
+  if (!driver) SZL_RETURN_IF_ERROR(writer.Check(visible.tables));
 
   // `finally` may add to a file that the records have written.
-  const auto destinations =
-      std::make_shared<Destinations>(line.operands, writer.OwnPaths(visible.tables));
+  const auto destinations = std::make_shared<Destinations>(InputFiles(line.operands, side_files),
+                                                           writer.OwnPaths(visible.tables));
+  bool has_undone_effects = false;
   const auto write_and_finish = [&]() -> Status {
-    SZL_RETURN_IF_ERROR(WriteDeferredOutput(all, line.flags, *destinations));
-    if (!finishes) return {};
-    const Flags flags = InZoneOfRuns(line, all.lineage);
-    writer.output().zone = OutputOptionsOf(flags, /*adapt_to_terminal=*/true).zone;
-    SZL_ASSIGN_OR_RETURN(visible, FinishResults(flags, std::move(visible), destinations));
-    return writer.Check(visible.tables, line.operands);
+    SZL_ASSIGN_OR_RETURN(has_undone_effects, WriteDeferredOutput(all, flags, *destinations));
+    if (!driver) return {};
+    SZL_ASSIGN_OR_RETURN(visible, Finish(*driver, destinations));
+    return writer.Check(visible.tables);
   };
   for (const Status& status : {write_and_finish(), destinations->Close()})
     SZL_RETURN_IF_ERROR(status);
-  return writer.Write(visible);
+  // The saved file would lack the output that was left undone.
+  if (!has_undone_effects || flags.save.empty()) SZL_RETURN_IF_ERROR(writer.Write(visible));
+  if (!has_undone_effects) return {};
+  return Error(
+      "the results carry output for files or commands; --effects=run delivers it, and "
+      "--effects=skip drops it");
 }
 
 Status MergeCommand(const CommandLine& line) {

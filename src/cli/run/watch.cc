@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "api/job_access.h"
-#include "cli/options.h"
+#include "driver/driver.h"
 #include "os/standard_streams.h"
 #include "output/safe_text.h"
 
@@ -23,24 +22,22 @@ std::string TimeNow() {
 
 Watcher::Watcher(const Flags& flags, std::span<const std::string> paths, ResultWriter& writer)
     : writer_(writer),
-      every_(ParseInterval(flags.every)),
+      every_(flags.every),
       period_(every_),
-      is_live_(flags.follow || every_ || !flags.window.empty() || !flags.resume.empty()) {
+      is_live_(flags.follow || every_ || flags.window || !flags.resume.empty()) {
   // A window moves on only at a snapshot.
-  if (const auto window = ParseInterval(flags.window))
-    period_ = std::min(every_.value_or(*window), std::max(*window / 60, kLookInterval));
+  if (flags.window) period_ = std::min(every_.value_or(*flags.window), StepOfWindow(*flags.window));
   const bool is_typed = std::ranges::count(paths, "-") != 0 && IsTerminal(StandardStream::kInput);
   shows_progress_ = !paths.empty() && !is_typed && !(every_ && writer.prints()) &&
                     IsTerminal(StandardStream::kError);
   if (is_live_) CatchStopSignals();
 }
 
-Status Watcher::Watch(sawzall::Job& job) {
+Status Watcher::Watch(Job& job) {
   if (!is_live_ && !shows_progress_) return {};
   if (every_)
     writer_.output().reload_seconds =
         std::max<int64_t>(std::chrono::ceil<std::chrono::seconds>(*every_).count(), 1);
-  Job& inside = JobAccess::Inside(job);
   Clock::time_point next_snapshot = period_ ? Clock::now() + *period_ : Clock::time_point::max();
   Clock::time_point next_showing = every_ ? Clock::now() + *every_ : Clock::time_point::max();
   std::optional<JobSnapshot> shown;
@@ -53,7 +50,7 @@ Status Watcher::Watch(sawzall::Job& job) {
   };
   while (status.ok() && !job.WaitFor(patience())) {
     if (WasAskedToStop()) job.Finish();
-    const Progress progress = inside.progress();
+    const Progress progress = job.progress();
     if (shows_progress_ && progress.seconds >= kQuietSeconds)
       ShowStatus("szl: " + DescribeProgress(progress));
     if (screen_ && shown && std::exchange(size, FullScreen::Size()) != FullScreen::Size())
@@ -62,9 +59,9 @@ Status Watcher::Watch(sawzall::Job& job) {
     if (now < std::min(next_snapshot, next_showing) || !period_) continue;
 
     const bool is_shown = every_ && now >= next_showing;
-    Result<JobSnapshot> snapshot = inside.Snapshot(/*runs_finally=*/is_shown);
+    Result<JobSnapshot> snapshot = job.Snapshot(/*runs_finally=*/is_shown);
     if (!snapshot.ok()) break;  // The job has failed, and says why.
-    if (is_shown) status = Show(*snapshot, inside.progress());
+    if (is_shown) status = Show(*snapshot, job.progress());
     if (is_shown && screen_) shown = *std::move(snapshot);
     // Large tables take long to show, and the job must still get most of the time.
     const Clock::time_point earliest = Clock::now() + (Clock::now() - now);

@@ -9,7 +9,6 @@
 #include "cli/results/result_writer.h"
 #include "job/job.h"
 #include "os/terminal.h"
-#include "sawzall/job.h"
 
 namespace szl {
 
@@ -21,7 +20,7 @@ class Watcher {
   Watcher(const Flags& flags, std::span<const std::string> paths, ResultWriter& writer);
 
   // Returns when the job's workers have ended.
-  Status Watch(sawzall::Job& job);
+  Status Watch(Job& job);
 
   Status WriteTotals(const JobReport& report);
 

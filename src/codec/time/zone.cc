@@ -131,10 +131,28 @@ std::optional<TimeZone> TimeZone::Find(std::string_view name) {
 
 Result<std::string> ResolveZone(std::string_view name) {
   std::string resolved = name == "local" ? NameOfLocalZone() : std::string(name);
-  if (resolved == kDefaultTimeZone || TimeZone::Find(resolved)) return resolved;
-  if (!TimeZone::Find(kDefaultTimeZone))
+  if (IsMisleadingZoneName(resolved)) {
+    return Error("the zone '{}' is ambiguous; use a name such as Europe/London, or an offset",
+                 resolved);
+  }
+  if (resolved == kOriginalTimeZone || TimeZone::Find(resolved)) return resolved;
+  if (!TimeZone::Find(kOriginalTimeZone))
     return Error("the zone '{}' needs the time-zone database; install tzdata", resolved);
   return Error("unknown zone '{}'; use a name such as UTC or Europe/Paris", resolved);
+}
+
+bool IsSameZone(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  const std::optional<TimeZone> first = TimeZone::Find(a);
+  const std::optional<TimeZone> second = TimeZone::Find(b);
+  if (!first || !second) return false;
+  const TimeZone::Rules& one = *first->rules_;
+  const TimeZone::Rules& other = *second->rules_;
+  const auto clocks = [](const TimeZone::Period& period) {
+    return std::pair(period.end, period.offset);
+  };
+  return std::ranges::equal(one.periods, other.periods, {}, clocks, clocks) &&
+         (one.periods.size() == 1 || one.written_offset == other.written_offset);
 }
 
 TimeZone TimeZone::Missing() {
@@ -160,14 +178,14 @@ TimeZone* TimeZone::FindCached(std::string_view name) {
 }
 
 int64_t TimeZone::FromWritten(int64_t local) {
-  if (use_ != nullptr) std::exchange(use_, nullptr)->has_read_clocks = true;
+  if (use_ != nullptr) std::exchange(use_, nullptr)->has_decided = true;
   return rules_->written_offset ? local - *rules_->written_offset : FromLocal(local);
 }
 
 void TimeZone::LookUp(int64_t seconds) {
   if (rules_->periods.empty())
     throw FatalError{"there is no time-zone database; install tzdata, or give --timezone=UTC"};
-  if (use_ != nullptr) use_->has_shown_clocks = true;
+  if (use_ != nullptr) use_->has_decided = true;
   const auto found = std::ranges::upper_bound(rules_->periods, seconds, {}, &Period::end);
   period_ = found != rules_->periods.end() ? *found : SecondAt(rules_->region, seconds);
 }

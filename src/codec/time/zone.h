@@ -10,17 +10,19 @@
 
 namespace szl {
 
-inline constexpr std::string_view kDefaultTimeZone = "PST8PDT";
+// The default zone of the original's command line and classes. Elsewhere it is UTC.
+inline constexpr std::string_view kOriginalTimeZone = "PST8PDT";
 
-// The zone's name, if there is such a zone. "local" becomes the name of the machine's.
+// The zone's name, if there is such a zone and the name has no rival meaning. "local" becomes the
+// name of the machine's.
 Result<std::string> ResolveZone(std::string_view name);
 
-// What some zones have been asked.
+// Whether two names, such as "UTC" and "GMT", are of zones whose clocks always agree.
+bool IsSameZone(std::string_view a, std::string_view b);
+
+// Says whether some zones have been consulted, and so may have decided a result.
 struct ZoneUse {
-  std::atomic<bool> has_shown_clocks = false;
-  std::atomic<bool> has_read_clocks = false;     // For a written time that names no zone.
-  std::atomic<bool> has_read_constants = false;  // The same, before the first record.
-  std::atomic<bool> has_named_another = false;  // Some call of the program gives a zone of its own.
+  std::atomic<bool> has_decided = false;
 };
 
 // A zone's rules, and the stretch of time last asked about: a log's times cluster, so nearly every
@@ -79,6 +81,8 @@ class TimeZone {
   struct Rules;
 
  private:
+  friend bool IsSameZone(std::string_view a, std::string_view b);
+
   static constexpr int64_t kLargestChange = 86'400;
 
   explicit TimeZone(const Rules& rules) : rules_(&rules) {}

@@ -19,9 +19,9 @@ inline constexpr std::string_view kStandardError = "/dev/stderr";
 class Destinations {
  public:
   // No file() may be one of `inputs`, or of the files `reserved` for results.
-  explicit Destinations(std::span<const std::string> inputs = {},
+  explicit Destinations(InputFiles inputs = InputFiles({}),
                         std::span<const std::string> reserved = {})
-      : inputs_(inputs), files_(inputs_, {reserved.begin(), reserved.end()}) {}
+      : inputs_(std::move(inputs)), files_(inputs_, {reserved.begin(), reserved.end()}) {}
 
   // `name` is a path for kFile and a shell command for kProcess. The text may be held until Flush.
   Status Write(Destination kind, std::string_view name, std::string_view text);

@@ -2,7 +2,9 @@
 
 namespace szl {
 
-InputFiles::InputFiles(std::span<const std::string> paths) {
+InputFiles::InputFiles(std::span<const std::string> paths,
+                       std::shared_ptr<const FileSet> side_files)
+    : side_files_(std::move(side_files)) {
   for (const std::string& path : paths) {
     const Result<FileInfo> info = InfoOf(path);
     if (info.ok() && info->is_regular()) identities_.insert(info->identity);
@@ -11,7 +13,11 @@ InputFiles::InputFiles(std::span<const std::string> paths) {
 
 bool InputFiles::Contains(const std::string& path) const {
   const Result<FileInfo> info = InfoOf(path);
-  return path != kStandardInputPath && info.ok() && identities_.contains(info->identity);
+  return path != kStandardInputPath && info.ok() && Contains(info->identity);
+}
+
+bool InputFiles::Contains(FileIdentity identity) const {
+  return identities_.contains(identity) || (side_files_ && side_files_->Contains(identity));
 }
 
 Status InputFiles::Protect(const std::string& output) const {
@@ -19,7 +25,7 @@ Status InputFiles::Protect(const std::string& output) const {
 }
 
 Status InputFiles::Protect(const std::string& output, const FileInfo& info) const {
-  if (!identities_.contains(info.identity)) return {};
+  if (!Contains(info.identity)) return {};
   return Error("cannot write {}: it is also an input, which would be lost", output);
 }
 

@@ -22,7 +22,9 @@ class TranscriptReplayer {
       : options_(options),
         destinations_(options.destinations
                           ? options.destinations
-                          : std::make_shared<Destinations>(options.paths, options.own_paths)) {}
+                          : std::make_shared<Destinations>(
+                                InputFiles(options.paths, options.side_files), options.own_paths)) {
+  }
 
   // Stops at the first failure. With `standard_output`, what was to be printed there is appended to
   // it.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "intrinsics/call_site.h"
 #include "results/merge/merge.h"
 
 namespace szl {
@@ -23,32 +22,7 @@ void NoteOverflows(const ResultTable& table, Notices& notices) {
                   table.name, CountOf(keys, "key"), table.writer->type().parameter.value_or(0)));
 }
 
-bool HasTime(const SzlField& field) {
-  return field.type.kind == SzlType::Kind::kTime || std::ranges::any_of(field.type.fields, HasTime);
-}
-
-bool HasTimes(const ResultTable& table) {
-  const SzlTableType& type = table.writer->type();
-  return HasTime(type.element) || std::ranges::any_of(type.indices, HasTime);
-}
-
 }  // namespace
-
-void NoteDefaultZone(const Program& program, const Results& results, Notices& notices) {
-  const std::shared_ptr<ZoneUse>& use = program.library().zone_use;
-  if (use == nullptr) return;
-  // A program that reads local times and shows only local times gives the same in any zone.
-  const bool has_decided =
-      use->has_read_clocks
-          ? use->has_named_another ||
-                (!use->has_shown_clocks && std::ranges::any_of(results.tables, HasTimes))
-          : use->has_shown_clocks || use->has_read_constants;
-  if (!has_decided) return;
-  notices.Raise("zone",
-                fmt::format("times were taken in the default zone, {} (California); choose one "
-                            "with --timezone=UTC, --timezone=local or SZL_TIMEZONE",
-                            kDefaultTimeZone));
-}
 
 void NoteLikelyMistakes(const Program& program, const JobOptions& options,
                         const JobOutcome& outcome, Notices& notices) {

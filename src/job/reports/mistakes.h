@@ -14,10 +14,7 @@ struct JobOutcome {
   bool has_said_anything;  // Apart from those results.
 };
 
-// Adds a notice if the default time zone has decided some of the results.
-void NoteDefaultZone(const Program& program, const Results& results, Notices& notices);
-
-// Adds the other likely mistakes that show only in a job as a whole.
+// Adds the likely mistakes that show only in a job as a whole.
 void NoteLikelyMistakes(const Program& program, const JobOptions& options,
                         const JobOutcome& outcome, Notices& notices);
 

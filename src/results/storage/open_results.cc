@@ -8,6 +8,8 @@
 #include <map>
 #include <set>
 
+#include "results/carried_lineage.h"
+#include "results/merge_guard.h"
 #include "results/storage/saved_file.h"
 #include "results/storage/spill.h"
 #include "results/storage/state_line.h"
@@ -119,11 +121,8 @@ class Loader {
   Status LoadSaved(File opened) {
     const auto file = std::make_shared<const File>(std::move(opened));
     SZL_ASSIGN_OR_RETURN(Results saved, ReadSavedFile(file));
-    if (saved_files_ == 0 && tables_.empty()) {
-      lineage_ = std::move(saved.lineage);
-    } else if (const Status merged = lineage_.Merge(saved.lineage); !merged.ok()) {
-      return Error("{}: {}", file->name(), merged.message());
-    }
+    if (const Status added = AddLineage(saved); !added.ok())
+      return Error("{}: {}", file->name(), added.message());
     for (ResultTable& table : saved.tables) {
       for (size_t i = 0; i < choices_.renamings.size(); ++i) {
         SZL_ASSIGN_OR_RETURN(const bool applies, Rename(table, choices_.renamings[i]));
@@ -140,6 +139,21 @@ class Loader {
       if (IsChosen(table)) std::ranges::copy(table.runs, std::back_inserter((*found)->recent.runs));
     }
     return ++saved_files_ % kMostOpenFiles == 0 ? SpillRecent() : Status();
+  }
+
+  Status AddLineage(const Results& results) {
+    if (!choices_.is_forced) SZL_RETURN_IF_ERROR(guard_.Admit(results));
+    if (lineage_.is_empty() && tables_.empty()) {
+      lineage_ = results.lineage;  // With its ledger, since one file alone can be resumed.
+    } else {
+      lineage_.Merge(results.lineage);
+    }
+    return {};
+  }
+
+  Status AddCarriedLineage(std::string_view key) {
+    SZL_ASSIGN_OR_RETURN(Lineage lineage, ParseLineageKey(key));
+    return AddLineage({.lineage = std::move(lineage)});
   }
 
   bool IsChosen(const ResultTable& table) const {
@@ -175,6 +189,12 @@ class Loader {
     while (true) {
       SZL_ASSIGN_OR_RETURN(const bool has_line, line.Next());
       if (!has_line) return {};
+      if (line.table().table.name == LineageTable().name) {
+        by_number.resize(std::max(by_number.size(), line.table().number + 1));
+        const Status added = line.has_item() ? AddCarriedLineage(line.item().key) : Status();
+        if (!added.ok()) return line.Locate(added);
+        continue;
+      }
       if (line.table().number == by_number.size()) {
         const Result<Table*> found = Find(line.table().table, file, line.table().place);
         if (!found.ok()) return line.Locate(found.status());
@@ -227,6 +247,7 @@ class Loader {
 
   const LoadChoices& choices_;
   std::set<size_t> used_renamings_;
+  MergeGuard guard_;
   Lineage lineage_;
   ResultOptions options_;
   SpillFile spill_;

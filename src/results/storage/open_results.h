@@ -13,6 +13,7 @@ namespace szl {
 struct LoadChoices {
   std::vector<std::string> tables;  // If there are any, no other is opened but the hidden one.
   std::vector<Renaming> renamings;  // For saved files. They come before the choice of tables.
+  bool is_forced = false;           // Whether to merge what a MergeGuard would refuse.
 };
 
 // The merged results of `paths`. Each is a file of saved results or of state lines in any order,

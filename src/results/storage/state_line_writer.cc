@@ -1,5 +1,6 @@
 #include "results/storage/state_line_writer.h"
 
+#include "results/carried_lineage.h"
 #include "results/deferred_output.h"
 #include "results/merge/merge.h"
 #include "results/storage/state_line.h"
@@ -21,7 +22,11 @@ Status StateLineWriter::Write(const Results& results) {
     SZL_RETURN_IF_ERROR(WriteLines(declaration));
     SZL_RETURN_IF_ERROR(WriteTable(table, place, results.threads));
   }
-  return {};
+  const std::optional<std::string> key = LineageKey(results.lineage);
+  if (!key) return {};
+  std::string line;
+  StateLineFormat(LineageTable(), 0).AppendItem({*key, "", LineageState()}, line);
+  return WriteLines(line);
 }
 
 Status StateLineWriter::WriteTable(const ResultTable& table, size_t place, int threads) {

@@ -21,7 +21,7 @@ class StateLineWriter {
   // output of different maps are put in that order: by the bytes of `input`, then by `offset`.
   StateLineWriter(File out, std::string_view input, uint64_t offset);
 
-  // Every table, with a line that only declares it if it is empty.
+  // Every table, with a line that only declares it if it is empty, and then the lineage.
   Status Write(const Results& results);
 
   // Part of one table, which is `place`th among the program's.

@@ -1,0 +1,1 @@
+szl_layer(driver USES job query LIBRARIES absl::strings absl::time)

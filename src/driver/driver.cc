@@ -1,0 +1,177 @@
+#include "driver/driver.h"
+
+#include <algorithm>
+#include <set>
+
+#include "check/front_end.h"
+#include "job/reports/profile.h"
+#include "job/table_choice.h"
+#include "os/resources.h"
+
+namespace szl {
+namespace {
+
+JobFailure BadOptions(const Status& status) {
+  return JobFailure::Of(JobFailure::Code::kOptions, status);
+}
+
+Status CheckLiveInputs(const JobSpec& spec) {
+  if (!spec.rename.empty() && spec.resume.empty() && !spec.tables)
+    return Error("--rename needs --resume");
+  if (!spec.inputs.empty() || spec.is_only_checked || (!spec.follow && spec.resume.empty()))
+    return {};
+  return Error("--{} needs files or folders to read", spec.follow ? "follow" : "resume");
+}
+
+// The program that finishes saved results may not be the one that filled them, and would then take
+// a table that they lack for an empty one.
+Status CheckHasTablesOfFinally(const Program& program, const Results& saved) {
+  std::set<size_t> filled;
+  for (const tree::FinallyBlock& block : program.checked().tree.finally_blocks) {
+    for (const size_t table : block.reads) {
+      const std::string& name = program.tables()[table].name;
+      if (filled.contains(table) || FindTable(saved, name).ok()) continue;
+      return Error(
+          "`finally` reads `{0}`, which the results lack; if it has been renamed, give "
+          "--rename=OLD={0}",
+          name);
+    }
+    filled.insert(block.emits_to.begin(), block.emits_to.end());
+  }
+  return {};
+}
+
+std::string DescribeStats(const Program& program, const JobReport& report) {
+  return fmt::format("szl: {}\nszl: {}, {}, peak memory {}\n", DescribeTotals(report.totals),
+                     CountOf(report.workers, "thread"),
+                     program.is_native() ? "native code" : "interpreted",
+                     DescribeBytes(MeasureResourceUsage().peak_memory));
+}
+
+}  // namespace
+
+std::optional<JobFailure> Driver::Prepare(const WaitHooks& hooks) {
+  for (const Status& status : {CheckSpec(spec_, spec_.query.has_value()), CheckLiveInputs(spec_)}) {
+    if (!status.ok()) return BadOptions(status);
+  }
+  std::optional<ResumedState> state;
+  if (!spec_.resume.empty() && !spec_.is_only_checked) {
+    Result<ResumedState> opened = ResumedState::Open(spec_, hooks.on_locked_state);
+    if (!opened.ok()) return JobFailure::Of(JobFailure::Code::kInput, opened.status());
+    state = *std::move(opened);
+  }
+  const std::optional<Results>& earlier = state ? state->results() : spec_.tables;
+  if (auto failure =
+          Compile(spec_, earlier ? earlier->lineage : Lineage(), hooks.on_blank_log, compiled_))
+    return failure;
+  if (auto failure = SettleOptions()) return failure;
+  if (!state) return std::nullopt;
+
+  if (auto failure = state->Attach(spec_, *compiled_.program, options_)) return failure;
+  // A format that was guessed from nothing must not bind later runs, and must not be used on what
+  // arrives meanwhile.
+  if (compiled_.is_input_blank) {
+    options_.checkpoint = [](const Results&) { return Status(); };
+    options_.input.end_record = 0;
+  }
+  state_ = std::move(state);
+  return std::nullopt;
+}
+
+std::optional<JobFailure> Driver::SettleOptions() {
+  const Program& program = *compiled_.program;
+  options_ = {.paths = PathsOf(spec_),
+              .input = compiled_.input,
+              .resources = ResultOptionsOf(spec_),
+              .seed = spec_.seed.value_or(0),
+              .max_undefined_records = spec_.max_undefs,
+              .trace_files = spec_.trace_files,
+              .trace_input = spec_.trace_input,
+              .query = compiled_.query,
+              .pattern = spec_.pattern,
+              .follows = spec_.follow,
+              .window = spec_.window,
+              .side_files = program.library().side_files};
+  options_.heap_limit = HeapLimitFor(options_.resources);
+  if (spec_.tables) {
+    TakeTables();
+    const Status has_tables = CheckHasTablesOfFinally(program, *options_.resumed);
+    if (!has_tables.ok()) return JobFailure::Of(JobFailure::Code::kInput, has_tables);
+  }
+
+  std::vector<std::string> names = spec_.table_output;
+  if (names.empty() && !spec_.echoes_by_default) names = {"*"};
+  Result<std::vector<TableUse>> uses = ChooseTables(program, names, spec_.star_takes_predeclared);
+  if (!uses.ok()) return BadOptions(uses.status());
+  options_.table_uses = *std::move(uses);
+  return CheckTableTypes(program, options_.table_uses);
+}
+
+// Tables that the program does not declare are passed on, unless some of its own were chosen.
+void Driver::TakeTables() {
+  const Results& given = *spec_.tables;
+  options_.resumed = given.unfinished ? *given.unfinished : given;
+  std::erase_if(options_.resumed->tables, [&](const ResultTable& table) {
+    const bool is_declared =
+        std::ranges::count(compiled_.program->tables(), table.name, &TableDeclaration::name) != 0;
+    return table.is_hidden() || (!is_declared && !spec_.table_output.empty());
+  });
+}
+
+void Driver::Start() { job_ = std::make_unique<Job>(compiled_.program, std::move(options_)); }
+
+std::optional<JobFailure> Driver::Launch() {
+  if (std::optional<JobFailure> failure = Prepare()) return failure;
+  options_.keeps_unfinished = true;
+  Start();
+  return std::nullopt;
+}
+
+bool Driver::WaitFor(std::chrono::milliseconds timeout) {
+  for (; spec_.window && timeout > StepOfWindow(*spec_.window);
+       timeout -= StepOfWindow(*spec_.window)) {
+    if (job_->WaitFor(StepOfWindow(*spec_.window))) return true;
+    std::ignore = job_->Snapshot(/*runs_finally=*/false);  // A failure shows in Wait.
+  }
+  return job_->WaitFor(timeout);
+}
+
+const JobReport& Driver::Wait() {
+  if (spec_.window) WaitFor(std::chrono::milliseconds::max());
+  const JobReport& report = job_->Wait();
+  state_.reset();
+  return report;
+}
+
+std::string Driver::Reports() {
+  const JobReport& report = Wait();
+  const Sources& sources = compiled_.program->checked().sources;
+  std::string text = report.undefined.Summary(sources, report.totals.records);
+  if (spec_.profile) text += DescribeProfile(sources, report.profile);
+  if (spec_.stats) text += DescribeStats(*compiled_.program, report);
+  return text;
+}
+
+std::vector<std::string> Driver::Notices() {
+  if (spec_.quiet) return {};
+  szl::Notices notices = Wait().notices;
+  notices.Merge(compiled_.notices);
+  if (spec_.query) notices.Dismiss("nothing");  // That no record qualifies is an answer.
+  return notices.Messages();
+}
+
+std::vector<std::string> Driver::Warnings() {
+  std::vector<std::string> warnings;
+  for (const Diagnostic& diagnostic : compiled_.program->checked().diagnostics)
+    warnings.push_back(diagnostic.rendered);
+  if (std::string reports = Reports(); !reports.empty()) warnings.push_back(std::move(reports));
+  std::ranges::move(Notices(), std::back_inserter(warnings));
+  return warnings;
+}
+
+std::chrono::milliseconds StepOfWindow(std::chrono::milliseconds window) {
+  constexpr std::chrono::milliseconds kShortestStep(100);
+  return std::min(window, std::max(window / 60, kShortestStep));
+}
+
+}  // namespace szl

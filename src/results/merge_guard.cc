@@ -1,0 +1,64 @@
+#include "results/merge_guard.h"
+
+#include <algorithm>
+
+#include "codec/time/zone.h"
+
+namespace szl {
+
+Status MergeGuard::Admit(const Results& results) {
+  const auto refuse = [](const Status& cause) {
+    return Error("{}; --force merges them all the same", cause.message());
+  };
+  if (const Status agrees = AdmitQueryAndZone(results.lineage); !agrees.ok()) return refuse(agrees);
+  for (const JobRecord& job : results.lineage.jobs) {
+    if (const Status is_new = CheckIsNew(job, results); !is_new.ok()) return refuse(is_new);
+  }
+
+  for (const JobRecord& job : results.lineage.jobs) {
+    job_ids_.insert(job.id);
+    for (const JobRecord::Input& input : job.inputs) {
+      if (input.bytes == 0) continue;
+      readings_.insert(
+          {{job.program_hash, input.bytes, input.fingerprint}, {table_names_.size(), input.name}});
+    }
+  }
+  std::set<std::string>& names = table_names_.emplace_back();
+  for (const ResultTable& table : results.tables) names.insert(table.name);
+  return {};
+}
+
+Status MergeGuard::AdmitQueryAndZone(const Lineage& lineage) {
+  const std::string& query = lineage.query.text;
+  if (query_.empty()) query_ = query;
+  if (!query.empty() && !IsSameQuery(query_, query))
+    return Error("the results answer different queries, `{}` and `{}`", query_, query);
+
+  const std::string& zone = lineage.deciding_zone;
+  if (zone_.empty()) zone_ = zone;
+  if (zone.empty() || IsSameZone(zone_, zone)) return {};
+  return Error("the results were counted in different time zones, {} and {}", zone_, zone);
+}
+
+Status MergeGuard::CheckIsNew(const JobRecord& job, const Results& results) const {
+  if (job_ids_.contains(job.id)) {
+    return Error("the run {}{} is in the results already, and would be counted twice", job.id,
+                 job.inputs.empty() ? "" : ", over " + job.inputs[0].name + ",");
+  }
+  for (const JobRecord::Input& input : job.inputs) {
+    const auto [begin, end] =
+        readings_.equal_range({job.program_hash, input.bytes, input.fingerprint});
+    for (auto earlier = begin; earlier != end; ++earlier) {
+      // One program may also fill some of its tables in one run, and the rest in another.
+      const std::set<std::string>& names = table_names_[earlier->second.results];
+      if (std::ranges::none_of(
+              results.tables, [&](const ResultTable& table) { return names.contains(table.name); }))
+        continue;
+      return Error("two runs read the same bytes, as {} and as {}, which would be counted twice",
+                   earlier->second.input_name, input.name);
+    }
+  }
+  return {};
+}
+
+}  // namespace szl

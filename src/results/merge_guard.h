@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/status.h"
+#include "results/results.h"
+
+namespace szl {
+
+// Refuses merges whose totals would have no meaning: of different queries, of days and hours in
+// different zones, or of one input counted twice.
+//
+// Results are compared only with those admitted before them, never with themselves, so whatever has
+// once been merged and saved can be opened again.
+class MergeGuard {
+ public:
+  Status Admit(const Results& results);
+
+ private:
+  struct Reading {
+    size_t results;  // An index into `table_names_`.
+    std::string input_name;
+  };
+
+  Status AdmitQueryAndZone(const Lineage& lineage);
+  Status CheckIsNew(const JobRecord& job, const Results& results) const;
+
+  std::string query_;
+  std::string zone_;
+  std::set<std::string> job_ids_;
+  // By a program's hash, and an input's size and fingerprint. Two programs may well read one file.
+  std::multimap<std::tuple<std::string, uint64_t, uint64_t>, Reading> readings_;
+  std::vector<std::set<std::string>> table_names_;  // Of each of the results admitted.
+};
+
+}  // namespace szl
