@@ -20,8 +20,8 @@ if(SZL_BUILD_TESTS)
 endif()
 
 # From the bottom up: a layer may use only those before it.
-foreach(layer base os simd types runtime kernels codec tables results arrow intrinsics formats input
-              schema syntax
+foreach(layer base os simd patterns types runtime kernels codec tables results arrow intrinsics
+              formats input schema syntax
               check ir lower interp jit engine output job query driver api cli python)
   if(SZL_BUILD_PYTHON OR NOT layer STREQUAL "python")
     add_subdirectory(src/${layer})
