@@ -101,6 +101,9 @@ tree::Block CheckBody(CheckContext& context, const ast::Stmt* body);
 const tree::Expr* CheckCondition(CheckContext& context, const ast::Expr& condition);
 // Something to assign to.
 const tree::Expr* CheckPlace(CheckContext& context, const ast::Expr& place);
+// As Require, for a place, which cannot be converted.
+const tree::Expr* RequirePlace(CheckContext& context, const tree::Expr* place, const Type* type,
+                               std::string_view role);
 
 // for_each.cc
 
@@ -178,6 +181,23 @@ const tree::Expr* CheckBinary(CheckContext& context, const ast::Binary& binary, 
 // In a query, converts an int or uint that is beside a float, and a literal that is beside a uint.
 void WidenToMatch(CheckContext& context, const tree::Expr*& a, const tree::Expr*& b);
 
+// optional.cc
+
+// The type of `absent`, until its use gives it another.
+const Type* UntypedAbsent();
+// Each of these three returns an expression that is not optional as it is.
+// An operand whose absence makes the operation absent. The operation must go through Lifted.
+const tree::Expr* LiftOperand(CheckContext& context, const tree::Expr* expr);
+const tree::Expr* UndefinedIfAbsent(CheckContext& context, const tree::Expr* expr);
+const tree::Expr* ZeroIfAbsent(CheckContext& context, const tree::Expr* expr);
+// As Coerce, but an optional `expr` for a plain `type` goes through LiftOperand.
+const tree::Expr* CoerceOperand(CheckContext& context, const tree::Expr* expr, const Type* type);
+// `operation`, made optional if LiftOperand changed one of its `operands`.
+const tree::Expr* Lifted(CheckContext& context, const tree::Expr* operation,
+                         const tree::Exprs& operands);
+const tree::Expr* CheckConditional(CheckContext& context, const ast::Conditional& choice,
+                                   Span span);
+
 // coercion.cc
 
 // A composite has no type until its use gives it one.
@@ -194,6 +214,9 @@ const tree::Expr* InferType(CheckContext& context, const tree::Expr* expr,
 // The same, with an error for that or for no value.
 const tree::Expr* RequireValue(CheckContext& context, const tree::Expr* expr,
                                bool may_be_tuple = true);
+// The type that two alternatives can both be coerced to, by preference that of `a`. It is optional
+// if either is. Null if there is none.
+const Type* SharedType(CheckContext& context, const tree::Expr* a, const tree::Expr* b);
 // "`x` has type int"
 std::string Describe(const CheckContext& context, const tree::Expr* expr);
 
@@ -231,9 +254,11 @@ const tree::Expr* ValidateCall(CheckContext& context, tree::IntrinsicCall call, 
 // Null unless the intrinsic has rules that a signature cannot state.
 const tree::Expr* CheckForm(CheckContext& context, const Intrinsic& intrinsic,
                             std::span<const ast::Argument> arguments, Span span);
-// A call of format(), or of a hidden intrinsic like it.
+// A call of format(), or of a hidden intrinsic like it. An absent argument makes it undefined,
+// unless it `is_lifted`.
 const tree::Expr* CheckFormat(CheckContext& context, std::string_view intrinsic,
-                              std::span<const ast::Expr* const> arguments, Span span);
+                              std::span<const ast::Expr* const> arguments, Span span,
+                              bool is_lifted = false);
 
 // saw.cc
 

@@ -84,6 +84,7 @@ struct Position {
   const Type** block_expr_type = nullptr;  // The first `result` sets it.
   const Type* subscripted = nullptr;       // What `$` measures.
   bool expects_undefined = false;
+  bool is_in_place = false;  // In what is assigned to, outside its subscripts.
   bool is_in_finally = false;
 };
 

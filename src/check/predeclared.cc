@@ -47,6 +47,7 @@ constexpr auto kPredeclared = std::to_array<Predeclared>({
 
     {Form::kConstant, "true", "The bool that holds.", Kind::kBool, 1},
     {Form::kConstant, "false", "The bool that does not hold.", Kind::kBool, 0},
+    {Form::kAbsent, "absent", "What a value of any optional type is when there is none."},
     Float("PI", std::numbers::pi, "A circle's circumference over its diameter."),
     Float("inf", kInfinity, "Positive infinity."),
     Float("Inf", kInfinity, "The same as inf."),
@@ -98,6 +99,8 @@ std::string DeclarationOf(const Predeclared& entry) {
     case Form::kConstant:
       return fmt::format("static {}: {} = {}", entry.name, type,
                          SpellConstant(entry.kind, {entry.bits}));
+    case Form::kAbsent:
+      return fmt::format("static {}: optional T", entry.name);
     case Form::kRecordPart:
       return fmt::format("{}: {}", entry.name, type);
     default:
@@ -140,6 +143,10 @@ void Predeclare(CheckContext& context, Scope& program_scope) {
     if (entry.form == Form::kConstant) {
       symbol.role = Symbol::Role::kConstant;
       symbol.value = context.build.Literal({}, type, {entry.bits});
+    } else if (entry.form == Form::kAbsent) {
+      symbol.role = Symbol::Role::kConstant;
+      symbol.type = UntypedAbsent();
+      symbol.value = context.build.Expr({}, symbol.type, tree::Absent{});
     }
     if (entry.form == Form::kSource) {
       (source += entry.source) += ";\n";

@@ -17,6 +17,7 @@ struct Predeclared {
   enum class Form : uint8_t {
     kBasicType,
     kConstant,
+    kAbsent,
     kRecordPart,
     kSource,  // The checker compiles its declaration.
   };

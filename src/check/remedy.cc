@@ -1,11 +1,19 @@
 #include "check/remedy.h"
 
+#include "check/constructs.h"
+#include "types/spelling.h"
+
 namespace szl::check {
 
 std::string ConversionRemedy(const CheckContext& context, const tree::Expr* expr,
                              const Type* wanted) {
-  if (expr->type->kind != Kind::kBytes || wanted->kind != Kind::kString) return "";
-  return "; write " + Excerpt(fmt::format("string({})", context.Text(expr->span)));
+  const Kind from = expr->type->plain().kind;
+  const Type& to = wanted->plain();
+  const bool converts = from == Kind::kVerbatim ? to.is_simple() && to.kind != from
+                                                : from == Kind::kBytes && to.kind == Kind::kString;
+  if (!converts) return "";
+  return "; write " +
+         Excerpt(fmt::format("{}({})", BasicTypeName(to.kind), context.Text(expr->span)));
 }
 
 std::string OperandRemedy(const CheckContext& context, const tree::Expr* left,
@@ -13,8 +21,10 @@ std::string OperandRemedy(const CheckContext& context, const tree::Expr* left,
   const auto is_time_and_amount = [](Kind a, Kind b) {
     return a == Kind::kTime && (b == Kind::kTime || b == Kind::kInt || b == Kind::kFloat);
   };
-  const Kind a = left->type->kind;
-  const Kind b = right->type->kind;
+  if (left->type == UntypedAbsent() || right->type == UntypedAbsent())
+    return "; `present(x)` tests whether `x` is absent";
+  const Kind a = left->type->plain().kind;
+  const Kind b = right->type->plain().kind;
   if (is_time_and_amount(a, b) || is_time_and_amount(b, a)) {
     return "; convert to microseconds and back, as in `time(2 * int(HOUR))`";
   }

@@ -110,7 +110,8 @@ struct Unary {
   UnaryOp op;
   const Expr* operand;
 };
-// Both sides have one type.
+// Both sides have one type, except where a duration moves a time or is scaled by a number. Only
+// `&&` and `||` take optional values.
 struct Binary {
   BinaryOp op;
   const Expr* left;
@@ -139,6 +140,39 @@ struct Fallback {
   const Expr* value;
   const Expr* fallback;
 };  // orelse()
+// `condition ? then : otherwise`
+struct Conditional {
+  const Expr* condition;
+  const Expr* then;
+  const Expr* otherwise;
+};
+
+struct Absent {};
+
+// An optional value: that of `body`, unless an operand of `body` leaves it absent. So `a + 1`, for
+// an optional `a`, is Lift{Binary{Unwrap{a, kLeaveLift}, 1}}. The body may be optional itself.
+struct Lift {
+  const Expr* body;
+};
+
+// The plain value of an optional one.
+struct Unwrap {
+  enum class IfAbsent : uint8_t {
+    kLeaveLift,  // The innermost Lift is absent.
+    kFail,       // The result is undefined.
+    kZero,       // The result is false, or empty.
+  };
+
+  const Expr* operand;
+  IfAbsent if_absent;
+  std::string name;  // For kFail: what the cause calls the operand.
+};
+
+// present(), of an optional operand.
+struct Present {
+  const Expr* operand;
+};
+
 struct InProto {
   const Expr* tuple;
   size_t field;
@@ -166,8 +200,8 @@ struct Expr {
   const Type* type = nullptr;
   Span span;
   std::variant<Literal, VariableRef, FunctionLiteral, RecordPart, Composite, Select, Index, Slice,
-               Dollar, Unary, Binary, Call, IntrinsicCall, Convert, Defined, Fallback, InProto,
-               ReadTable, BlockExpr>
+               Dollar, Unary, Binary, Call, IntrinsicCall, Convert, Defined, Fallback, Conditional,
+               Absent, Lift, Unwrap, Present, InProto, ReadTable, BlockExpr>
       node;
 };
 

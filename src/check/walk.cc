@@ -5,25 +5,30 @@
 namespace szl::tree {
 
 void Walker::VisitParts(const Expr& expr) {
-  std::visit(Overloaded{
-                 [&](const FunctionLiteral& node) { Walk(node.function->body); },
-                 [&](const Composite& node) { Walk(node.items); },
-                 [&](const Select& node) { Walk(node.tuple); },
-                 [&](const Index& node) { WalkAll(node.base, node.index); },
-                 [&](const Slice& node) { WalkAll(node.base, node.begin, node.end); },
-                 [&](const Unary& node) { Walk(node.operand); },
-                 [&](const Binary& node) { WalkAll(node.left, node.right); },
-                 [&](const Call& node) { WalkAll(node.callee, node.arguments); },
-                 [&](const IntrinsicCall& node) { Walk(node.arguments); },
-                 [&](const Convert& node) { Walk(node.arguments); },
-                 [&](const Defined& node) { Walk(node.operand); },
-                 [&](const Fallback& node) { WalkAll(node.value, node.fallback); },
-                 [&](const InProto& node) { Walk(node.tuple); },
-                 [&](const ReadTable& node) { Walk(node.arguments); },
-                 [&](const BlockExpr& node) { Walk(node.body); },
-                 [](const auto&) {},
-             },
-             expr.node);
+  std::visit(
+      Overloaded{
+          [&](const FunctionLiteral& node) { Walk(node.function->body); },
+          [&](const Composite& node) { Walk(node.items); },
+          [&](const Select& node) { Walk(node.tuple); },
+          [&](const Index& node) { WalkAll(node.base, node.index); },
+          [&](const Slice& node) { WalkAll(node.base, node.begin, node.end); },
+          [&](const Unary& node) { Walk(node.operand); },
+          [&](const Binary& node) { WalkAll(node.left, node.right); },
+          [&](const Call& node) { WalkAll(node.callee, node.arguments); },
+          [&](const IntrinsicCall& node) { Walk(node.arguments); },
+          [&](const Convert& node) { Walk(node.arguments); },
+          [&](const Defined& node) { Walk(node.operand); },
+          [&](const Fallback& node) { WalkAll(node.value, node.fallback); },
+          [&](const Conditional& node) { WalkAll(node.condition, node.then, node.otherwise); },
+          [&](const Lift& node) { Walk(node.body); },
+          [&](const Unwrap& node) { Walk(node.operand); },
+          [&](const Present& node) { Walk(node.operand); },
+          [&](const InProto& node) { Walk(node.tuple); },
+          [&](const ReadTable& node) { Walk(node.arguments); },
+          [&](const BlockExpr& node) { Walk(node.body); },
+          [](const auto&) {},
+      },
+      expr.node);
 }
 
 void Walker::VisitParts(const Stmt& stmt) {
@@ -81,6 +86,18 @@ const Expr* BaseOf(const Expr& expr) {
   if (const auto* index = std::get_if<Index>(&expr.node)) return index->base;
   if (const auto* slice = std::get_if<Slice>(&expr.node)) return slice->base;
   return nullptr;
+}
+
+const Expr* LiftedOperandOf(const Expr& expr) {
+  const auto* unwrap = std::get_if<Unwrap>(&expr.node);
+  const bool lifts = unwrap != nullptr && unwrap->if_absent == Unwrap::IfAbsent::kLeaveLift;
+  return lifts ? unwrap->operand : nullptr;
+}
+
+const Expr& WithoutLifting(const Expr& expr) {
+  if (const auto* lift = std::get_if<Lift>(&expr.node)) return WithoutLifting(*lift->body);
+  const auto* unwrap = std::get_if<Unwrap>(&expr.node);
+  return unwrap == nullptr ? expr : WithoutLifting(*unwrap->operand);
 }
 
 const Variable* RootVariable(const Expr& expr) {

@@ -33,6 +33,12 @@ const Variable* VariableOf(const Expr* expr);
 // What a Select, Index or Slice is applied to; null for any other expression.
 const Expr* BaseOf(const Expr& expr);
 
+// The optional operand, if `expr` is an Unwrap that leaves its Lift; null for any other expression.
+const Expr* LiftedOperandOf(const Expr& expr);
+
+// What computes the value of `expr` when it is present: `expr` less any Lift and Unwrap around it.
+const Expr& WithoutLifting(const Expr& expr);
+
 // The variable that a place starts from. Null if `expr` is not a place.
 const Variable* RootVariable(const Expr& expr);
 

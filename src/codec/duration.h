@@ -8,8 +8,12 @@
 
 namespace szl {
 
+inline constexpr int64_t kNanosPerMicrosecond = 1000;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 inline constexpr int64_t kNanosPerDay = 86'400 * kNanosPerSecond;
+
+// The cause of a result that no duration can hold.
+inline constexpr const char* kDurationTooLong = "a duration is at most 292 years";
 
 // All of the text must be amounts with units, as in "1.5ms", "2m30s" and "-3 hours", or a clock's
 // "00:01:30.5". What is finer than a nanosecond is dropped. Gives nothing beyond 292 years.

@@ -112,6 +112,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
     switch (in->op) {
       case Op::kWord: dst().word = in->immediate; break;
       case Op::kConstant: Copy(dst(), module_.constants[in->immediate]); break;
+      case Op::kUnwrap:
       case Op::kMoveWord: dst().word = a().word; break;
       case Op::kMoveValue: Copy(dst(), a()); break;
 
@@ -152,6 +153,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
       case Op::kRelease: context.heap.Release(a()); break;
       case Op::kClear: dst() = Value{}; break;
 
+      case Op::kWrap: dst() = {a().word}; break;
       case Op::kInput: Copy(dst(), context.input); break;
       case Op::kStatics: dst().word = Address(environment_.statics); break;
       case Op::kCells: dst().word = Address(cells); break;
@@ -167,6 +169,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
       case Op::kJump: jump(); break;
       case Op::kJumpIf: if (a().word != 0) jump(); break;
       case Op::kJumpUnless: if (a().word == 0) jump(); break;
+      case Op::kJumpIfAbsent: if (a().is_absent()) jump(); break;
       case Op::kJumpIfOutside: if (a().word >= b().size()) jump(); break;
 
       case Op::kInvoke: invoke(in->immediate, a().word); break;

@@ -3,7 +3,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "codec/natural_order.h"
 #include "intrinsics/groups.h"
+#include "kernels/fast_paths.h"
 #include "runtime/arrays.h"
 #include "runtime/compare.h"
 #include "runtime/maps.h"
@@ -105,16 +107,37 @@ Routine BindLookup(const CallSite& site) {
   });
 }
 
+Routine BindElement(const CallSite& site) {
+  const Type* collection = site.arguments[0].type;
+  const Type* element = collection->element.type;
+  if (collection->kind == Kind::kMap) {
+    return MakeRoutine(
+        [key = collection->key.type, element](Context&, const Value* args, Value& result) {
+          const Value* found = FindInMap(args[0], *key, args[1]);
+          result = found != nullptr ? Share(*element, *found) : Value::Absent();
+        });
+  }
+  const Routine routine = MakeRoutine([element](Context&, const Value* args, Value& result) {
+    const size_t index = args[1].word + (args[1].as_int() < 0 ? args[0].size() : 0);
+    result = index < args[0].size() ? Retain(ElementAt(args[0], *element, index)) : Value::Absent();
+  });
+  return kernels::WithKernel(routine, kernels::TakeElement{element->is_scalar()});
+}
+
 bool IsOrdered(const Type& type) {
   const auto is_ordered = [](const Field& field) {
     return !field.proto.recursive && IsOrdered(*field.type);
   };
-  return type.kind == Kind::kTuple ? std::ranges::all_of(type.fields, is_ordered) : type.is_basic();
+  return type.kind == Kind::kTuple ? std::ranges::all_of(type.fields, is_ordered)
+                                   : type.plain().is_simple();
 }
 
-// Tuples compare by their first field that differs.
+// Tuples compare by their first field that differs. Absent values come last.
 int CompareOrdered(const Type& type, const Value& a, const Value& b) {
-  if (type.kind != Kind::kTuple) return Compare(type.kind, a, b);
+  if (type.kind != Kind::kTuple) {
+    if (type.is_optional() && a.is_absent() != b.is_absent()) return a.is_absent() ? 1 : -1;
+    return CompareValues(type, a, b);
+  }
   for (size_t i = 0; i < type.fields.size(); ++i) {
     if (const int sign = CompareOrdered(*type.fields[i].type, a.fields()[i], b.fields()[i])) {
       return sign;
@@ -144,7 +167,7 @@ Routine BindSortx(const CallSite& site) {
 Routine BindSort(const CallSite& site) {
   const Type* element = site.arguments[0].type->element.type;
   const Kind kind = element->kind;
-  if (kind == Kind::kTuple) {
+  if (!element->is_scalar() && !element->is_basic()) {
     return MakeRoutine([element](Context& context, const Value* args, Value& result) {
       std::vector<uint64_t> order(args[0].size());
       Rank(*element, args[0], order);
@@ -176,7 +199,7 @@ Status ValidateSort(const CallSite& site) {
         "only arrays of a basic type, or of tuples of them, can be sorted, not those of {}",
         Spell(element));
   }
-  if (element.is_basic()) return {};
+  if (element.kind != Kind::kTuple) return {};
   if (element.fields.empty()) return Error("a tuple with no fields has nothing to be sorted by");
   if (site.arguments.size() == 1) return {};
   return Error("tuples are sorted by their fields in turn, and cannot be by a function");
@@ -197,6 +220,10 @@ std::vector<Intrinsic> CollectionIntrinsics() {
       {"haskey", "(m: map[K] of V, key: K): bool", "Whether m has the key.", kPure, BindHasKey},
       {"lookup", "(m: map[K] of V, key: K, fallback: V): V",
        "m[key], or the fallback if m lacks the key.", kPure, BindLookup},
+      {"element", "(a: array of T, index: int): optional T\n(m: map[K] of V, key: K): optional V",
+       "a[index] or m[key], or absent if there is none. A negative index counts from the end, so "
+       "that -1 is the last.",
+       kPure, BindElement},
       {"sort", "(a: array of T, compare?: function(x: T, y: T): int): array of T",
        "The elements of a in rising order. They are of a basic type, or tuples of them, which are "
        "compared field by field. For a basic type, a comparison function is accepted and never "

@@ -1,5 +1,6 @@
 #include "intrinsics/display.h"
 
+#include "codec/duration.h"
 #include "codec/time/calendar.h"
 #include "codec/time/print.h"
 #include "codec/value_text.h"
@@ -7,6 +8,8 @@
 #include "intrinsics/time.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
+#include "runtime/utf8.h"
 
 namespace szl {
 namespace {
@@ -29,6 +32,10 @@ class Writer {
         return WriteMap(type, MapEntries(value), depth + 1);
       case Kind::kTuple:
         return WriteTuple(type, value, depth + 1);
+      case Kind::kOptional:
+        if (!value.is_absent()) return Write(type.plain(), value, depth);
+        out_ += "absent";
+        return true;
       default:
         AppendLeaf(type, value);
         return true;
@@ -90,6 +97,13 @@ class Writer {
         return AppendStringLiteral(value.text(), out_);
       case Kind::kBytes:
         return AppendBytesLiteral(value.text(), out_);
+      case Kind::kVerbatim:
+        if (IsValidUtf8(value.text())) return AppendStringLiteral(value.text(), out_);
+        return AppendBytesLiteral(value.text(), out_);
+      case Kind::kNumber:
+        return AppendNumber(Number(value), out_);
+      case Kind::kDuration:
+        return AppendDuration(value.as_int(), out_);
       case Kind::kFunction:
         out_ += context_.function_texts[value.word];
         return;

@@ -6,6 +6,7 @@
 #include "intrinsics/nesting.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -43,6 +44,7 @@ uint64_t OfText(std::string_view text) {
 }
 
 constexpr uint64_t kOfNothing = OfWord(0);
+constexpr uint64_t kOfAbsent = OfWord(Value::kAbsent, kOfNothing);
 
 // Fingerprints values of any type, as deep as kMaxValueNesting.
 class Fingerprinter {
@@ -53,7 +55,14 @@ class Fingerprinter {
     switch (type.kind) {
       case Kind::kString:
       case Kind::kBytes:
+      case Kind::kVerbatim:
         return OfText(value.text());
+      case Kind::kNumber: {
+        const Value number = Number(value).Canonical().value();
+        return CombineFingerprints(OfWord(number.word), number.extent);
+      }
+      case Kind::kOptional:
+        return value.is_absent() ? kOfAbsent : Of(type.plain(), value, depth);
       case Kind::kArray:
         return OfArray(*type.element.type, value, depth + 1);
       case Kind::kMap:
@@ -109,7 +118,7 @@ Routine BindFingerprintOf(const CallSite& site) {
       result = Value::Uint(OfWord(args[0].word));
     });
   }
-  if (type->is_basic()) {
+  if (type->is_text()) {
     return MakeRoutine([](Context&, const Value* args, Value& result) {
       result = Value::Uint(OfText(args[0].text()));
     });

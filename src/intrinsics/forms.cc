@@ -7,10 +7,16 @@ namespace szl {
 std::vector<Intrinsic> FormIntrinsics() {
   return {
       {"def", "(value: T): bool",
-       "Whether the value is defined. An undefined argument does not stop the program."},
+       "Whether the value is defined, and not absent. An undefined argument does not stop the "
+       "program."},
+      {"present", "(value: T): bool",
+       "Whether the value is not absent. Undefined if the value is."},
       {"orelse", "(value: T, fallback: T): T",
-       "The value if it is defined, or else the fallback, which is evaluated only then."},
-      {"len", "(s: string): int\n(b: bytes): int\n(a: array of T): int\n(m: map[K] of V): int",
+       "The value if it is defined and not absent, or else the fallback, which is evaluated only "
+       "then."},
+      {"len",
+       "(s: string): int\n(b: bytes): int\n(a: array of T): int\n(m: map[K] of V): int\n(v: "
+       "verbatim): int",
        "The number of characters, bytes, elements or keys."},
       {"convert", "(T, value: V, ...): T",
        "The value as the type T, also written T(value, ...). A further argument gives a base, "

@@ -25,6 +25,7 @@ std::vector<Intrinsic> PackingIntrinsics();
 std::vector<Intrinsic> ProtoIntrinsics();
 std::vector<Intrinsic> RandomIntrinsics();
 std::vector<Intrinsic> ReplaceIntrinsics();
+std::vector<Intrinsic> RoundingIntrinsics();
 std::vector<Intrinsic> SawIntrinsics();
 std::vector<Intrinsic> SearchIntrinsics();
 std::vector<Intrinsic> SplitIntrinsics();

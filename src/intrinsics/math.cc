@@ -1,7 +1,10 @@
 #include <bit>
 #include <cmath>
 
+#include "codec/duration.h"
+#include "codec/natural_order.h"
 #include "intrinsics/groups.h"
+#include "runtime/number.h"
 
 namespace szl {
 namespace {
@@ -10,7 +13,8 @@ constexpr std::string_view kUnary = "(x: float): float";
 constexpr std::string_view kPredicate = "(x: float): bool";
 constexpr std::string_view kOrderedPairs =
     "(a: int, b: int): int\n(a: float, b: float): float\n(a: time, b: time): time\n"
-    "(a: string, b: string): string";
+    "(a: string, b: string): string\n(a: number, b: number): number\n"
+    "(a: duration, b: duration): duration\n(a: verbatim, b: verbatim): verbatim";
 
 template <double (*kFunction)(double)>
 Routine Unary(const CallSite& /*site*/) {
@@ -34,7 +38,23 @@ Routine IsOfClass(const CallSite& /*site*/) {
   });
 }
 
+bool AbsOfNumber(Context& context, const Value* args, Value& result) {
+  const Number x(args[0]);
+  const std::optional<Number> magnitude = std::is_lt(x <=> Number()) ? Subtract({}, x) : x;
+  if (!magnitude) return context.Undefined(kNumberTooLarge);
+  result = magnitude->value();
+  return true;
+}
+
+bool AbsOfDuration(Context& context, const Value* args, Value& result) {
+  if (args[0].as_int() == INT64_MIN) return context.Undefined(kDurationTooLong);
+  result = Value::Int(std::abs(args[0].as_int()));
+  return true;
+}
+
 Routine BindAbs(const CallSite& site) {
+  if (site.result->kind == Kind::kNumber) return Always<AbsOfNumber>(site);
+  if (site.result->kind == Kind::kDuration) return Always<AbsOfDuration>(site);
   if (site.result->kind == Kind::kFloat) {
     return MakeRoutine([](Context&, const Value* args, Value& result) {
       const double x = args[0].as_float();
@@ -46,10 +66,10 @@ Routine BindAbs(const CallSite& site) {
   });
 }
 
-template <bool kGreater, class Number>
+template <bool kGreater, class Scalar>
 Routine ChooseNumber() {
   return MakeRoutine([](Context&, const Value* args, Value& result) {
-    const bool less = std::bit_cast<Number>(args[0].word) < std::bit_cast<Number>(args[1].word);
+    const bool less = std::bit_cast<Scalar>(args[0].word) < std::bit_cast<Scalar>(args[1].word);
     result = Value{args[less == kGreater ? 1 : 0].word};
   });
 }
@@ -58,14 +78,15 @@ template <bool kGreater>
 Routine BindChoice(const CallSite& site) {
   switch (site.result->kind) {
     case Kind::kInt:
+    case Kind::kDuration:
       return ChooseNumber<kGreater, int64_t>();
     case Kind::kFloat:
       return ChooseNumber<kGreater, double>();
     case Kind::kTime:
       return ChooseNumber<kGreater, uint64_t>();
     default:
-      return MakeRoutine([](Context&, const Value* args, Value& result) {
-        result = Retain(args[(args[0].text() < args[1].text()) == kGreater ? 1 : 0]);
+      return MakeRoutine([type = site.result](Context&, const Value* args, Value& result) {
+        result = Retain(args[(CompareValues(*type, args[0], args[1]) < 0) == kGreater ? 1 : 0]);
       });
   }
 }
@@ -79,7 +100,8 @@ void HighBit(Context& /*context*/, const Value* args, Value& result) {
 std::vector<Intrinsic> MathIntrinsics() {
   constexpr Effect kPure = Effect::kPure;
   return {
-      {"abs", "(x: int): int\n(x: float): float", "The magnitude of x.", kPure, BindAbs},
+      {"abs", "(x: int): int\n(x: float): float\n(x: number): number\n(x: duration): duration",
+       "The magnitude of x.", kPure, BindAbs},
       {"min", kOrderedPairs, "The lesser of a and b.", kPure, BindChoice<false>},
       {"max", kOrderedPairs, "The greater of a and b.", kPure, BindChoice<true>},
       {"highbit", "(n: int): int",
@@ -110,8 +132,6 @@ std::vector<Intrinsic> MathIntrinsics() {
       {"fabs", kUnary, "The magnitude of x.", kPure, Unary<::fabs>},
       {"ceil", kUnary, "The least whole number that is not below x.", kPure, Unary<::ceil>},
       {"floor", kUnary, "The greatest whole number that is not above x.", kPure, Unary<::floor>},
-      {"round", kUnary, "The nearest whole number. A half goes away from zero.", kPure,
-       Unary<::round>},
       {"trunc", kUnary, "x without its fraction.", kPure, Unary<::trunc>},
 
       {"isnan", kPredicate, "Whether x is NaN.", kPure, IsOfClass<FP_NAN>},

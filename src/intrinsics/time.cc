@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 
+#include "codec/duration.h"
 #include "codec/time/calendar.h"
 #include "codec/time/parse.h"
 #include "codec/time/print.h"
 #include "codec/time/scanner.h"
 #include "codec/time/unix_time.h"
 #include "intrinsics/groups.h"
+#include "kernels/fast_paths.h"
 #include "runtime/fatal.h"
 #include "runtime/strings.h"
 
@@ -23,40 +27,6 @@ constexpr size_t kMaxFormattedSize = 198;
 
 // More of any unit than lies between two times that have dates.
 constexpr int64_t kMaxStep = 10'000'000;
-
-// The zone of one call site. A constant one is found once, and remembers its latest period.
-class ZoneArgument {
- public:
-  ZoneArgument(const CallSite& site, size_t index)
-      : index_(index), zone_(DefaultZone(site.options)) {
-    if (index >= site.arguments.size()) return;
-    const std::optional<Constant>& name = site.arguments[index].constant;
-    const std::optional<TimeZone> found = name ? TimeZone::Find(name->text) : std::nullopt;
-    zone_ = found.value_or(zone_);
-    is_settled_ = found.has_value();
-  }
-
-  // Null, with the cause set, if there is no such zone.
-  TimeZone* Get(Context& context, const Value* args) {
-    return is_settled_ ? &zone_ : Find(context, args[index_].text());
-  }
-
- private:
-  TimeZone* Find(Context& context, std::string_view name) {
-    TimeZone* zone = name.empty() ? &zone_ : TimeZone::FindCached(name);
-    if (zone == nullptr) context.Undefined("there is no time zone {text}", name);
-    return zone;
-  }
-
-  size_t index_;
-  TimeZone zone_;
-  bool is_settled_ = true;
-};
-
-bool HasNoDate(Context& context, uint64_t time) {
-  return context.Undefined("the time {note}T is not between 1970 and 9999", "",
-                           std::to_string(time));
-}
 
 bool GiveTime(Context& context, int64_t seconds, int64_t micros, Value& result) {
   const std::optional<uint64_t> time = TimeFromSeconds(seconds, micros);
@@ -207,6 +177,68 @@ Routine BindTruncTo(const CallSite& site) {
       });
 }
 
+// Whether the step and the zone of a call of bucket() are the same for every record.
+bool HasConstantBuckets(const CallSite& site) {
+  return std::ranges::all_of(std::span(site.arguments).subspan(1), [](const Argument& argument) {
+    return argument.constant.has_value();
+  });
+}
+
+// Most records are in the same bucket as the one before, so the latest is kept.
+class TimeBucketer {
+ public:
+  explicit TimeBucketer(const CallSite& site)
+      : zone_(site, 2), keeps_latest_(HasConstantBuckets(site)) {
+    static_assert(offsetof(TimeBucketer, latest_) == 0);
+  }
+
+  bool operator()(Context& context, const Value* args, Value& result) {
+    const uint64_t time = args[0].word;
+    if (!keeps_latest_ || !latest_.Holds(time)) {
+      TimeZone* zone = zone_.Get(context, args);
+      if (zone == nullptr) return false;
+      if (!HasDate(time)) return HasNoDate(context, time);
+      const int64_t nanos = args[1].as_int();
+      if (nanos <= 0 || nanos % kNanosPerMicrosecond != 0)
+        return context.Undefined("the step must be a whole number of microseconds, above zero");
+      if (!Find(args[0].as_int(), nanos / kNanosPerMicrosecond, *zone))
+        return context.Undefined("the result is not between 1970 and 9999");
+    }
+    result.word = latest_.start;
+    return true;
+  }
+
+ private:
+  // Both are in microseconds. False if the bucket starts before 1970.
+  bool Find(int64_t time, int64_t step, TimeZone& zone) {
+    const int64_t seconds = time / kMicrosPerSecond;
+    const TimeZone::Period clocks = zone.At(seconds);
+    const bool is_weeks = step % (7 * kSecondsPerDay * kMicrosPerSecond) == 0;
+    const int64_t since_monday = is_weeks ? (DayOfWeek(0) - 1) * kSecondsPerDay : 0;
+    // Where the bucket would begin if the clocks had never changed.
+    const int64_t begin =
+        time - FloorModulo(time + (clocks.offset + since_monday) * kMicrosPerSecond, step);
+
+    const int64_t start = step % kMicrosPerSecond != 0
+                              ? begin
+                              : StartOfPeriod({zone, clocks.offset, seconds + clocks.offset},
+                                              {step / kMicrosPerSecond, is_weeks}) *
+                                    kMicrosPerSecond;
+    if (start < 0) return false;
+
+    const int64_t first = std::max(begin, std::max<int64_t>(clocks.begin, 0) * kMicrosPerSecond);
+    const int64_t end =
+        std::min(begin + step, std::min(clocks.end, kLastSecond + 1) * kMicrosPerSecond);
+    latest_ = {static_cast<uint64_t>(first), static_cast<uint64_t>(end - first),
+               static_cast<uint64_t>(start)};
+    return true;
+  }
+
+  kernels::LatestBucket latest_;
+  ZoneArgument zone_;
+  bool keeps_latest_;
+};
+
 constexpr const char* kUnixUnits = R"(the unit of a Unix time is "s", "ms", "us" or "ns")";
 
 Status ValidateFromUnix(const CallSite& site) {
@@ -344,6 +376,42 @@ std::optional<uint64_t> ParseSelfContainedTime(std::string_view text) {
 
 }  // namespace
 
+ZoneArgument::ZoneArgument(const CallSite& site, size_t index)
+    : index_(index), zone_(DefaultZone(site.options)) {
+  if (index >= site.arguments.size()) return;
+  const std::optional<Constant>& name = site.arguments[index].constant;
+  const std::optional<TimeZone> found = name ? TimeZone::Find(name->text) : std::nullopt;
+  zone_ = found.value_or(zone_);
+  is_settled_ = found.has_value();
+}
+
+TimeZone* ZoneArgument::Find(Context& context, std::string_view name) {
+  TimeZone* zone = name.empty() ? &zone_ : TimeZone::FindCached(name);
+  if (zone == nullptr) context.Undefined("there is no time zone {text}", name);
+  return zone;
+}
+
+bool HasNoDate(Context& context, uint64_t time) {
+  return context.Undefined("the time {note}T is not between 1970 and 9999", "",
+                           std::to_string(time));
+}
+
+bool BlameTimeText(Context& context, std::string_view text) {
+  return context.Undefined(
+      IsTooEarlyTime(text) ? "{text} is before 1970, which a time cannot hold"
+      : text.ends_with(" AM") || text.ends_with(" PM")
+          ? "{text} is on a 12-hour clock; read it with parsetime() and %I and %p"
+      : HasUnknownZone(text) ? "{text} has a zone's abbreviation that is unknown or has "
+                               "several meanings; cut it off, and name the zone"
+                             : "{text} is not a time",
+      text);
+}
+
+Routine BindTimeBucket(const CallSite& site) {
+  const Routine routine = MakeRoutine(TimeBucketer(site));
+  return HasConstantBuckets(site) ? kernels::WithKernel(routine, kernels::ReuseBucket{}) : routine;
+}
+
 TimeZone DefaultZone(const LibraryOptions& options) {
   TimeZone zone = TimeZone::Find(options.time_zone).value_or(TimeZone::Missing());
   zone.Watch(options.zone_use.get());
@@ -357,17 +425,7 @@ Routine BindStringToTime(const CallSite& site) {
     TimeZone* zone = zone_argument.Get(context, args);
     const std::optional<uint64_t> time =
         zone != nullptr ? ParseTime(text, *zone) : ParseSelfContainedTime(text);
-    if (!time) {
-      return zone != nullptr &&
-             context.Undefined(
-                 IsTooEarlyTime(text) ? "{text} is before 1970, which a time cannot hold"
-                 : text.ends_with(" AM") || text.ends_with(" PM")
-                     ? "{text} is on a 12-hour clock; read it with parsetime() and %I and %p"
-                 : HasUnknownZone(text) ? "{text} has a zone's abbreviation that is unknown or has "
-                                          "several meanings; cut it off, and name the zone"
-                                        : "{text} is not a time",
-                 text);
-    }
+    if (!time) return zone != nullptr && BlameTimeText(context, text);
     result.word = *time;
     return true;
   });

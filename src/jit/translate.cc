@@ -154,6 +154,7 @@ class FunctionTranslator {
         const Value& constant = unit_.module.constants[in.immediate];
         return SetValue(in.dst, b_.Word(constant.word), b_.Word(constant.extent), zero);
       }
+      case Op::kUnwrap:
       case Op::kMoveWord: return Set(in.dst, Get(in.a));
       case Op::kMoveValue: return SetValue(in.dst, Get(in.a), Get(in.a, kExtent), Get(in.a, kOwner));
 
@@ -194,6 +195,7 @@ class FunctionTranslator {
       case Op::kRelease: return TranslateRelease(in.a);
       case Op::kClear: return SetValue(in.dst, zero, zero, zero);
 
+      case Op::kWrap: return SetValue(in.dst, Get(in.a), zero, zero);
       case Op::kInput:
         LoadRegister(in.dst, input_, 0);
         return Set(in.dst, zero, kOwner);
@@ -215,6 +217,8 @@ class FunctionTranslator {
       case Op::kJump: return void(LLVMBuildBr(b_, BlockAt(in.target)));
       case Op::kJumpIf: return JumpIf(b_.IsNonZero(Get(in.a)), in.target);
       case Op::kJumpUnless: return JumpIf(LLVMBuildIsNull(b_, Get(in.a), ""), in.target);
+      case Op::kJumpIfAbsent:
+        return JumpIf(LLVMBuildICmp(b_, LLVMIntEQ, Get(in.a, kExtent), b_.Word(Value::kAbsent), ""), in.target);
       case Op::kJumpIfOutside:
         return JumpIf(LLVMBuildICmp(b_, LLVMIntUGE, Get(in.a), SizeOf(in.b), ""), in.target);
 

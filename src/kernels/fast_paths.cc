@@ -11,10 +11,12 @@ FastPath EmitPath(std::span<const LeafKind> kinds) {
   Append(path, BeginRow{});
   uint32_t leaf = 0;
   for (const LeafKind kind : kinds) {
-    if (kind == LeafKind::kText) {
-      Append(path, PutText{leaf++});
-    } else {
+    if (kind == LeafKind::kScalar) {
       Append(path, PutScalar{leaf++});
+    } else if (kind == LeafKind::kTwoWords) {
+      Append(path, PutTwoWords{leaf++});
+    } else {
+      Append(path, PutText{leaf++, kind == LeafKind::kOptionalText});
     }
   }
   Append(path, EndRow{leaf});

@@ -65,9 +65,15 @@ struct PutScalar {
   SZL_KERNEL_NAME(PutScalar);
   uint32_t leaf;
 };
+struct PutTwoWords {
+  SZL_KERNEL_NAME(PutTwoWords);
+  uint32_t leaf;
+};
+
 struct PutText {
   SZL_KERNEL_NAME(PutText);
   uint32_t leaf;
+  bool is_optional;
 };
 struct EndRow {
   SZL_KERNEL_NAME(EndRow);
@@ -87,10 +93,74 @@ struct ParseDigits {
 struct ParseDecimal {
   SZL_KERNEL_NAME(ParseDecimal);
 };
+// number(verbatim)
+struct ParseShortNumber {
+  SZL_KERNEL_NAME(ParseShortNumber);
+};
+
+// Any text as bytes or as verbatim.
+struct ViewBytes {
+  SZL_KERNEL_NAME(ViewBytes);
+};
+
 // text[begin:end]
 struct SliceText {
   SZL_KERNEL_NAME(SliceText);
   bool is_string;
+};
+
+// element(array, index)
+struct TakeElement {
+  SZL_KERNEL_NAME(TakeElement);
+  bool is_scalar;
+};
+
+// ---- Numbers that fit an int or are floats.
+
+struct MakeNumber {
+  SZL_KERNEL_NAME(MakeNumber);
+  bool from_float;  // Or else from an int.
+};
+
+struct NarrowNumber {
+  SZL_KERNEL_NAME(NarrowNumber);
+  bool to_float;  // Or else to an int.
+};
+
+enum class Operation : uint8_t { kAdd, kSubtract, kMultiply, kDivide, kRemainder };
+
+struct OperateOnNumbers {
+  SZL_KERNEL_NAME(OperateOnNumbers);
+  Operation operation;
+};
+
+// The result for each order that the arguments may be in.
+struct CompareNumbers {
+  SZL_KERNEL_NAME(CompareNumbers);
+  bool if_less;
+  bool if_equal;
+  bool if_greater;
+  bool if_unordered;
+};
+
+struct BucketNumber {
+  SZL_KERNEL_NAME(BucketNumber);
+};
+
+// ---- Times.
+
+// The times from `begin` on, for `length` microseconds, are all in the bucket that starts at
+// `start`. It is the first member of the routine's state.
+struct LatestBucket {
+  uint64_t begin = 0;
+  uint64_t length = 0;
+  uint64_t start = 0;
+
+  bool Holds(uint64_t time) const { return time - begin < length; }
+};
+
+struct ReuseBucket {
+  SZL_KERNEL_NAME(ReuseBucket);
 };
 
 // ---- Comparing an argument with a constant.

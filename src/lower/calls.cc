@@ -128,6 +128,7 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::In
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Convert& node) {
+  if (state_.facts.Of(expr).is_constant) return LowerConstant(expr);
   const Kind from = node.arguments[0]->type->kind;
   const Kind to = expr.type->kind;
   tree::Exprs operands = node.arguments;

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "check/walk.h"
+#include "intrinsics/conversion/quantities.h"
 #include "lower/function_lowerer.h"
 #include "lower/value_routines.h"
 
@@ -24,17 +26,27 @@ FunctionLowerer::Operand FunctionLowerer::LowerAlone(const Expr& expr) {
   return Own(result.reg, *expr.type);
 }
 
-// Evaluates from right to left, as the original does with arguments and composites.
+// Evaluates from right to left, as the original does with arguments and composites. An absent
+// operand leaves its Lift only after the others have run, so that it hides no failure of theirs.
 FunctionLowerer::Regs FunctionLowerer::LowerAll(std::span<const Expr* const> exprs,
                                                 bool pin_counted) {
   const auto may_assign = [&](const Expr* expr) { return state_.facts.Of(*expr).may_assign; };
+  const auto is_constant = [&](const Expr* expr) { return state_.facts.Of(*expr).is_constant; };
   const size_t first_assigning = std::ranges::find_if(exprs, may_assign) - exprs.begin();
+  const size_t last_to_run = std::ranges::find_if_not(exprs, is_constant) - exprs.begin();
+  const auto postponed = [&](size_t i) {
+    return i > last_to_run ? tree::LiftedOperandOf(*exprs[i]) : nullptr;
+  };
+
   Regs regs(exprs.size());
   for (size_t i = exprs.size(); i-- > 0;) {
-    const Type& type = *exprs[i]->type;
-    const Operand operand = Lower(*exprs[i]);
-    const bool pin = i > first_assigning || (pin_counted && type.is_counted());
-    regs[i] = pin ? Pin(operand, type).reg : operand.reg;
+    const Expr& expr = postponed(i) != nullptr ? *postponed(i) : *exprs[i];
+    const Operand operand = Lower(expr);
+    const bool pin = i > first_assigning || (pin_counted && expr.type->is_counted());
+    regs[i] = pin ? Pin(operand, *expr.type).reg : operand.reg;
+  }
+  for (size_t i = 0; i < exprs.size(); ++i) {
+    if (postponed(i) != nullptr) regs[i] = Unwrap({regs[i]}, *exprs[i]->type, lift_exit_).reg;
   }
   return regs;
 }
@@ -53,6 +65,13 @@ Value FunctionLowerer::BuildConstant(const Expr& expr) {
     return (expr.type->kind == Kind::kString ? CopyString : CopyBytes)(context.heap,
                                                                        literal->value.text);
   }
+  if (std::holds_alternative<tree::Absent>(expr.node)) return Value::Absent();
+  if (const auto* lift = std::get_if<tree::Lift>(&expr.node)) return BuildConstant(*lift->body);
+  if (const auto* widening = std::get_if<tree::Convert>(&expr.node)) {
+    const Expr& literal = *widening->arguments[0];
+    return NumberOf(literal.type->kind, BuildConstant(literal)).value();
+  }
+
   std::vector<Value> items;
   for (const Expr* item : std::get<tree::Composite>(expr.node).items) {
     items.push_back(BuildConstant(*item));
@@ -67,8 +86,12 @@ Value FunctionLowerer::BuildConstant(const Expr& expr) {
 FunctionLowerer::Operand FunctionLowerer::LowerConstant(const Expr& expr) {
   const Value value = BuildConstant(expr);
   if (expr.type->is_scalar()) return {Word(value.word, ClassOf(*expr.type)), true};
+  return {LoadConstant(value), true};
+}
+
+ir::Reg FunctionLowerer::LoadConstant(const Value& value) {
   state_.module.constants.push_back(value);
-  return {Compute(Op::kConstant, Reg::kNone, Reg::kNone, state_.module.constants.size() - 1), true};
+  return Compute(Op::kConstant, Reg::kNone, Reg::kNone, state_.module.constants.size() - 1);
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::RecordPart& node) {
@@ -89,6 +112,19 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Fa
   builder_.Jump(done);
   builder_.Bind(otherwise);
   LowerInto(result, *node.fallback);
+  builder_.Bind(done);
+  return Own(result, *expr.type);
+}
+
+FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Conditional& node) {
+  const Reg result = NewTemporary(*expr.type);
+  const Label otherwise = builder_.NewLabel();
+  const Label done = builder_.NewLabel();
+  JumpWhen(false, *node.condition, otherwise);
+  LowerInto(result, *node.then);
+  builder_.Jump(done);
+  builder_.Bind(otherwise);
+  LowerInto(result, *node.otherwise);
   builder_.Bind(done);
   return Own(result, *expr.type);
 }

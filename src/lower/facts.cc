@@ -6,6 +6,7 @@
 
 #include "base/overloaded.h"
 #include "check/walk.h"
+#include "intrinsics/intrinsic.h"
 
 namespace szl::lower {
 
@@ -81,7 +82,7 @@ class Facts::Collector final : public tree::Walker {
     Visit(*node.initializer);
     being_initialized_.erase(node.variable);
     if (literal != nullptr) variable.function = facts_.by_source_.at(literal->function);
-    facts_.initialized_by_[node.initializer] = node.variable;
+    facts_.initialized_by_[&tree::WithoutLifting(*node.initializer)] = node.variable;
   }
 
   void Visit(const tree::Expr& expr) override {
@@ -89,9 +90,14 @@ class Facts::Collector final : public tree::Walker {
     if (!std::holds_alternative<tree::FunctionLiteral>(expr.node)) VisitParts(expr);
     const bool parts_are_constant = parts_.is_constant;
     ExprFacts found = {parts_.may_assign, parts_.has_dollar};
-    ++UsesOf(expr).all;
+    if (&tree::WithoutLifting(expr) == &expr) ++UsesOf(expr).all;
     std::visit(Overloaded{
                    [&](const tree::Literal&) { found.is_constant = true; },
+                   [&](const tree::Absent&) { found.is_constant = true; },
+                   [&](const tree::Lift&) { found.is_constant = parts_are_constant; },
+                   [&](const tree::Convert& node) {
+                     found.is_constant = IsNumberLiteral(expr, *node.arguments[0]);
+                   },
                    [&](const tree::Composite&) {
                      found.is_constant = parts_are_constant && !expr.type->is_basic();
                    },
@@ -106,7 +112,12 @@ class Facts::Collector final : public tree::Walker {
                    [&](const tree::BlockExpr&) { found.may_assign = true; },
 
                    [&](const tree::Defined& node) { ++UsesOf(*node.operand).partial; },
+                   [&](const tree::Present& node) { ++UsesOf(*node.operand).partial; },
                    [&](const tree::Index& node) { NoteIndex(node); },
+                   [&](const tree::IntrinsicCall& node) {
+                     if (node.intrinsic->name == "element" && node.arguments.size() == 2)
+                       NoteIndex({node.arguments[0], node.arguments[1]});
+                   },
                    [&](const tree::Unary& node) {
                      if (node.op != tree::UnaryOp::kLength) return;
                      ++UsesOf(*node.operand).partial;
@@ -140,6 +151,12 @@ class Facts::Collector final : public tree::Walker {
     }
   }
 
+  // A number has no literal of its own: it is converted from that of an int, uint or float.
+  static bool IsNumberLiteral(const tree::Expr& conversion, const tree::Expr& value) {
+    return conversion.type->kind == Kind::kNumber && value.type->is_scalar() &&
+           std::holds_alternative<tree::Literal>(value.node);
+  }
+
   void NoteIndex(const tree::Index& node) {
     const auto* index = std::get_if<tree::Literal>(&node.index->node);
     if (index == nullptr || index->value.bits > INT32_MAX) return;
@@ -150,7 +167,8 @@ class Facts::Collector final : public tree::Walker {
 
   VariableFacts& Of(const tree::Variable& variable) { return facts_.variables_[&variable]; }
 
-  UseCount& UsesOf(const tree::Expr& expr) {
+  UseCount& UsesOf(const tree::Expr& used) {
+    const tree::Expr& expr = tree::WithoutLifting(used);
     const auto* reference = std::get_if<tree::VariableRef>(&expr.node);
     return reference == nullptr ? facts_.uses_[&expr] : facts_.uses_[reference->variable];
   }

@@ -59,6 +59,12 @@ class FunctionLowerer {
     bool is_used = false;
   };
 
+  // Where to go when an optional value is absent, after releasing what was made since the mark.
+  struct Exit {
+    Label label = Label::kNone;
+    Temporaries::Mark mark;
+  };
+
   struct JumpTarget {
     Label exit;
     Label next;  // For `continue`.
@@ -126,12 +132,27 @@ class FunctionLowerer {
   void LowerInto(Reg result, const Expr& expr);
   Value BuildConstant(const Expr& expr);
   Operand LowerConstant(const Expr& expr);
+  Reg LoadConstant(const Value& value);
   Operand Lower(const Expr& expr, const tree::Literal&) { return LowerConstant(expr); }
   Operand Lower(const Expr& expr, const tree::RecordPart& node);
   Operand Lower(const Expr& expr, const tree::Composite& node);
   Operand Lower(const Expr& expr, const tree::Fallback& node);
+  Operand Lower(const Expr& expr, const tree::Conditional& node);
   Operand Lower(const Expr& expr, const tree::BlockExpr& node);
   Operand Lower(const Expr& expr, const tree::Defined&) { return LowerCondition(expr); }
+
+  // optionals.cc
+  Operand Lower(const Expr& expr, const tree::Absent&) { return LowerConstant(expr); }
+  Operand Lower(const Expr& expr, const tree::Lift& node);
+  Operand Lower(const Expr& expr, const tree::Unwrap& node);
+  Operand Lower(const Expr& expr, const tree::Present&) { return LowerCondition(expr); }
+  Operand LowerOrElse(const Type& type, const Value& otherwise,
+                      const std::function<Operand(const Exit&)>& lower);
+  Operand LowerWithin(const Exit& absent, const Expr& body);
+  Operand LowerIfPresent(const Expr& optional, const Exit& absent);
+  Operand Unwrap(Operand optional, const Type& held, const Exit& absent);
+  Operand LowerThreeValued(const Expr& expr, const tree::Binary& node);
+  void JumpOnTruth(const Expr& optional, bool truth, bool if_so, Label target);
 
   // operators.cc
   Operand Lower(const Expr& expr, const tree::Unary& node);
@@ -212,6 +233,7 @@ class FunctionLowerer {
   std::vector<const tree::Variable*> owning_variables_;  // To release at the exits.
 
   Handler* handler_ = nullptr;
+  Exit lift_exit_;  // Of the innermost tree::Lift.
   std::unordered_map<const Stmt*, JumpTarget> jump_targets_;
   std::vector<OpenBlockExpr> block_exprs_;
   Reg dollar_ = Reg::kNone;

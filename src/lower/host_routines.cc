@@ -71,6 +71,12 @@ ir::NamedRoutine BlameDivision() {
           })};
 }
 
+ir::NamedRoutine BlameAbsent(std::string_view name) {
+  return {"blame_absent", MakeRoutine([=](Context& context, const Value*, Value&) {
+            context.cause.Set("{note} is absent", "", name);
+          })};
+}
+
 ir::NamedRoutine BlameIndex() {
   return {"blame_index", MakeRoutine([](Context& context, const Value* args, Value&) {
             context.cause.Set(kIndexOutOfRange, args[0].as_int(), std::ssize(args[1].text()));

@@ -26,6 +26,7 @@ ir::NamedRoutine ReportUndefined(ir::Site statement);
 
 // Set the cause; the code around them takes the undefined edge.
 ir::NamedRoutine BlameDivision();
+ir::NamedRoutine BlameAbsent(std::string_view name);
 ir::NamedRoutine BlameIndex();                                             // (index, sequence)
 ir::NamedRoutine BlameVariable(std::string_view variable, uint32_t slot);  // (VariableState)
 

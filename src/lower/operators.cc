@@ -1,6 +1,7 @@
 #include "base/assert.h"
 #include "check/walk.h"
 #include "lower/function_lowerer.h"
+#include "lower/number_routines.h"
 #include "lower/value_routines.h"
 #include "runtime/sequences.h"
 
@@ -32,7 +33,7 @@ Op ArithmeticOp(BinaryOp op, bool is_float) {
 
 Op LessOp(Kind kind, bool or_equal) {
   if (kind == Kind::kFloat) return or_equal ? Op::kLessEqualFloat : Op::kLessFloat;
-  if (kind == Kind::kInt) return or_equal ? Op::kLessEqual : Op::kLess;
+  if (kind == Kind::kInt || kind == Kind::kDuration) return or_equal ? Op::kLessEqual : Op::kLess;
   return or_equal ? Op::kLessEqualUnsigned : Op::kLessUnsigned;
 }
 
@@ -64,6 +65,7 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::Unary& 
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Binary& node) {
+  if (expr.type->is_optional()) return LowerThreeValued(expr, node);
   if (IsShortCircuit(node.op)) return LowerCondition(expr);
   const Type& type = *node.left->type;
   if (const auto [text, constant] = TextComparedWithConstant(node); text != nullptr) {
@@ -81,6 +83,9 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Bi
     const bool could_cycle = BaseOf(*node.left) != nullptr && SequenceLayout(type).is_recursive();
     return Call(type, Join(type), {could_cycle ? Pin({left}, type).reg : left, right});
   }
+  if (!type.is_basic() || !node.right->type->is_basic()) {
+    return Call(*expr.type, Arithmetic(node.op, type.kind, node.right->type->kind), {left, right});
+  }
   if (type.kind == Kind::kFingerprint) return Call(type, AddFingerprints(), {left, right});
   if (node.op == BinaryOp::kDivide || node.op == BinaryOp::kRemainder) {
     return {Divide(node, left, right), true};
@@ -94,6 +99,8 @@ ir::Reg FunctionLowerer::Length(Reg value, const Type& type) {
 }
 
 ir::Reg FunctionLowerer::Compare(BinaryOp op, const Type& type, Reg left, Reg right) {
+  if (type.kind == Kind::kNumber)
+    return Call(*BasicType(Kind::kBool), CompareNumbers(op), {left, right}).reg;
   if (op == BinaryOp::kEqual || op == BinaryOp::kNotEqual) {
     const bool is_equal = op == BinaryOp::kEqual;
     if (type.kind == Kind::kFloat) {
@@ -105,7 +112,7 @@ ir::Reg FunctionLowerer::Compare(BinaryOp op, const Type& type, Reg left, Reg ri
   }
   if (!type.is_scalar()) {
     const Type& int_type = *BasicType(Kind::kInt);
-    const Reg order = Call(int_type, CompareText(), {left, right}).reg;
+    const Reg order = Call(int_type, CompareText(type), {left, right}).reg;
     return Compare(op, int_type, order, Word(0));
   }
   if (op == BinaryOp::kGreater || op == BinaryOp::kGreaterEqual) std::swap(left, right);
@@ -163,6 +170,10 @@ void FunctionLowerer::JumpWhen(bool truth, const Expr& condition, Label target) 
     return JumpWhen(!truth, *unary->operand, target);
   }
 
+  const auto* unwrap = std::get_if<tree::Unwrap>(&condition.node);
+  if (unwrap != nullptr && unwrap->if_absent == tree::Unwrap::IfAbsent::kZero)
+    return JumpOnTruth(*unwrap->operand, true, truth, target);
+
   const Label past = builder_.NewLabel();
   const auto* binary = std::get_if<tree::Binary>(&condition.node);
   if (binary != nullptr && IsShortCircuit(binary->op)) {
@@ -171,6 +182,11 @@ void FunctionLowerer::JumpWhen(bool truth, const Expr& condition, Label target) 
     JumpWhen(truth, *binary->right, target);
   } else if (const auto* defined = std::get_if<tree::Defined>(&condition.node)) {
     TryQuietly(truth ? past : target, [&] { Lower(*defined->operand); });
+    if (truth) builder_.Jump(target);
+  } else if (const auto* present = std::get_if<tree::Present>(&condition.node)) {
+    const Exit absent = {truth ? past : target, temporaries_.mark()};
+    LowerIfPresent(*present->operand, absent);
+    temporaries_.PopTo(absent.mark);
     if (truth) builder_.Jump(target);
   } else if (const auto* literal = std::get_if<tree::Literal>(&condition.node)) {
     if ((literal->value.bits != 0) == truth) builder_.Jump(target);

@@ -66,7 +66,7 @@ namespace {
 std::vector<std::string_view> ConstantTexts(const tree::Switch& node) {
   constexpr size_t kFewestLabels = 12;
   std::vector<std::string_view> texts;
-  if (node.tag->type->kind != Kind::kString && node.tag->type->kind != Kind::kBytes) return texts;
+  if (!node.tag->type->is_text()) return texts;
   for (const tree::Case& option : node.cases) {
     for (const tree::Expr* label : option.labels) {
       const auto* literal = std::get_if<tree::Literal>(&label->node);

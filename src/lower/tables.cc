@@ -22,8 +22,12 @@ bool AppendLeafKinds(const Type& type, std::vector<LeafKind>& kinds) {
     return std::ranges::all_of(
         type.fields, [&](const Field& field) { return AppendLeafKinds(*field.type, kinds); });
   }
-  kinds.push_back(type.is_scalar() ? LeafKind::kScalar : LeafKind::kText);
-  return type.is_basic();
+  if (type.plain().is_text()) {
+    kinds.push_back(type.is_optional() ? LeafKind::kOptionalText : LeafKind::kText);
+  } else {
+    kinds.push_back(type.is_scalar() ? LeafKind::kScalar : LeafKind::kTwoWords);
+  }
+  return type.plain().is_simple();
 }
 
 // Empty if the emit cannot be part of an EmitBatch.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/copy_text.h"
+#include "codec/natural_order.h"
 #include "intrinsics/fingerprint.h"
 #include "kernels/fast_paths.h"
 #include "runtime/arrays.h"
@@ -85,9 +86,7 @@ std::pair<size_t, size_t> Clamp(const Value& begin, const Value& end, int64_t le
 
 bool BlameKey(Context& context, const Type& key_type, const Value& key) {
   if (key_type.kind == Kind::kInt) return context.Undefined("the map has no key {0}", key.as_int());
-  if (key_type.kind == Kind::kString || key_type.kind == Kind::kBytes) {
-    return context.Undefined("the map has no key {text}", key.text());
-  }
+  if (key_type.is_text()) return context.Undefined("the map has no key {text}", key.text());
   return context.Undefined("the map has no such key");
 }
 
@@ -137,7 +136,7 @@ ir::NamedRoutine AddFingerprints() {
 }
 
 ir::NamedRoutine AreEqual(const Type& type) {
-  if (type.is_basic()) {
+  if (type.is_text()) {
     return {"equal_text", MakeRoutine([](Context&, const Value* args, Value& result) {
               result.word = args[0].text() == args[1].text();
             })};
@@ -155,7 +154,12 @@ ir::NamedRoutine EqualsText(const std::string& constant) {
   return {"equals_constant", routine};
 }
 
-ir::NamedRoutine CompareText() {
+ir::NamedRoutine CompareText(const Type& type) {
+  if (type.kind == Kind::kVerbatim) {
+    return {"compare_naturally", MakeRoutine([](Context&, const Value* args, Value& result) {
+              result = Value::Int(CompareNaturally(args[0].text(), args[1].text()));
+            })};
+  }
   return {"compare_text", MakeRoutine([](Context&, const Value* args, Value& result) {
             result = Value::Int(args[0].text().compare(args[1].text()));
           })};

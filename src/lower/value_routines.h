@@ -19,7 +19,8 @@ ir::NamedRoutine Join(const Type& type);                   // (left, right)
 ir::NamedRoutine AddFingerprints();                        // (left, right)
 ir::NamedRoutine AreEqual(const Type& type);               // (left, right)
 ir::NamedRoutine EqualsText(const std::string& constant);  // (text)
-ir::NamedRoutine CompareText();  // (left, right): an int with the sign of their order
+ir::NamedRoutine CompareText(
+    const Type& type);  // (left, right): an int with the sign of their order
 
 ir::NamedRoutine CharacterAt();              // (string, index)
 ir::NamedRoutine SliceOf(const Type& type);  // (sequence, begin, end)

@@ -91,11 +91,7 @@ void FunctionLowerer::Overwrite(const Location& location, const Type& type, Oper
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr&, const tree::VariableRef& node) {
   const VariableFacts& facts = state_.facts.Of(*node.variable);
   if (facts.function != nullptr) return {Closure(*facts.function), true};
-  if (facts.table) {
-    state_.module.constants.push_back(Value{*facts.table});
-    return {Compute(Op::kConstant, Reg::kNone, Reg::kNone, state_.module.constants.size() - 1),
-            true};
-  }
+  if (facts.table) return {LoadConstant(Value{*facts.table}), true};
   return {Load(DefinedLocationOf(*node.variable), *node.variable->type)};
 }
 

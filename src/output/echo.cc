@@ -6,12 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "codec/duration.h"
+#include "codec/natural_order.h"
 #include "codec/value_text.h"
 #include "output/row_text.h"
 #include "runtime/arrays.h"
-#include "runtime/compare.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
+#include "runtime/utf8.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -59,7 +62,12 @@ std::vector<Typed> PartsOf(const Typed& whole, int depth) {
 }
 
 int Order(const Typed& a, const Typed& b, int depth) {
-  if (a.type->is_basic()) return Compare(a.type->kind, a.value, b.value);
+  if (a.type->plain().is_simple()) return CompareValues(*a.type, a.value, b.value);
+  if (a.type->is_optional()) {
+    if (a.value.is_absent() || b.value.is_absent())
+      return int{b.value.is_absent()} - int{a.value.is_absent()};
+    return Order({&a.type->plain(), a.value}, {&b.type->plain(), b.value}, depth);
+  }
   const std::vector<Typed> left = PartsOf(a, depth);
   const std::vector<Typed> right = PartsOf(b, depth);
   for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
@@ -113,6 +121,17 @@ void AppendLiteral(const Typed& typed, int depth, std::string& out) {
       return AppendStringLiteral(value.text(), out);
     case Kind::kBytes:
       return AppendBytes(value.text(), out);
+    case Kind::kVerbatim:
+      if (IsValidUtf8(value.text())) return AppendStringLiteral(value.text(), out);
+      return AppendBytes(value.text(), out);
+    case Kind::kNumber:
+      return AppendNumber(Number(value), out);
+    case Kind::kDuration:
+      return AppendDuration(value.as_int(), out);
+    case Kind::kOptional:
+      if (!value.is_absent()) return AppendLiteral({&typed.type->plain(), value}, depth, out);
+      out += "absent";
+      return;
     default:
       return AppendComposite(typed, depth, out);
   }

@@ -20,6 +20,7 @@ bool EmitBuffer::Add(Context& context, Sink& sink, std::span<const LeafKind> kin
     next_[i].word = leaves[i].word;
     if (kinds[i] == LeafKind::kScalar) continue;
     next_[i].extent = leaves[i].extent;
+    if (kinds[i] == LeafKind::kTwoWords || leaves[i].is_absent()) continue;
     const std::string_view text = leaves[i].text();
     if (context.block.Holds(text.data())) continue;
 

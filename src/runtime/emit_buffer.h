@@ -15,7 +15,12 @@ class Sink;
 struct Context;
 
 // What each leaf of an EmitBatch can be.
-enum class LeafKind : uint8_t { kScalar, kText };
+enum class LeafKind : uint8_t {
+  kScalar,
+  kTwoWords,  // A number, or an optional scalar or number.
+  kText,
+  kOptionalText,
+};
 
 class EmitBuffer {
  public:

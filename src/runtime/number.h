@@ -88,6 +88,9 @@ inline bool operator==(Number a, Number b) { return std::is_eq(a <=> b); }
 // Negative, zero or positive. NaN comes after every other number.
 int Compare(Number a, Number b);
 
+// The cause of a whole result that is beyond kWholeLimit.
+inline constexpr const char* kNumberTooLarge = "the result is a whole number too large to be exact";
+
 // Each gives nothing if a whole result is beyond kWholeLimit, or if a divisor is zero.
 std::optional<Number> Add(Number a, Number b);
 std::optional<Number> Subtract(Number a, Number b);

@@ -5,8 +5,8 @@
 
 namespace szl {
 
-// Emits that have been gathered, in order: `count` rows of `stride` leaves each. Every leaf is a
-// scalar, a string or bytes, and the text of each is followed by kTextPadding readable bytes.
+// Emits that have been gathered, in order: `count` rows of `stride` leaves each. Every leaf is of a
+// simple type or an optional one. Text that is present is followed by kTextPadding readable bytes.
 struct EmitBatch {
   static constexpr size_t kMaxCount = 256;
 

@@ -55,4 +55,10 @@ size_t ValidSequenceLength(std::string_view bytes) {
   return length < 0 ? 0 : length;
 }
 
+bool IsValidUtf8(std::string_view bytes) {
+  while (const size_t size = bytes.empty() ? 0 : ValidSequenceLength(bytes))
+    bytes.remove_prefix(size);
+  return bytes.empty();
+}
+
 }  // namespace szl

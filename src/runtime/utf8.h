@@ -62,4 +62,6 @@ void AppendCharacter(char32_t code, std::string& out);
 // The length of the valid character at the start of `bytes`, or 0.
 size_t ValidSequenceLength(std::string_view bytes);
 
+bool IsValidUtf8(std::string_view bytes);
+
 }  // namespace szl

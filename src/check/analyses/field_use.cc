@@ -5,10 +5,14 @@
 #include <unordered_set>
 
 #include "check/walk.h"
+#include "intrinsics/intrinsic.h"
 #include "types/equality.h"
 #include "types/search.h"
 
 namespace szl {
+
+// These intrinsics hand on parts of an array or map, and look into none but a map's keys.
+constexpr std::string_view kPartTakers[] = {"$values", "element", "haskey", "keys", "lookup"};
 
 class FieldUse::Collector : public tree::Walker {
  public:
@@ -23,7 +27,9 @@ class FieldUse::Collector : public tree::Walker {
     } else if (const auto* binary = std::get_if<tree::Binary>(&expr.node)) {
       if (binary->op != tree::BinaryOp::kAdd) ReadWhole(binary->left->type);
     } else if (const auto* call = std::get_if<tree::IntrinsicCall>(&expr.node)) {
-      for (const tree::Expr* argument : call->arguments) ReadWhole(argument->type);
+      if (std::ranges::count(kPartTakers, call->intrinsic->name) == 0) {
+        for (const tree::Expr* argument : call->arguments) ReadWhole(argument->type);
+      }
     } else if (const auto* read = std::get_if<tree::ReadTable>(&expr.node)) {
       for (const tree::Expr* index : read->arguments) ReadWhole(index->type);
     } else if (const auto* convert = std::get_if<tree::Convert>(&expr.node)) {

@@ -12,9 +12,7 @@ namespace {
 constexpr std::string_view kEditors[] = {"format",     "lowercase", "regexreplace",
                                          "strreplace", "trim",      "uppercase"};
 
-bool IsTextType(const Type& type) {
-  return type.kind == Kind::kString || type.kind == Kind::kBytes;
-}
+bool IsTextType(const Type& type) { return type.plain().is_text(); }
 
 }  // namespace
 
@@ -67,7 +65,8 @@ class ProvenanceAnalysis::Solver final : public tree::Walker {
     if (literal != nullptr) functions_.push_back(literal->function);
     if (std::holds_alternative<tree::Call>(expr.node)) calls_.push_back(&expr);
     const auto* convert = std::get_if<tree::Convert>(&expr.node);
-    if (convert != nullptr && convert->arguments.size() > 1 && expr.type->kind == Kind::kTuple)
+    if (convert != nullptr && convert->arguments.size() > 1 &&
+        expr.type->plain().kind == Kind::kTuple)
       analysis_.conversions_.push_back(&expr);
     if (IsTextType(*expr.type)) LinkText(expr);
   }
@@ -80,6 +79,7 @@ class ProvenanceAnalysis::Solver final : public tree::Walker {
     };
     std::visit(Overloaded{
                    [](const tree::Literal&) {},
+                   [](const tree::Absent&) {},
                    [](const tree::Call&) {},
                    [](const tree::BlockExpr&) {},
                    [&](const tree::RecordPart& node) {
@@ -89,6 +89,9 @@ class ProvenanceAnalysis::Solver final : public tree::Walker {
                    [&](const tree::Slice& node) { Link(node.base, &expr); },
                    [&](const tree::Binary& node) { join({node.left, node.right}); },
                    [&](const tree::Fallback& node) { join({node.value, node.fallback}); },
+                   [&](const tree::Conditional& node) { join({node.then, node.otherwise}); },
+                   [&](const tree::Lift& node) { Link(node.body, &expr); },
+                   [&](const tree::Unwrap& node) { Link(node.operand, &expr); },
                    [&](const tree::Convert& node) {
                      if (IsTextType(*node.arguments[0]->type) && node.arguments.size() == 1)
                        return Link(node.arguments[0], &expr);
@@ -170,7 +173,7 @@ std::vector<const Type*> ProvenanceAnalysis::RowTypes(std::string_view format) c
     const tree::Exprs& arguments = std::get<tree::Convert>(conversion->node).arguments;
     const auto* name = std::get_if<tree::Literal>(&arguments[1]->node);
     if (name != nullptr && name->value.text == format && Of(*arguments[0]) != Provenance::kOther)
-      types.push_back(conversion->type);
+      types.push_back(&conversion->type->plain());
   }
   return types;
 }

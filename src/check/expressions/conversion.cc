@@ -1,6 +1,8 @@
 // Conversions. The library knows which exist; what depends on how they are written is here.
 #include "intrinsics/conversion.h"
 
+#include <algorithm>
+
 #include "check/constructs.h"
 #include "check/expressions/fold.h"
 #include "codec/json/plan.h"
@@ -32,6 +34,8 @@ void NoteInputProto(CheckContext& context, const tree::Expr* value, const Type* 
 }
 
 bool GuessesBase(const Type* from, const Type* to) {
+  from = &from->plain();
+  to = &to->plain();
   if (from->kind == Kind::kArray && to->kind == Kind::kArray) {
     from = from->element.type;
     to = to->element.type;
@@ -39,14 +43,9 @@ bool GuessesBase(const Type* from, const Type* to) {
   return from->kind == Kind::kString && (to->kind == Kind::kInt || to->kind == Kind::kUint);
 }
 
-}  // namespace
-
-const tree::Expr* Convert(CheckContext& context, const Type* type, tree::Exprs arguments,
-                          Span span) {
-  if (type->is_unfinished) {
-    return context.Error(span, "no value of type {} can be made before its declaration ends",
-                         Spell(*type));
-  }
+// No argument is optional.
+const tree::Expr* ConvertPlainValue(CheckContext& context, const Type* type, tree::Exprs arguments,
+                                    Span span) {
   const tree::Expr* written = arguments[0];
   if (IsUntyped(written) && !AsksForJson(arguments)) {
     if (const tree::Expr* typed = Coerce(context, written, type)) return typed;
@@ -54,6 +53,9 @@ const tree::Expr* Convert(CheckContext& context, const Type* type, tree::Exprs a
   }
   for (const tree::Expr*& argument : arguments) argument = RequireValue(context, argument);
   const tree::Expr* value = arguments[0];
+  // Such text may be a placeholder, which is absent.
+  if (value->type->kind == Kind::kVerbatim && type->is_simple() && !type->is_text())
+    type = context.types().OptionalOf(type);
   const bool is_plain = arguments.size() == 1;
   const CallSite site = MakeCallSite(context, arguments, type);
   if (!IsSound(site)) return context.build.Error(span);
@@ -72,6 +74,37 @@ const tree::Expr* Convert(CheckContext& context, const Type* type, tree::Exprs a
     }
   }
   return context.build.Expr(span, type, tree::Convert{std::move(arguments)});
+}
+
+// Some formats can tell text that is not theirs, and make an optional tuple of it absent.
+bool GivesOptional(const CheckContext& context, const Type* type, const tree::Exprs& arguments) {
+  if (!type->is_optional() || arguments.size() == 1) return false;
+  const auto has_type = [](const tree::Expr* value) { return value->type->kind != Kind::kVoid; };
+  if (!std::ranges::all_of(arguments, has_type)) return false;
+  const CallSite site = MakeCallSite(context, arguments, type);
+  return IsSound(site) && CheckAnyConversion(site).ok();
+}
+
+}  // namespace
+
+const tree::Expr* Convert(CheckContext& context, const Type* type, tree::Exprs arguments,
+                          Span span) {
+  if (type->plain().is_unfinished) {
+    return context.Error(span, "no value of type {} can be made before its declaration ends",
+                         Spell(type->plain()));
+  }
+  if (arguments.size() == 1 && arguments[0]->type == UntypedAbsent())
+    return Coerce(context, arguments[0], context.types().OptionalOf(type));
+
+  // Formats read bytes.
+  if (arguments[0]->type->plain().kind == Kind::kVerbatim && !type->plain().is_simple())
+    arguments[0] = Convert(context, BytesType(), {arguments[0]}, arguments[0]->span);
+
+  for (const tree::Expr*& argument : arguments) argument = LiftOperand(context, argument);
+  const Type* target = GivesOptional(context, type, arguments) ? type : &type->plain();
+  const tree::Expr* value =
+      Lifted(context, ConvertPlainValue(context, target, arguments, span), arguments);
+  return type->is_optional() ? Require(context, value, type, "the value") : value;
 }
 
 const tree::Expr* CheckExplicitConversion(CheckContext& context, const Type* type,

@@ -5,6 +5,7 @@
 
 #include "base/overloaded.h"
 #include "check/constructs.h"
+#include "check/remedy.h"
 #include "codec/time/parse.h"
 #include "runtime/utf8.h"
 
@@ -22,13 +23,14 @@ const tree::Expr* CheckTime(CheckContext& context, const ast::TimeLiteral& liter
 const tree::Expr* SelectMember(CheckContext& context, const tree::Expr* base,
                                const ast::Name& name) {
   const Span span = Join(base->span, name.span);
-  if (base->type->kind != Kind::kTuple && !IsError(base)) {
+  if (base->type->plain().kind != Kind::kTuple && !IsError(base)) {
     return context.Error(name.span, "only a tuple has fields, but {}", Describe(context, base));
   }
-  const Symbol* member = FindMember(context, *base->type, name);
+  const Symbol* member = FindMember(context, base->type->plain(), name);
   if (member == nullptr) return context.build.Error(span);
   if (member->role != Symbol::Role::kField) return UseSymbol(context, *member, span);
-  return context.build.Field(span, base, member->field);
+  base = LiftOperand(context, base);
+  return Lifted(context, context.build.Field(span, base, member->field), {base});
 }
 
 const tree::Expr* CheckNameOrMember(CheckContext& context, const ast::Expr& expr) {
@@ -47,10 +49,10 @@ const tree::Expr* CheckDollar(CheckContext& context, Span span) {
 }
 
 const tree::Expr* RequireIndexable(CheckContext& context, const tree::Expr* base) {
-  const Kind kind = base->type->kind;
-  if (IsError(base) || (base->type->is_counted() && kind != Kind::kTuple)) return base;
-  return context.Error(base->span, "only an array, a map, a string or bytes can be indexed, but {}",
-                       Describe(context, base));
+  if (IsError(base) || base->type->plain().is_container()) return LiftOperand(context, base);
+  return context.Error(base->span,
+                       "only an array, a map, a string or bytes can be indexed, but {}{}",
+                       Describe(context, base), ConversionRemedy(context, base, StringType()));
 }
 
 void WarnIfOutside(CheckContext& context, const tree::Expr* base, const tree::Expr* index) {
@@ -75,20 +77,26 @@ const tree::Expr* ApplySubscript(CheckContext& context, const tree::Expr* base,
   const bool is_map = type->kind == Kind::kMap;
   const Detour detour(context);
   context.at.subscripted = type;
+  const bool is_place = std::exchange(context.at.is_in_place, false);
   const auto check_index = [&](const ast::Expr& index) {
     const Type* wanted = is_map ? type->key.type : IsError(type) ? type : IntType();
-    return Require(context, CheckExpr(context, index), wanted, is_map ? "the key" : "an index");
+    const tree::Expr* value = CheckExpr(context, index);
+    const tree::Expr* lifted = is_place ? nullptr : CoerceOperand(context, value, wanted);
+    return lifted ? lifted : Require(context, value, wanted, is_map ? "the key" : "an index");
   };
 
   const tree::Expr* begin = check_index(*subscript.begin);
   if (subscript.end != nullptr) {
     if (is_map) return context.Error(span, "a map cannot be sliced");
-    return context.build.Expr(span, type, tree::Slice{base, begin, check_index(*subscript.end)});
+    const tree::Expr* end = check_index(*subscript.end);
+    return Lifted(context, context.build.Expr(span, type, tree::Slice{base, begin, end}),
+                  {base, begin, end});
   }
   if (IsError(base)) return context.build.Error(span);
   WarnIfOutside(context, base, begin);
   const Type* element = type->is_basic() ? IntType() : type->element.type;
-  return context.build.Expr(span, element, tree::Index{base, begin});
+  return Lifted(context, context.build.Expr(span, element, tree::Index{base, begin}),
+                {base, begin});
 }
 
 // Takes `a[i][j]` as a whole, since a table uses several subscripts at once.
@@ -126,7 +134,7 @@ const tree::Expr* CheckExpr(CheckContext& context, const ast::Expr& expr) {
           [&](const ast::Dollar&) { return CheckDollar(context, span); },
           [&](const ast::Unary& node) { return CheckUnary(context, node, span); },
           [&](const ast::Binary& node) { return CheckBinary(context, node, span); },
-          [&](const ast::Conditional&) { return context.Error(span, "`?:` is not checked yet"); },
+          [&](const ast::Conditional& node) { return CheckConditional(context, node, span); },
           [&](const ast::Call& node) { return CheckCall(context, node, span); },
           [&](const ast::TypeArgument&) {
             return context.Error(span, "{} is a type, not a value", context.Quote(span));

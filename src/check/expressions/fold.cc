@@ -82,6 +82,7 @@ std::optional<uint64_t> FoldWord(tree::BinaryOp op, Kind kind, uint64_t left, ui
 
 std::optional<Constant> FoldBinary(tree::BinaryOp op, Kind kind, const Constant& left,
                                    const Constant& right) {
+  if (!BasicType(kind)->is_basic()) return std::nullopt;
   if (const auto truth = FoldComparison(op, Compare(kind, left, right))) return Constant{*truth};
   if (kind == Kind::kFingerprint) return std::nullopt;
   if (kind == Kind::kString || kind == Kind::kBytes) {
@@ -99,7 +100,7 @@ std::optional<Constant> FoldConversion(Kind from, Kind to, const Constant& value
     return kind == Kind::kInt || kind == Kind::kUint || kind == Kind::kTime;
   };
   if (is_integer(from) && is_integer(to)) return value;
-  if (from == Kind::kString && to == Kind::kBytes) return value;
+  if (from == Kind::kString && (to == Kind::kBytes || to == Kind::kVerbatim)) return value;
   if (from == Kind::kInt && to == Kind::kFloat) {
     return Constant{std::bit_cast<uint64_t>(static_cast<double>(AsInt(value)))};
   }

@@ -6,6 +6,7 @@
 #include "check/constructs.h"
 #include "check/expressions/evaluate.h"
 #include "check/expressions/fold.h"
+#include "intrinsics/format/template.h"
 #include "intrinsics/intrinsic.h"
 #include "runtime/utf8.h"
 #include "types/spelling.h"
@@ -45,29 +46,45 @@ struct Use {
 };
 
 const tree::Expr* CheckDef(const Use& use) {
-  return use.Make(BoolType(), tree::Defined{RequireValue(use.context, use.MaybeUndefined(0))});
+  const tree::Expr* value = RequireValue(use.context, use.MaybeUndefined(0));
+  return use.Make(BoolType(), tree::Defined{UndefinedIfAbsent(use.context, value)});
+}
+
+const tree::Expr* CheckPresent(const Use& use) {
+  CheckContext& context = use.context;
+  const tree::Expr* value = RequireValue(context, use.Value(0));
+  if (value->type->kind == Kind::kTable)
+    return context.Error(value->span, "a table is not a value");
+  const Type* type = context.types().OptionalOf(value->type);
+  return use.Make(BoolType(), tree::Present{Coerce(context, value, type)});
 }
 
 const tree::Expr* CheckOrElse(const Use& use) {
-  const tree::Expr* value = RequireValue(use.context, use.MaybeUndefined(0));
+  CheckContext& context = use.context;
+  const tree::Expr* value =
+      UndefinedIfAbsent(context, RequireValue(context, use.MaybeUndefined(0)));
   if (value->type->kind == Kind::kTable)
-    return use.context.Error(value->span, "a table is not a value");
+    return context.Error(value->span, "a table is not a value");
   const tree::Expr* fallback = use.Value(1);
-  WidenToMatch(use.context, value, fallback);
-  fallback = Require(use.context, fallback, value->type, "the fallback");
-  return use.Make(value->type, tree::Fallback{value, fallback});
+  WidenToMatch(context, value, fallback);
+
+  const Type* shared = SharedType(context, value, fallback);
+  const Type* type = shared != nullptr ? shared : value->type;
+  return use.Make(type, tree::Fallback{Coerce(context, value, type),
+                                       Require(context, fallback, type, "the fallback")});
 }
 
 const tree::Expr* CheckLen(const Use& use) {
   CheckContext& context = use.context;
   const tree::Expr* operand = use.Value(0);
-  const tree::Expr* text = Coerce(context, operand, StringType());
-  const bool is_empty =
-      text != nullptr && IsUntyped(operand) && !InferType(context, operand, false);
+  if (operand->type->plain().kind == Kind::kVerbatim)
+    operand = Convert(context, StringType(), {operand}, operand->span);
+  const tree::Expr* text = IsUntyped(operand) ? Coerce(context, operand, StringType()) : nullptr;
+  const bool is_empty = text != nullptr && !InferType(context, operand, false);
   operand = is_empty ? text : RequireValue(context, operand, false);
   if (IsError(operand)) return use.Failed();
   const Kind kind = operand->type->kind;
-  if (!operand->type->is_counted() || kind == Kind::kTuple) {
+  if (!operand->type->plain().is_container()) {
     return context.Error(operand->span, "len() needs an array, a map, a string or bytes, but {}",
                          Describe(context, operand));
   }
@@ -76,7 +93,9 @@ const tree::Expr* CheckLen(const Use& use) {
     return use.Make(IntType(),
                     tree::Literal{{kind == Kind::kString ? CountCharacters(bytes) : bytes.size()}});
   }
-  return use.Make(IntType(), tree::Unary{tree::UnaryOp::kLength, operand});
+  operand = LiftOperand(context, operand);
+  return Lifted(context, use.Make(IntType(), tree::Unary{tree::UnaryOp::kLength, operand}),
+                {operand});
 }
 
 // Null after an error.
@@ -120,7 +139,7 @@ const tree::Expr* CheckNew(const Use& use) {
   const Type* type = ResolveTypeArgument(context, use.Syntax(0));
   tree::Exprs values = CheckArguments(context, use.arguments.subspan(1));
   if (IsError(type)) return use.Failed();
-  if (!type->is_counted() || type->kind == Kind::kTuple) {
+  if (!type->is_container()) {
     return context.Error(use.Syntax(0).span,
                          "new() makes an array, a map, a string or bytes, not {}", Spell(*type));
   }
@@ -169,7 +188,7 @@ const tree::Expr* CheckRegex(const Use& use) {
 }
 
 const tree::Expr* CheckFormatCall(const Use& use) {
-  return CheckFormat(use.context, "format", use.From(0), use.span);
+  return CheckFormat(use.context, "format", use.From(0), use.span, /*is_lifted=*/true);
 }
 
 // DEBUG("print", format, ...) emits to `output`, and gives 0.
@@ -206,8 +225,19 @@ const tree::Expr* CheckSort(const Use& use) {
 // A composite of ints is taken for a string, which has another fingerprint than an array.
 const tree::Expr* CheckFingerprintOf(const Use& use) {
   const tree::Expr* value = use.Value(0);
-  const tree::Expr* text = Coerce(use.context, value, StringType());
+  const tree::Expr* text = IsUntyped(value) ? Coerce(use.context, value, StringType()) : nullptr;
   return CallIntrinsic(use.context, use.intrinsic, {text != nullptr ? text : value}, use.span);
+}
+
+// The verbs know only basic types, so another simple value is converted to the one that suits.
+const tree::Expr* FitToVerb(CheckContext& context, const tree::Expr* value, char verb) {
+  const Type& type = value->type->plain();
+  if (!type.is_simple() || type.is_basic()) return value;
+  const auto is_one_of = [&](std::string_view verbs) { return verbs.find(verb) != verbs.npos; };
+  if (is_one_of("sq")) return Convert(context, StringType(), {value}, value->span);
+  if (type.kind != Kind::kNumber) return value;
+  if (is_one_of("eEfgG")) return Convert(context, BasicType(Kind::kFloat), {value}, value->span);
+  return is_one_of("diouxX") ? Convert(context, IntType(), {value}, value->span) : value;
 }
 
 struct NamedForm {
@@ -231,6 +261,7 @@ constexpr auto kForms = std::to_array<NamedForm>({
     {"len", 1, 1, CheckLen},
     {"new", 1, 3, CheckNew},
     {"orelse", 2, 2, CheckOrElse},
+    {"present", 1, 1, CheckPresent},
     {"regex", 1, 2, CheckRegex},
     {"saw", 2, kAny, CheckSawCall},
     {"sawn", 3, kAny, CheckSawCall},
@@ -252,7 +283,8 @@ const tree::Expr* CheckForm(CheckContext& context, const Intrinsic& intrinsic,
 }
 
 const tree::Expr* CheckFormat(CheckContext& context, std::string_view intrinsic,
-                              std::span<const ast::Expr* const> arguments, Span span) {
+                              std::span<const ast::Expr* const> arguments, Span span,
+                              bool is_lifted) {
   tree::IntrinsicCall call = {FindIntrinsic(intrinsic)};
   for (const ast::Expr* argument : arguments) {
     const int record_uses = context.record_uses;
@@ -273,8 +305,16 @@ const tree::Expr* CheckFormat(CheckContext& context, std::string_view intrinsic,
   const Constant* format = ConstantOf(call.arguments[0]);
   const bool is_plain_text = format != nullptr && format->text.find('%') == std::string::npos;
   if (is_plain_text && arguments.size() == 1) return call.arguments[0];
+
+  const std::string verbs = format == nullptr ? "" : VerbsOf(format->text);
+  for (size_t i = 0; i < std::min(verbs.size(), arguments.size() - 1); ++i) {
+    if (verbs[i] == 'T') continue;
+    const tree::Expr*& value = call.arguments[i + 1];
+    value =
+        (is_lifted ? LiftOperand : UndefinedIfAbsent)(context, FitToVerb(context, value, verbs[i]));
+  }
   if (intrinsic != "format") MarkClauseArguments(context, call);
-  return ValidateCall(context, std::move(call), StringType(), span);
+  return Lifted(context, ValidateCall(context, call, StringType(), span), call.arguments);
 }
 
 }  // namespace szl::check

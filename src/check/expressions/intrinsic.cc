@@ -6,6 +6,7 @@
 
 #include "check/constructs.h"
 #include "check/remedy.h"
+#include "check/walk.h"
 #include "syntax/lexer.h"
 #include "syntax/parse.h"
 
@@ -43,22 +44,27 @@ std::vector<Signature> ReadSignatures(CheckContext& context, const Intrinsic& in
 class Match {
  public:
   Match(CheckContext& context, const Signature& signature)
-      : context_(context), parameters_(signature.function->fields) {}
+      : context_(context),
+        parameters_(signature.function->fields),
+        lifts_(signature.function->element.type != VoidType()) {}
 
   // Leaves each argument that fits with its parameter's type, and returns the first that does not.
   std::optional<size_t> Fit(tree::Exprs& arguments) {
     const size_t count = std::min(arguments.size(), parameters_.size());
-    for (size_t i = 0; i < count; ++i) Bind(parameters_[i].type, arguments[i]->type);
+    for (size_t i = 0; i < count; ++i) Bind(parameters_[i].type, &arguments[i]->type->plain());
     for (size_t i = 0; i < count; ++i) {
       if (IsUntyped(arguments[i])) {
         const tree::Expr* inferred = InferType(context_, arguments[i]);
         if (inferred != nullptr) Bind(parameters_[i].type, inferred->type);
       }
       const Type* type = Substitute(parameters_[i].type);
-      const tree::Expr* fitted = type == nullptr ? nullptr : Coerce(context_, arguments[i], type);
+      if (type == nullptr) return i;
+      const tree::Expr* fitted = (lifts_ ? CoerceOperand : Coerce)(context_, arguments[i], type);
       if (fitted == nullptr) return i;
       arguments[i] = fitted;
     }
+    for (const tree::Expr*& extra : std::span(arguments).subspan(count))
+      extra = (lifts_ ? LiftOperand : UndefinedIfAbsent)(context_, extra);
     return std::nullopt;
   }
 
@@ -66,6 +72,10 @@ class Match {
   const Type* Substitute(const Type* pattern) {
     if (IsTypeVariable(*pattern)) return bindings_[pattern];
     if (HasNoParts(pattern->kind) || !pattern->name.empty()) return pattern;
+    if (pattern->is_optional()) {
+      const Type* held = Substitute(&pattern->plain());
+      return held == nullptr ? nullptr : context_.types().OptionalOf(held);
+    }
     Type* type = context_.types().New(pattern->kind);
     *type = *pattern;
     context_.members[type] = context_.members[pattern];
@@ -96,6 +106,7 @@ class Match {
 
   CheckContext& context_;
   const std::vector<Field>& parameters_;
+  const bool lifts_;  // A call with no result cannot be absent.
   std::map<const Type*, const Type*> bindings_;
 };
 
@@ -141,7 +152,7 @@ const tree::Expr* CallIntrinsic(CheckContext& context, const Intrinsic& intrinsi
       }
     } else if (const Type* result = match.Substitute(signature.function->element.type)) {
       for (const tree::Expr*& argument : fitted) argument = RequireValue(context, argument);
-      return ValidateCall(context, {&intrinsic, std::move(fitted)}, result, span);
+      return Lifted(context, ValidateCall(context, {&intrinsic, fitted}, result, span), fitted);
     }
   }
   if (furthest_misfit) {
@@ -167,7 +178,7 @@ const tree::Expr* ValidateCall(CheckContext& context, tree::IntrinsicCall call, 
   const std::string_view name = call.intrinsic->name;
   if ((name.starts_with("match") || name == "regexreplace") && site.arguments.size() > 1 &&
       site.arguments[1].constant && !site.arguments[0].constant &&
-      std::holds_alternative<tree::Convert>(call.arguments[0]->node)) {
+      std::holds_alternative<tree::Convert>(tree::WithoutLifting(*call.arguments[0]).node)) {
     context.diagnostics.Warning(
         span, "`{}` takes the pattern first, and then the text to search; are they swapped?", name);
   }

@@ -42,8 +42,12 @@ const tree::Expr* CheckSaw(CheckContext& context, const Intrinsic& intrinsic,
   const size_t first_pattern = intrinsic.name == "sawn" ? 2 : 1;
   tree::IntrinsicCall call = {&intrinsic, CheckArguments(context, arguments.first(first_pattern))};
   tree::Exprs& values = call.arguments;
-  if (first_pattern == 2) values[0] = Require(context, values[0], IntType(), "the count");
-  values.back() = Require(context, values.back(), StringType(), "the text to saw");
+  const auto operand = [&](const tree::Expr* value, const Type* type, std::string_view role) {
+    const tree::Expr* fitted = CoerceOperand(context, value, type);
+    return fitted != nullptr ? fitted : Require(context, value, type, role);
+  };
+  if (first_pattern == 2) values[0] = operand(values[0], IntType(), "the count");
+  values.back() = operand(values.back(), StringType(), "the text to saw");
   call.markers.resize(first_pattern);
 
   tree::Exprs places;
@@ -51,22 +55,23 @@ const tree::Expr* CheckSaw(CheckContext& context, const Intrinsic& intrinsic,
     const ast::Expr& syntax = *argument.value;
     call.markers.push_back(MarkerOf(argument));
     if (call.markers.back() != Marker::kRest) {
-      values.push_back(Require(context, CheckExpr(context, syntax), StringType(), "a pattern"));
+      values.push_back(operand(CheckExpr(context, syntax), StringType(), "a pattern"));
       continue;
     }
     if (intrinsic.name != "saw" && &argument != &arguments.back()) {
       context.Error(argument.marker->span, "in {}(), `rest` must come last", intrinsic.name);
     }
-    places.push_back(Require(context, CheckPlace(context, syntax), StringType(), "a `rest`"));
+    places.push_back(RequirePlace(context, CheckPlace(context, syntax), StringType(), "a `rest`"));
     values.push_back(context.build.Literal(syntax.span, StringType(), {}));
   }
 
   const Type* pieces = context.types().ArrayOf(StringType());
-  if (places.empty()) return ValidateCall(context, std::move(call), pieces, span);
+  if (places.empty()) return Lifted(context, ValidateCall(context, call, pieces, span), values);
   Type* parts = context.types().New(Kind::kTuple);
   parts->fields.assign(places.size() + 1, {.type = pieces});
-  const tree::Expr* checked = ValidateCall(context, std::move(call), parts, span);
-  return IsError(checked) ? checked : AssignRests(context, checked, places);
+  const tree::Expr* checked = ValidateCall(context, call, parts, span);
+  if (IsError(checked)) return checked;
+  return Lifted(context, AssignRests(context, checked, places), values);
 }
 
 }  // namespace szl::check

@@ -42,7 +42,9 @@ const tree::Expr* CheckInitializer(CheckContext& context, const ast::Expr& initi
     return context.Error(value->span, "a table takes no initial value");
   }
   const tree::Expr* same = Coerce(context, value, declared);
-  return same != nullptr ? same : Convert(context, declared, {value}, value->span);
+  if (same != nullptr) return same;
+  if (value->type != UntypedAbsent()) value = Convert(context, declared, {value}, value->span);
+  return Require(context, value, declared, "the initial value");
 }
 
 // Uses of a constant become literals, so that patterns and formats can be compiled once.

@@ -21,7 +21,7 @@ class ForEachChecker {
   tree::Block Check() {
     const tree::Expr* collection =
         RequireValue(context_, CheckExpr(context_, *syntax_.collection), /*may_be_tuple=*/false);
-    const tree::Expr* condition = Walk(collection);
+    const tree::Expr* condition = Walk(ZeroIfAbsent(context_, collection));
     values_.resize(syntax_.names.size(), build_.Error(span_));
 
     tree::Stmt* loop = build_.Stmt(span_, tree::Loop{});
@@ -47,7 +47,7 @@ class ForEachChecker {
     const Type& type = *collection->type;
     if (IsError(collection)) return collection;
     if (type.kind == Kind::kTable) return WalkTable(collection);
-    if (!type.is_counted() || type.kind == Kind::kTuple) {
+    if (!type.is_container()) {
       return context_.Error(
           collection->span,
           "`for` goes through an array, a map, a string, bytes or a table, but {}",

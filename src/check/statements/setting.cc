@@ -18,18 +18,19 @@ bool IsSettable(const Symbol& symbol) {
          symbol.type->kind != Kind::kTable && symbol.type->kind != Kind::kFunction;
 }
 
-bool IsValidString(std::string_view text) {
-  while (const size_t size = text.empty() ? 0 : ValidSequenceLength(text)) text.remove_prefix(size);
-  return text.empty();
-}
-
 // Stricter than the language's own conversions where they would surprise: to them "010" is 8, and
 // "yes" is false.
 Result<const tree::Expr*> ValueOfSetting(CheckContext& context, const std::string& text,
                                          const Type* type, Span span) {
   Builder& build = context.build;
-  if (type->kind == Kind::kBytes) return build.Literal(span, type, {.text = text});
-  if (!IsValidString(text)) return Error("it is not UTF-8");
+  if (type->is_optional()) {
+    SZL_ASSIGN_OR_RETURN(const tree::Expr* held,
+                         ValueOfSetting(context, text, &type->plain(), span));
+    return Coerce(context, held, type);
+  }
+  if (type->kind == Kind::kBytes || type->kind == Kind::kVerbatim)
+    return build.Literal(span, type, {.text = text});
+  if (!IsValidUtf8(text)) return Error("it is not UTF-8");
   if (type->kind == Kind::kBool) {
     bool truth = false;
     if (!absl::SimpleAtob(text, &truth)) return Error("write true or false");
@@ -39,7 +40,7 @@ Result<const tree::Expr*> ValueOfSetting(CheckContext& context, const std::strin
   tree::Convert conversion = {{build.Literal(span, StringType(), {.text = text})}};
   if (type->kind == Kind::kString) return conversion.arguments[0];
 
-  if (!type->is_basic()) {
+  if (!type->is_simple()) {
     conversion.arguments.push_back(build.Literal(span, StringType(), {.text = "json"}));
   } else if (type->kind == Kind::kInt || type->kind == Kind::kUint) {
     conversion.arguments.push_back(build.Int(span, absl::StrContains(text, "0x") ? 16 : 10));
@@ -67,7 +68,8 @@ const tree::Expr* CheckSetting(CheckContext& context, const Symbol& variable) {
       ValueOfSetting(context, setting->second, variable.type, span);
   if (value.ok()) return *value;
   context.Error(span, "`{}` has type {}{}: {}", variable.name, Spell(*variable.type),
-                variable.type->is_basic() ? "" : ", and is set as JSON", value.status().message());
+                variable.type->plain().is_simple() ? "" : ", and is set as JSON",
+                value.status().message());
   return nullptr;
 }
 

@@ -2,6 +2,8 @@
 #include "base/overloaded.h"
 #include "check/constructs.h"
 #include "check/walk.h"
+#include "types/equality.h"
+#include "types/spelling.h"
 
 namespace szl::check {
 namespace {
@@ -20,6 +22,8 @@ std::string_view ObstacleTo(const tree::Expr& place, const Symbol* root) {
   if (place.type->kind == Kind::kTable ||
       (root->type != nullptr && root->type->kind == Kind::kTable))
     return "it is a table; use `emit`";
+  if (std::holds_alternative<tree::Lift>(place.node))
+    return "it is part of a value that may be absent; assign the whole value instead";
   // A variable's static member is no part of it.
   if (root->frame == nullptr || tree::RootVariable(place) != root->variable) return "it is static";
   if (IsWithinSlice(place)) return "it is part of a slice; index the whole value instead";
@@ -31,6 +35,8 @@ const tree::Expr* CheckChangeable(CheckContext& context, const ast::Expr& syntax
   const ast::Expr* name = ast::RootOf(syntax);
   Symbol* root =
       name == nullptr ? nullptr : FindName(context, std::get<ast::Identifier>(name->node).name);
+  const Detour detour(context);
+  context.at.is_in_place = true;
   const tree::Expr* place =
       name == &syntax ? CheckMaybeUndefined(context, syntax) : CheckExpr(context, syntax);
   if (IsError(place)) return place;
@@ -51,8 +57,8 @@ void CheckAssign(CheckContext& context, const ast::Assign& assign, Span span) {
 
 void CheckIncrement(CheckContext& context, const ast::Increment& increment, Span span) {
   const tree::Expr* place =
-      Require(context, CheckChangeable(context, *increment.place), IntType(),
-              increment.step > 0 ? "the operand of `++`" : "the operand of `--`");
+      RequirePlace(context, CheckChangeable(context, *increment.place), IntType(),
+                   increment.step > 0 ? "the operand of `++`" : "the operand of `--`");
   context.Append(span, tree::Increment{place, increment.step});
 }
 
@@ -62,7 +68,8 @@ void CheckEvaluate(CheckContext& context, const ast::Evaluate& evaluate, Span sp
   if (expr->type == VoidType() && std::holds_alternative<tree::BlockExpr>(expr->node)) {
     return context.Append(span, tree::Scope{std::get<tree::BlockExpr>(expr->node).body});
   }
-  context.Append(span, tree::Evaluate{IsUntyped(expr) ? RequireValue(context, expr) : expr});
+  context.Append(span,
+                 tree::Evaluate{expr->type == VoidType() ? expr : RequireValue(context, expr)});
 }
 
 void CheckIf(CheckContext& context, const ast::If& statement, Span span) {
@@ -110,8 +117,8 @@ void CheckLoop(CheckContext& context, const ast::Loop& loop, Span span) {
 }
 
 void CheckSwitch(CheckContext& context, const ast::Switch& statement, Span span) {
-  const tree::Expr* tag = CheckExpr(context, *statement.tag);
-  if (!tag->type->is_basic() && !IsError(tag)) {
+  const tree::Expr* tag = UndefinedIfAbsent(context, CheckExpr(context, *statement.tag));
+  if (!tag->type->is_simple() && !IsError(tag)) {
     tag = context.Error(tag->span, "`switch` needs a value of a basic type, but {}",
                         Describe(context, tag));
   }
@@ -198,7 +205,16 @@ tree::Block CheckBody(CheckContext& context, const ast::Stmt* body) {
 }
 
 const tree::Expr* CheckCondition(CheckContext& context, const ast::Expr& condition) {
-  return Require(context, CheckExpr(context, condition), BoolType(), "a condition");
+  const tree::Expr* value = CheckExpr(context, condition);
+  if (value->type->plain().kind == Kind::kBool) return ZeroIfAbsent(context, value);
+  return Require(context, value, BoolType(), "a condition");
+}
+
+const tree::Expr* RequirePlace(CheckContext& context, const tree::Expr* place, const Type* type,
+                               std::string_view role) {
+  if (SameType(*place->type, *type)) return place;
+  return context.Error(place->span, "{} must have type {}, but {}", role, Spell(*type),
+                       Describe(context, place));
 }
 
 const tree::Expr* CheckPlace(CheckContext& context, const ast::Expr& syntax) {

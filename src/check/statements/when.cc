@@ -89,6 +89,11 @@ class WhenChecker {
       Range range = FindRange(condition, quantifier.symbol->variable, unset);
       unset.erase(quantifier.symbol->variable);
       quantifier.bounds = std::move(range.bounds);
+      // What is absent has no indices or keys.
+      for (Bound& bound : quantifier.bounds) {
+        if (const tree::Expr* optional = tree::LiftedOperandOf(*bound.base))
+          bound.base = ZeroIfAbsent(context_, optional);
+      }
       is_sound &= CheckBounds(quantifier);
       // A key of one map may be missing from another.
       may_stray_ |=

@@ -34,7 +34,10 @@ std::optional<UnixUnit> FindUnixUnit(std::string_view name) {
 }
 
 UnixUnit GuessUnixUnit(std::string_view number) {
-  const double count = ParseWholeFloat(number).value_or(0);
+  return GuessUnixUnit(ParseWholeFloat(number).value_or(0));
+}
+
+UnixUnit GuessUnixUnit(double count) {
   return count < 1e11   ? UnixUnit::kSecond
          : count < 1e14 ? UnixUnit::kMillisecond
          : count < 1e17 ? UnixUnit::kMicrosecond

@@ -21,6 +21,7 @@ std::optional<UnixUnit> FindUnixUnit(std::string_view name);
 
 // The largest unit in which the number is before the year 5138. That is right for seconds, and for
 // the smaller units from 1974 on.
+UnixUnit GuessUnixUnit(double count);
 UnixUnit GuessUnixUnit(std::string_view number);
 
 std::optional<uint64_t> FromUnixTime(int64_t count, UnixUnit unit);

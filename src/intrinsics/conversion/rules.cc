@@ -61,7 +61,7 @@ constexpr BasicRule kBasicRules[] = {
     {kIntegers, Kinds(kString), {BindIntegerToString, kBase}},
     {Kinds(kTime), Kinds(kString), {BindTimeToString, kZone}},
     {Kinds(kBytes), Kinds(kString), {BindBytesToString, kEncoding}},
-    {Kinds(kBool, kFloat, kFingerprint, kArray, kMap, kTuple, kFunction),
+    {Kinds(kBool, kFloat, kFingerprint, kNumber, kDuration, kArray, kMap, kTuple, kFunction),
      Kinds(kString),
      {BindDisplay}},
 
@@ -69,6 +69,22 @@ constexpr BasicRule kBasicRules[] = {
     {Kinds(kBytes), kIntegers, {BindBytesToInteger, kPacking}},
     {Kinds(kFingerprint), Kinds(kBytes), {BindIntegerToBytes}},
     {Kinds(kBytes), Kinds(kFingerprint), {BindBytesToInteger}},
+
+    {kIntegers | Kinds(kFloat), Kinds(kNumber), {BindToNumber}},
+    {Kinds(kNumber), kIntegers | Kinds(kFloat), {BindFromNumber}},
+    {Kinds(kNumber), Kinds(kTime), {BindNumberToTime}},
+    {Kinds(kTime), Kinds(kDuration), {BindTimeToDuration}},
+    {Kinds(kDuration), Kinds(kTime), {BindDurationToTime}},
+    {Kinds(kString, kVerbatim), Kinds(kNumber, kDuration), {BindTextToValue}},
+
+    {Kinds(kVerbatim), kIntegers | Kinds(kFloat, kBool), {BindTextToValue}},
+    {Kinds(kVerbatim), Kinds(kTime), {BindTextToValue, kZone}},
+    {Kinds(kVerbatim), Kinds(kString), {BindVerbatimToString}},
+    {Kinds(kVerbatim), Kinds(kBytes), {BindTextToBytes}},
+    {Kinds(kString, kBytes), Kinds(kVerbatim), {BindTextToBytes}},
+    {kIntegers | Kinds(kBool, kFloat, kTime, kFingerprint, kNumber, kDuration),
+     Kinds(kVerbatim),
+     {BindToVerbatim}},
 };
 
 bool IsArrayOfInt(const Type& type) {
@@ -82,7 +98,7 @@ bool ConvertsElements(const CallSite& site) {
   if (from.kind != kArray) return false;
   const Type& element = *from.element.type;
   const auto suits = [&](const Type& target) {
-    return (element.is_basic() && target.is_basic()) || SameType(element, target);
+    return (element.is_simple() && target.is_simple()) || SameType(element, target);
   };
   if (to.kind == kMap) return suits(*to.key.type) && suits(*to.element.type);
   if (to.kind != kArray) return to.kind == kTuple;
@@ -118,8 +134,10 @@ std::optional<Rule> FindRule(const CallSite& site) {
   }
   if (from.kind == kString && IsArrayOfInt(to)) return Rule{BindStringToCodes, kUnicode};
   if (IsArrayOfInt(from) && to.kind == kString) return Rule{BindCodesToString, kEncoding};
+  // Only text of no type yet can turn out to be absent.
+  const Kind target = from.kind == kVerbatim && !to.plain().is_text() ? to.plain().kind : to.kind;
   for (const BasicRule& basic : kBasicRules) {
-    if (Includes(basic.from, from.kind) && Includes(basic.to, to.kind)) return basic.rule;
+    if (Includes(basic.from, from.kind) && Includes(basic.to, target)) return basic.rule;
   }
   return std::nullopt;
 }
@@ -131,8 +149,8 @@ Status CheckParameters(const CallSite& site, const Parameter& parameter) {
                                : given == 1 && parameter.kind != kNoParameter.kind &&
                                      site.arguments[1].type->kind == parameter.kind;
   if (fits) return {};
-  const std::string conversion =
-      fmt::format("converting {} to {}", Spell(*site.arguments[0].type), Spell(*site.result));
+  const std::string conversion = fmt::format("converting {} to {}", Spell(*site.arguments[0].type),
+                                             Spell(site.result->plain()));
   if (parameter.kind == kNoParameter.kind) return Error("{} takes no parameter", conversion);
   return Error("{} {} one {} parameter, {}", conversion,
                parameter.required ? "needs" : "takes only", Spell(*BasicType(parameter.kind)),
@@ -148,7 +166,7 @@ Status CheckConversion(const CallSite& site) {
     const bool lacks_format =
         (from.kind == kBytes || from.kind == kString) && site.result->kind == kTuple;
     return Error(
-        "cannot convert {} to {}{}", Spell(from), Spell(*site.result),
+        "cannot convert {} to {}{}", Spell(from), Spell(site.result->plain()),
         lacks_format ? R"( without a format: a constant such as "json", "csv" or "combined")" : "");
   }
   SZL_RETURN_IF_ERROR(CheckParameters(site, rule->parameter));

@@ -107,6 +107,17 @@ Status CheckVerb(const Verb& verb, std::string_view written, const CallSite& sit
 
 }  // namespace
 
+std::string VerbsOf(std::string_view format) {
+  std::string letters;
+  for (size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%')) {
+    format.remove_prefix(at + 1);
+    const Result<Verb> verb = ReadVerb(format);
+    if (!verb.ok()) break;
+    if (verb->letter != '%') letters += verb->letter;
+  }
+  return letters;
+}
+
 Result<FormatTemplate> FormatTemplate::Parse(const CallSite& site) {
   SZL_ASSERT(site.arguments[0].constant.has_value());
   std::string_view rest = site.arguments[0].constant->text;

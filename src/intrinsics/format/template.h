@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/status.h"
@@ -24,6 +25,9 @@ struct Verb {
 
   bool is_bare() const { return width == 0 && !precision && !grouped && plus == '\0'; }
 };
+
+// The letter of each verb that takes an argument, up to the first that is malformed.
+std::string VerbsOf(std::string_view format);
 
 struct FormatTemplate {
   struct Placeholder {

@@ -5,6 +5,8 @@
 #include "intrinsics/groups.h"
 #include "intrinsics/text/find_text.h"
 #include "kernels/fast_paths.h"
+#include "runtime/arrays.h"
+#include "runtime/compare.h"
 
 namespace szl {
 namespace {
@@ -27,6 +29,16 @@ void FindInString(Context& context, const Value* args, Value& result) {
 
 void Contains(Context& /*context*/, const Value* args, Value& result) {
   result = Value::Bool(FindFirst(args[0].text(), args[1].text()) != kNotFound);
+}
+
+Routine BindContains(const CallSite& site) {
+  const Type* element = site.arguments[0].type->element.type;
+  if (element == nullptr) return Always<Contains>(site);
+  return MakeRoutine([element](Context&, const Value* args, Value& result) {
+    size_t i = 0;
+    while (i < args[0].size() && !Equal(*element, ElementAt(args[0], *element, i), args[1])) ++i;
+    result = Value::Bool(i < args[0].size());
+  });
 }
 
 void StartsWith(Context& /*context*/, const Value* args, Value& result) {
@@ -97,8 +109,11 @@ std::vector<Intrinsic> SearchIntrinsics() {
       {"bytesrfind", "(needle: bytes, b: bytes): int",
        "The index in b at which the needle last starts, or -1.", kPure,
        Always<FindInBytes<FindLast>>},
-      {"contains", "(s: string, part: string): bool\n(b: bytes, part: bytes): bool",
-       "Whether the part occurs anywhere in the first argument.", kPure, Always<Contains>},
+      {"contains",
+       "(s: string, part: string): bool\n(b: bytes, part: bytes): bool\n(a: array of T, value: T): "
+       "bool",
+       "Whether the part occurs anywhere in the text, or the value is an element of the array.",
+       kPure, BindContains},
       {"startswith", "(s: string, prefix: string): bool", "Whether s starts with the prefix.",
        kPure, BindAffixTest<StartsWith, kernels::Placement::kStart>},
       {"endswith", "(s: string, suffix: string): bool", "Whether s ends with the suffix.", kPure,

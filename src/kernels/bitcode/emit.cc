@@ -20,9 +20,17 @@ SZL_KERNEL(PutScalar) {
   return kNext;
 }
 
+SZL_KERNEL(PutTwoWords) {
+  Value& leaf = RowOf(cursor)[self.leaf];
+  leaf.word = args[1 + self.leaf].word;
+  leaf.extent = args[1 + self.leaf].extent;
+  return kNext;
+}
+
 SZL_KERNEL(PutText) {
   const Value& text = args[1 + self.leaf];
-  const bool lasts = context.block.Holds(text.pointer<char>());
+  const bool lasts =
+      context.block.Holds(text.pointer<char>()) || (self.is_optional && text.is_absent());
   Value& leaf = RowOf(cursor)[self.leaf];
   leaf.word = text.word;
   leaf.extent = text.extent;

@@ -72,6 +72,17 @@ SZL_KERNEL(FindBoundaries) {
   return kNext;
 }
 
+SZL_KERNEL(TakeElement) {
+  const Value& array = args[0];
+  const size_t index = args[1].word + (args[1].as_int() < 0 ? array.size() : 0);
+  if (index >= array.size()) {
+    result = Value::Absent();
+  } else {
+    result = self.is_scalar ? Value{array.scalars()[index]} : Retain(array.elements()[index]);
+  }
+  return kDone;
+}
+
 SZL_KERNEL(TakePiece) {
   const uint32_t* const boundaries = BoundariesIn(memory, self.pieces);
   const size_t last = self.takes_runs ? 2 * self.index + 1 : self.index;

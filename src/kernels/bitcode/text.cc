@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kernels/bitcode/kernel.h"
+#include "runtime/strings.h"
 
 namespace szl::kernels {
 
@@ -16,6 +17,11 @@ SZL_KERNEL(DecodeText) {
     characters = CountShortText(text);
   }
   result = Value::String(text, characters);
+  return kDone;
+}
+
+SZL_KERNEL(ViewBytes) {
+  result = SubBytes(args[0], args[0].text());
   return kDone;
 }
 
