@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sawzall/encoding.h"
 #include "sawzall/status.h"
 #include "sawzall/table.h"
 #include "sawzall/type.h"
@@ -44,16 +45,18 @@ class SZL_EXPORT Rows {
   // has no row, or that names a column of another type; such a call returns zero or nothing.
   Status status() const;
 
-  // Whether a key or an aggregate of a query has no value in this row. The calls below then return
-  // zero or nothing.
+  // Whether an optional column has no value in this row. The calls below then return zero or
+  // nothing. In columns(), such a column has the type of its values.
   bool IsAbsent(size_t column);
 
   bool GetBool(size_t column);
+  // Also for a duration, in nanoseconds.
   int64_t GetInt(size_t column);
   // Also for a time, in microseconds, and a fingerprint.
   uint64_t GetUint(size_t column);
   double GetFloat(size_t column);
-  // Valid until the next row.
+  SzlNumber GetNumber(size_t column);
+  // Also for a verbatim, which need not be UTF-8. Valid until the next row.
   std::string_view GetString(size_t column);
   std::string GetBytes(size_t column);
   // A value of any type, such as an array or a map, for a SzlDecoder. Valid until the next row.

@@ -68,6 +68,15 @@ struct SzlAggregate {
   bool operator==(const SzlAggregate& other) const = default;
 };
 
+// Which of a table's rows are shown, and in what order: its `sort(...)` and `limit(...)` clauses.
+struct SzlRanking {
+  std::vector<std::string> sort;  // Names of columns, each after a `-` if its order is descending.
+  std::optional<uint64_t> limit;
+  std::vector<std::string> limit_by;  // If any: the limit is for each group of these columns.
+
+  bool operator==(const SzlRanking& other) const = default;
+};
+
 // `table kind(parameter)[indices] of element weight weight`
 struct SZL_EXPORT SzlTableType {
   std::string kind;
@@ -76,6 +85,7 @@ struct SZL_EXPORT SzlTableType {
   SzlField element;  // A string if the table has a format() clause.
   std::optional<SzlField> weight;
   std::vector<SzlAggregate> aggregates;  // Of a `group`: one for each field of the element.
+  SzlRanking ranking;
 
   // Bytes that Parse reads back, in this and every later release.
   std::string Serialize() const;

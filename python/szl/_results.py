@@ -23,6 +23,10 @@ def _time(microseconds: int) -> datetime:
     return _EPOCH + timedelta(microseconds=microseconds)
 
 
+def _duration(nanoseconds: int) -> timedelta:
+    return timedelta(microseconds=round(nanoseconds, -3) // 1000)
+
+
 def _framed(page: str) -> str:
     """A frame keeps the page's styles from the notebook's."""
     style = "width: 100%; height: 36em; border: 0; resize: vertical"
@@ -67,7 +71,7 @@ class Table:
 
     def rows(self) -> list[tuple[Any, ...]]:
         """The rows as Python's own values. Times are in UTC, and an absent value is None."""
-        return _native.list_rows(self._rows, _time)
+        return list(iter(self))  # Without `iter`, `list` would count them first.
 
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a table of pyarrow, which must be installed."""
@@ -101,7 +105,9 @@ class Table:
         return _native.count_rows(self._rows)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        return iter(self.rows())
+        batches = _native.open_batches(self._rows)
+        while batch := _native.next_batch(batches, _time, _duration):
+            yield from batch
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return _native.arrow_stream(self._rows)

@@ -37,9 +37,11 @@ struct Rows::State {
                           columns[column].name, rows.name(), columns[column].type.ToString());
     }
     if (!misuse.ok()) return {};
-    SzlDecoder cell(cursor.cells()[column]);
-    return szl::TakeOptional(rows.columns().all[column].type, cell)
-        .value_or(cursor.cells()[column]);
+    const SzlType& declared = rows.columns().all[column].type;
+    if (szl::IsAbsent(declared, cursor.cells()[column])) return {};
+    SzlDecoder in(cursor.Encoded(column));
+    if (szl::MayBeAbsent(declared)) in.GetPresent();
+    return in.GetEncoded(columns[column].type);
   }
 
   const szl::Rows rows;
@@ -56,7 +58,7 @@ Rows::~Rows() = default;
 
 const SzlTableType& Rows::type() const { return state_->rows.writer().type(); }
 const std::vector<SzlColumn>& Rows::columns() const { return state_->columns; }
-size_t Rows::key_column_count() const { return state_->rows.columns().key_count; }
+size_t Rows::key_column_count() const { return state_->rows.columns().index_count; }
 
 bool Rows::Next() { return state_->has_row = state_->misuse.ok() && state_->cursor.Next(); }
 
@@ -75,7 +77,8 @@ bool Rows::GetBool(size_t column) {
 }
 
 int64_t Rows::GetInt(size_t column) {
-  return SzlDecoder(state_->Cell(column, "GetInt", {State::Kind::kInt})).GetInt();
+  return SzlDecoder(state_->Cell(column, "GetInt", {State::Kind::kInt, State::Kind::kDuration}))
+      .GetInt();
 }
 
 uint64_t Rows::GetUint(size_t column) {
@@ -87,8 +90,14 @@ double Rows::GetFloat(size_t column) {
   return SzlDecoder(state_->Cell(column, "GetFloat", {State::Kind::kFloat})).GetFloat();
 }
 
+SzlNumber Rows::GetNumber(size_t column) {
+  return SzlDecoder(state_->Cell(column, "GetNumber", {State::Kind::kNumber})).GetNumber();
+}
+
 std::string_view Rows::GetString(size_t column) {
-  return SzlDecoder(state_->Cell(column, "GetString", {State::Kind::kString})).GetString();
+  using enum SzlType::Kind;
+  if (state_->Cell(column, "GetString", {kString, kVerbatim}).empty()) return {};
+  return state_->cursor.cells()[column].text();
 }
 
 std::string Rows::GetBytes(size_t column) {
@@ -193,9 +202,9 @@ Result<Rows> ResultsAccess::Read(const sawzall::Results& results, std::string_vi
                                  std::optional<uint64_t> limit) {
   const ResultOptions& options = results.state_->options;
   SZL_ASSIGN_OR_RETURN(const ResultTable* found, FindTable(Contents(results), table));
-  const Rows all(*found, options.threads);
-  SZL_RETURN_IF_ERROR(CheckSortColumns(sort, {&all.columns(), 1}));
-  return all.Ranked(FindSortColumns(sort, all.columns()), limit, options);
+  const Columns columns(*found->writer);
+  SZL_RETURN_IF_ERROR(CheckSortColumns(sort, {&columns, 1}));
+  return Rows::Ranked(*found, {sort, limit}, options);
 }
 
 const Results& ResultsAccess::Contents(const sawzall::Results& results) {

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <deque>
 
+#include "results/type_survey.h"
+
 namespace szl {
 namespace {
 
@@ -33,56 +35,65 @@ struct Exported {
   std::array<const void*, 3> buffer_addresses = {};
 };
 
-// Gathers the encoded values of one type in Arrow's buffers.
+// Gathers the cells of one type in Arrow's buffers.
 class ColumnBuilder {
  public:
   using Kind = SzlType::Kind;
 
-  ColumnBuilder(std::string name, const SzlType& type, bool is_nullable = true)
+  // `shown` is a part of what ShownRowType gives.
+  ColumnBuilder(std::string name, const SzlType& declared, const SzlType& shown,
+                bool is_nullable = true)
       : name_(std::move(name)),
-        declared_(type),
-        type_(PresentType(type)),
+        declared_(PresentType(declared)),
+        kind_(PresentType(shown).kind),
+        may_be_absent_(MayBeAbsent(declared)),
         is_nullable_(is_nullable) {
-    if (type_.kind == Kind::kArray) children_.emplace_back("item", type_.fields[0].type);
-    if (type_.kind == Kind::kMap) {
-      const SzlType entry = {Kind::kTuple,
-                             {{"key", type_.fields[0].type}, {"value", type_.fields[1].type}}};
-      children_.emplace_back("entries", entry, false).children_[0].is_nullable_ = false;
+    const std::vector<SzlField>& parts = declared_.fields;
+    const std::vector<SzlField>& shown_parts = PresentType(shown).fields;
+    if (kind_ == Kind::kArray) children_.emplace_back("item", parts[0].type, shown_parts[0].type);
+    if (kind_ == Kind::kMap) {
+      const auto entry = [](const std::vector<SzlField>& fields) {
+        return SzlType{Kind::kTuple, {{"key", fields[0].type}, {"value", fields[1].type}}};
+      };
+      children_.emplace_back("entries", entry(parts), entry(shown_parts), false)
+          .children_[0]
+          .is_nullable_ = false;
     }
     std::vector<std::string> taken;
-    for (size_t i = 0; type_.kind == Kind::kTuple && i < type_.fields.size(); ++i) {
-      const SzlField& field = type_.fields[i];
+    for (size_t i = 0; kind_ == Kind::kTuple && i < parts.size(); ++i) {
+      const std::string& field = parts[i].name;
       children_.emplace_back(
-          ClaimName(field.name.empty() ? fmt::format("value_{}", i + 1) : field.name, taken),
-          field.type);
+          ClaimName(field.empty() ? fmt::format("value_{}", i + 1) : field, taken), parts[i].type,
+          shown_parts[i].type);
     }
     Clear();
   }
 
   int64_t length() const { return length_; }
 
-  // Fails `in` for a value that the column cannot hold.
-  void Add(SzlDecoder& in) {
-    if (declared_.kind == Kind::kArray && declared_ != type_) {
-      const std::optional<std::string_view> present = TakeOptional(declared_, in);
-      if (!present) return in.Fail();
-      if (present->empty()) return AddNull();
-      SzlDecoder value(*present);
-      AddPresent(value);
-      if (!value.ok()) in.Fail();
-    } else {
-      AddPresent(in);
+  // These return false for a value that the column cannot hold.
+  bool Add(const Value& cell) {
+    if (may_be_absent_ && cell.is_absent()) {
+      AddNull();
+      return is_nullable_;
     }
+    const bool fits = AddPresent(ShownCell(declared_.kind, kind_, cell));
+    return EndCell(true) && fits;
+  }
+  bool AddFields(Cells fields) {
+    bool fits = true;
+    for (size_t i = 0; i < fields.size(); ++i) fits &= children_[i].Add(fields[i]);
+    return EndCell(true) && fits;
   }
 
   void Describe(ArrowSchema& out) const {
-    // In the order of Kind.
-    static constexpr const char* kArrowTypes[] = {"b", "l", "L",  "g",  "tsu:UTC", "L",
-                                                  "u", "z", "+l", "+m", "+s"};
+    // In the order of Kind. No column is shown as optional or as verbatim.
+    static constexpr const char* kArrowTypes[] = {"b",  "l",  "L",  "g", "tsu:UTC", "L", "u",  "z",
+                                                  "+l", "+m", "+s", "",  "d:38,0",  "",  "tDn"};
     auto held = std::make_unique<Exported<ArrowSchema>>();
     held->name = name_;
     for (const ColumnBuilder& child : children_) child.Describe(held->children.emplace_back());
-    out = {.format = kArrowTypes[static_cast<size_t>(type_.kind)],
+    out = {.format = kArrowTypes[static_cast<size_t>(kind_)],
            .name = held->name.c_str(),
            .flags = is_nullable_ ? kNullableFlag : 0};
     Exported<ArrowSchema>::HandOver(std::move(held), out);
@@ -99,17 +110,17 @@ class ColumnBuilder {
     for (ColumnBuilder& child : children_) child.Take(held->children.emplace_back());
     out = {.length = length_,
            .null_count = null_count_,
-           .n_buffers = type_.kind == Kind::kTuple ? 1
-                        : is_text()                ? 3
-                                                   : 2,
+           .n_buffers = kind_ == Kind::kTuple ? 1
+                        : is_text()           ? 3
+                                              : 2,
            .buffers = held->buffer_addresses.data()};
     Exported<ArrowArray>::HandOver(std::move(held), out);
     Clear();
   }
 
  private:
-  bool is_text() const { return type_.kind == Kind::kString || type_.kind == Kind::kBytes; }
-  bool has_items() const { return type_.kind == Kind::kArray || type_.kind == Kind::kMap; }
+  bool is_text() const { return kind_ == Kind::kString || kind_ == Kind::kBytes; }
+  bool has_items() const { return kind_ == Kind::kArray || kind_ == Kind::kMap; }
 
   void Clear() {
     validity_ = values_ = text_ = {};
@@ -136,44 +147,36 @@ class ColumnBuilder {
     return end <= INT32_MAX;
   }
 
-  void AddPresent(SzlDecoder& in) {
-    const auto push_text = [&](std::string_view text) {
-      text_.insert(text_.end(), text.begin(), text.end());
-    };
-    switch (type_.kind) {
-      case Kind::kBool:
-        PushBit(values_, in.GetBool());
-        break;
-      case Kind::kInt:
-        PushValue(in.GetInt());
-        break;
-      case Kind::kFloat:
-        PushValue(in.GetFloat());
-        break;
-      case Kind::kString:
-        push_text(in.GetString());
-        break;
-      case Kind::kBytes:
-        push_text(in.GetBytes());
-        break;
-      case Kind::kArray:
-      case Kind::kMap:
-        while (in.GetNext()) children_[0].Add(in);
-        break;
-      case Kind::kTuple:
-        for (ColumnBuilder& child : children_) child.Add(in);
-        break;
-      default:
-        PushValue(in.GetUint());
+  bool AddPresent(const Value& cell) {
+    bool fits = true;
+    if (is_text()) {
+      text_.insert(text_.end(), cell.text().begin(), cell.text().end());
+    } else if (kind_ == Kind::kBool) {
+      PushBit(values_, cell.as_bool());
+    } else if (kind_ == Kind::kNumber) {
+      PushValue(Number(cell).as_whole());
+    } else if (kind_ == Kind::kMap) {
+      ColumnBuilder& entries = children_[0];
+      ForEachPart(declared_, cell, [&](size_t field, const Value& part) {
+        fits &= entries.children_[field].Add(part);
+        if (field == 1) entries.EndCell(true);
+      });
+    } else if (declared_.is_composite()) {
+      ForEachPart(declared_, cell,
+                  [&](size_t field, const Value& part) { fits &= children_[field].Add(part); });
+    } else {
+      PushValue(cell.word);
     }
-    if (!EndCell(true)) in.Fail();
+    return fits;
   }
 
   void AddNull() {
-    if (type_.kind == Kind::kBool) {
+    if (kind_ == Kind::kBool) {
       PushBit(values_, false);
-    } else if (type_.kind == Kind::kTuple) {
+    } else if (kind_ == Kind::kTuple) {
       for (ColumnBuilder& child : children_) child.AddNull();
+    } else if (kind_ == Kind::kNumber) {
+      PushValue(Int128{0});
     } else if (!is_text() && !has_items()) {
       PushValue(uint64_t{0});
     }
@@ -182,8 +185,9 @@ class ColumnBuilder {
   }
 
   std::string name_;
-  SzlType declared_;
-  SzlType type_;  // The same, unless that is of a value that may be absent.
+  SzlType declared_;  // Of a value that is present.
+  Kind kind_;         // As it is shown.
+  bool may_be_absent_;
   bool is_nullable_;
   std::vector<ColumnBuilder> children_;
   std::vector<char> validity_;
@@ -195,7 +199,10 @@ class ColumnBuilder {
 
 class RowExporter {
  public:
-  RowExporter(Rows rows, std::mutex* guard) : rows_(std::move(rows)), guard_(guard) {}
+  RowExporter(Rows rows, const SzlType& shown, std::mutex* guard)
+      : rows_(std::move(rows)),
+        guard_(guard),
+        builder_("", rows_.columns().RowType(), shown, /*is_nullable=*/false) {}
 
   static RowExporter& Of(ArrowArrayStream* stream) {
     return *static_cast<RowExporter*>(stream->private_data);
@@ -207,15 +214,10 @@ class RowExporter {
   int Next(ArrowArray& out) try {
     const auto lock =
         guard_ == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*guard_);
-    std::string row;
     for (size_t bytes = 0; status_.ok() && builder_.length() < kMostBatchRows &&
                            bytes < kMostBatchBytes && cursor_.Next();
-         bytes += row.size()) {
-      row.clear();
-      for (const std::string_view cell : cursor_.cells()) row += cell;
-      SzlDecoder in(row);
-      builder_.Add(in);
-      if (!in.ok())
+         bytes += cursor_.key().size() + cursor_.values().size()) {
+      if (!builder_.AddFields(cursor_.cells()))
         status_ = Error("a row of `{}` has a value that Arrow's columns cannot hold", rows_.name());
     }
     if (status_.ok()) status_ = cursor_.status();
@@ -232,13 +234,14 @@ class RowExporter {
   const Rows rows_;
   std::mutex* const guard_;
   RowCursor cursor_{rows_};
-  ColumnBuilder builder_{"", rows_.columns().RowType(), false};
+  ColumnBuilder builder_;
   Status status_;
 };
 
 }  // namespace
 
-Owned<ArrowArrayStream> ExportRows(Rows rows, std::mutex* guard) {
+Result<Owned<ArrowArrayStream>> ExportRows(Rows rows, std::mutex* guard) {
+  SZL_ASSIGN_OR_RETURN(const SzlType shown, ShownRowType(rows, Survey::kVerbatimAndNumbers));
   ArrowArrayStream stream = {
       .get_schema =
           [](ArrowArrayStream* self, ArrowSchema* out) {
@@ -254,7 +257,7 @@ Owned<ArrowArrayStream> ExportRows(Rows rows, std::mutex* guard) {
             delete &RowExporter::Of(self);
             self->release = nullptr;
           },
-      .private_data = new RowExporter(std::move(rows), guard)};
+      .private_data = new RowExporter(std::move(rows), shown, guard)};
   return Owned(stream);
 }
 

@@ -9,6 +9,6 @@ namespace szl {
 
 // A table as a stream of typed columns, made a batch at a time. Any thread may read it, and then
 // holds `guard`, if there is one.
-Owned<ArrowArrayStream> ExportRows(Rows rows, std::mutex* guard = nullptr);
+Result<Owned<ArrowArrayStream>> ExportRows(Rows rows, std::mutex* guard = nullptr);
 
 }  // namespace szl

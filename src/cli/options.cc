@@ -6,6 +6,7 @@
 #include "codec/time/calendar.h"
 #include "codec/time/zone.h"
 #include "os/standard_streams.h"
+#include "os/terminal.h"
 
 namespace szl {
 namespace {
@@ -76,7 +77,10 @@ OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal, const 
           .sort = flags.sort,
           .limit = flags.limit,
           .guards_formulas = flags.formula_guard,
-          .resources = ResultOptionsOf(flags)};
+          .resources = ResultOptionsOf(flags),
+          .terminal_width = flags.output_dir.empty() && IsTerminal(StandardStream::kOutput)
+                                ? FullScreen::Size().columns
+                                : 0};
 }
 
 }  // namespace szl

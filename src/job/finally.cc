@@ -42,7 +42,7 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
   std::optional<JobFailure> failure;
   Sequencer sequencer([&](const Transcript& transcript) { return !(failure = replay(transcript)); },
                       0);
-  JobTables tables(options);
+  JobTables tables(options, streamed_, /*quota=*/std::nullopt);
   Worker::Shared shared = {program_, options, tables, sequencer};
   Worker worker(shared, 0);
   SetWorker(&worker);
@@ -81,9 +81,9 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
       if (const Status same = CheckSameType(*found, declared);
           !same.ok() && found->writer->type().kind == "quantile")
         return output_failure(same);
-      readers[table] =
-          &owned.emplace_back(*found, options.resources.memory_limit / blocks[i].reads.size(),
-                              options.resources.temp_dir);
+      ResultOptions share = options_.resources;
+      share.memory_limit = options.resources.memory_limit / blocks[i].reads.size();
+      readers[table] = &owned.emplace_back(*found, share);
     }
     if (!worker.RunFinally(i, readers)) return failure;
     if (const Status merged = merge_emits(); !merged.ok()) return output_failure(merged);

@@ -13,6 +13,7 @@
 
 namespace szl {
 
+class StreamedTable;
 class Worker;
 
 // Runs a program's `finally` blocks on tables that have been merged.
@@ -21,12 +22,11 @@ class Finisher {
   // Makes what the blocks write take effect.
   using Replay = std::function<std::optional<JobFailure>(const Transcript&)>;
 
-  // Both must outlive this.
-  Finisher(const Program& program, const JobOptions& options)
-      : program_(program), options_(options) {}
+  // All must outlive this. `streamed` may be null.
+  Finisher(const Program& program, const JobOptions& options, const StreamedTable* streamed)
+      : program_(program), options_(options), streamed_(streamed) {}
 
   // Adds to `results` what the blocks emit, and then drops the tables that are only for them.
-
   std::optional<JobFailure> Run(Results& results, const Replay& replay, UndefinedTally& undefined);
 
   // Makes this and all later runs fail soon. Any thread may call it.
@@ -39,6 +39,7 @@ class Finisher {
 
   const Program& program_;
   const JobOptions& options_;
+  const StreamedTable* const streamed_;
   std::mutex mutex_;
   Worker* worker_ = nullptr;
   bool is_interrupted_ = false;

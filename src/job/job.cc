@@ -38,7 +38,8 @@ Job::Job(std::shared_ptr<const Program> program, JobOptions options)
           [this](const Transcript& transcript) {
             std::optional<JobFailure> failure = replayer_.Replay(transcript);
             if (failure) Fail(*failure);
-            return !failure;
+            if (replayer_.has_met_quota()) EndAtQuota();
+            return !failure && !replayer_.has_met_quota();
           },
           kMaxHeldOutput),
       record_(StartJobRecord(*program_, options_)),
@@ -267,11 +268,23 @@ Result<JobSnapshot> Job::Snapshot(bool runs_finally) {
   return Error("{}", snapshot.failure->message);
 }
 
-// Workers that are busy with later records might never finish by themselves.
 void Job::Fail(JobFailure failure) {
   const std::lock_guard lock(mutex_);
   if (report_.failure || is_reported_) return;
   report_.failure = std::move(failure);
+  StopWorkers();
+  finisher_.Interrupt();
+}
+
+void Job::EndAtQuota() {
+  const std::lock_guard lock(mutex_);
+  is_finishing_ = report_.has_ended_early = true;
+  StopWorkers();
+}
+
+// Those that are busy with later records might never finish by themselves. The caller holds
+// `mutex_`.
+void Job::StopWorkers() {
   if (reader_) {
     reader_->StopAfter({});
     reader_->EndEarly();  // A worker may be waiting for the first bytes of a pipe.
@@ -279,7 +292,6 @@ void Job::Fail(JobFailure failure) {
   for (const std::unique_ptr<Worker>& worker : workers_) {
     if (worker != nullptr) worker->Interrupt();
   }
-  finisher_.Interrupt();
   changed_.notify_all();
 }
 
@@ -336,8 +348,9 @@ Status Job::Gather() {
         {report_.results, report_.totals, has_emitted || report_.undefined.records() != 0},
         report_.notices);
   std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
-  if (std::optional<JobFailure> failure = RunFinally(report_.results, printed, report_.undefined))
-    Fail(*failure);
+  std::optional<JobFailure> failure = RunFinally(report_.results, printed, report_.undefined);
+  if (!failure) return replayer_.FinishStream();
+  Fail(*std::move(failure));
   return {};
 }
 

@@ -26,6 +26,7 @@ struct JobReport {
   std::string printed;  // See JobOptions::holds_final_output.
   Progress totals;
   int workers = 0;
+  bool has_ended_early = false;  // A limit was reached, so some input may not have been read.
   UndefinedTally undefined;
   Notices notices;
   std::vector<Machine::ProfileEntry> profile;
@@ -78,19 +79,28 @@ class Job {
   Status Gather();
 
   void Fail(JobFailure failure);
+  void EndAtQuota();
+  void StopWorkers();
 
   const std::shared_ptr<const Program> program_;
   JobOptions options_;
   std::optional<uint64_t> total_bytes_;
   std::vector<std::string> roots_;  // The paths as given, before folders are expanded.
   const Clock::time_point start_ = Clock::now();
+  const bool was_asked_to_follow_ = options_.follows;
   const Status prepared_ = Prepare();  // It settles the options, on which the rest depend.
 
-  JobTables tables_{options_};
-  TranscriptReplayer replayer_{options_};
+  const std::unique_ptr<StreamedTable> streamed_ =
+      StreamedTable::Plan(*program_, options_,
+                          was_asked_to_follow_ ? Arrival::kFollowed
+                          : total_bytes_       ? Arrival::kPrompt
+                                               : Arrival::kPiped);
+  const std::optional<RowQuota> quota_ = RowQuota::Plan(*program_, options_);
+  JobTables tables_{options_, streamed_.get(), quota_};
+  TranscriptReplayer replayer_{options_, streamed_.get(), quota_};
   Sequencer sequencer_;
   Worker::Shared shared_ = {*program_, options_, tables_, sequencer_};
-  Finisher finisher_{*program_, options_};
+  Finisher finisher_{*program_, options_, streamed_.get()};
 
   std::mutex history_mutex_;
   History history_{options_.window, options_.resources};

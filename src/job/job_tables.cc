@@ -10,8 +10,11 @@
 
 namespace szl {
 
-JobTables::JobTables(const JobOptions& options)
+JobTables::JobTables(const JobOptions& options, const StreamedTable* streamed,
+                     std::optional<RowQuota> quota)
     : options_(options),
+      streamed_(streamed),
+      quota_(quota),
       aggregation_(options.resources.threads, options.resources, options.state_lines.get()),
       routes_(options.table_uses.size()),
       workers_(options.resources.threads) {}
@@ -28,6 +31,9 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
   const auto keep = [&](std::unique_ptr<Sink> sink) {
     return own.sinks.emplace_back(std::move(sink)).get();
   };
+  const auto with_quota = [&](Sink& sink) {
+    return quota_ && quota_->table == index ? keep(NewQuotaSink(recorder, sink)) : &sink;
+  };
   switch (route.to) {
     case Route::To::kDestination:
       return keep(NewDirectSink(table, recorder, IsWatched(table)));
@@ -37,9 +43,12 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
       return keep(NewTextSink(recorder));
     case Route::To::kNowhere:
       return keep(NewDiscardSink());
+    case Route::To::kStream:
+      return with_quota(*keep(streamed_->NewSink(recorder)));
     case Route::To::kResults: {
       Sink& sink = aggregation_.sink(worker, route.result);
-      if (options_.state_lines == nullptr || table.type->table_kind != "mrcounter") return &sink;
+      if (options_.state_lines == nullptr || table.type->table_kind != "mrcounter")
+        return with_quota(sink);
       return keep(NewCountingSink(own.counters.emplace_back(table.name, 0).second, sink));
     }
   }
@@ -61,6 +70,7 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
   if (table.type->destination != Destination::kAggregator) return Route{To::kDestination};
   SZL_RETURN_IF_ERROR(CheckTableParameter(table.parameter.value_or(0)));
   if (use == TableUse::kEcho) return Route{To::kEcho};
+  if (use == TableUse::kStream) return Route{To::kStream};
 
   SZL_ASSIGN_OR_RETURN(const SzlTableType type, DescribeTable(*table.type, table.parameter));
   SZL_ASSIGN_OR_RETURN(std::shared_ptr<const SzlTabWriter> writer,

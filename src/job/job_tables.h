@@ -12,6 +12,7 @@
 #include "engine/program.h"
 #include "job/options.h"
 #include "job/ordering/recorder.h"
+#include "job/streaming.h"
 #include "results/aggregation.h"
 #include "runtime/sink.h"
 
@@ -25,7 +26,8 @@ struct Counter {
 // Decides where the emits to each table go, and holds every worker's sinks.
 class JobTables {
  public:
-  explicit JobTables(const JobOptions& options);
+  JobTables(const JobOptions& options, const StreamedTable* streamed,
+            std::optional<RowQuota> quota);
 
   // Called on the worker's thread. Worker 0 must open every table before another opens any.
   Result<Sink*> Open(int worker, size_t index, const TableDeclaration& table, Recorder& recorder);
@@ -43,7 +45,14 @@ class JobTables {
 
  private:
   struct Route {
-    enum class To : uint8_t { kDestination, kEcho, kText, kNowhere, kResults } to = To::kNowhere;
+    enum class To : uint8_t {
+      kDestination,
+      kEcho,
+      kText,
+      kNowhere,
+      kStream,
+      kResults
+    } to = To::kNowhere;
     size_t result = 0;  // The table's index in the Aggregation.
   };
 
@@ -56,6 +65,8 @@ class JobTables {
   bool IsWatched(const TableDeclaration& table) const;
 
   const JobOptions& options_;
+  const StreamedTable* const streamed_;
+  const std::optional<RowQuota> quota_;
   Aggregation aggregation_;
   std::vector<Route> routes_;
   std::vector<WorkerSinks> workers_;

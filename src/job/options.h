@@ -12,6 +12,7 @@
 
 #include "input/options.h"
 #include "job/reports/progress.h"
+#include "output/print.h"
 #include "results/options.h"
 #include "results/results.h"
 
@@ -32,6 +33,7 @@ inline size_t HeapLimitFor(const ResultOptions& resources) {
 enum class TableUse : uint8_t {
   kEcho,       // Each is printed as `emit t <- ...;`.
   kAggregate,  // The table is among the results.
+  kStream,     // Its rows are printed as they come: see job/streaming.h.
   kHidden,     // A `finally` block reads it, and it is not among the results after that.
   kDiscard,    // Another table was chosen. Its type must still suit its kind.
 };
@@ -67,6 +69,10 @@ struct JobOptions {
 
   // Whether finished results also keep those tables, so that they can still be saved and merged.
   bool keeps_unfinished = false;
+
+  // Set if the results are only to be printed, once, on standard output. The job may then print a
+  // table itself, and leave it out of them.
+  std::optional<OutputOptions> output;
 
   // If the program was expanded from a query: that, and its --pattern.
   QueryRecord query;

@@ -67,6 +67,13 @@ std::unique_ptr<Sink> NewDiscardSink() {
   return std::make_unique<DiscardSink>();
 }
 
+std::unique_ptr<Sink> NewQuotaSink(Recorder& recorder, Sink& next) {
+  return SinkOf([&recorder, &next](Context& context, const Value* leaves) {
+    next.Emit(context, leaves);
+    recorder.Add(Event::kQuotaRow, {}, {});
+  });
+}
+
 std::unique_ptr<Sink> NewCountingSink(uint64_t& total, Sink& next) {
   return SinkOf([&total, &next](Context& context, const Value* leaves) {
     total += leaves[0].as_uint();

@@ -26,6 +26,9 @@ std::unique_ptr<Sink> NewTextSink(Recorder& recorder);
 
 std::unique_ptr<Sink> NewDiscardSink();
 
+// Passes each emit on, and notes that it counts towards the job's RowQuota.
+std::unique_ptr<Sink> NewQuotaSink(Recorder& recorder, Sink& next);
+
 // Adds each int of a table that has no indices to `total`, and passes it on.
 std::unique_ptr<Sink> NewCountingSink(uint64_t& total, Sink& next);
 

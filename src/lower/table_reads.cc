@@ -12,6 +12,7 @@
 #include "runtime/strings.h"
 #include "runtime/tuples.h"
 #include "tables/describe.h"
+#include "tables/number_encoding.h"
 #include "tables/stores/leaf_encoder.h"
 
 namespace szl::lower {
@@ -25,6 +26,15 @@ Value DecodeString(Heap& heap, std::string_view text) {
   const Value string = DecodeUtf8(heap, bytes);
   heap.Release(bytes);
   return string;
+}
+
+Value DecodeVerbatim(Heap& heap, SzlDecoder& in) {
+  std::string scratch;
+  return CopyBytes(heap, in.GetVerbatim(scratch));
+}
+
+Value DecodeOptional(Heap& heap, const Type& type, SzlDecoder& in) {
+  return in.GetPresent() ? DecodeValue(heap, *type.element.type, in) : Value::Absent();
 }
 
 Value DecodeArray(Heap& heap, const Type& element, SzlDecoder& in) {
@@ -58,15 +68,19 @@ Value DecodeTuple(Heap& heap, const Type& type, SzlDecoder& in) {
 Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in) {
   switch (type.kind) {
       // clang-format off
-    case Kind::kBool:   return Value::Bool(in.GetBool());
-    case Kind::kInt:    return Value::Int(in.GetInt());
-    case Kind::kFloat:  return Value::Float(in.GetFloat());
-    case Kind::kString: return DecodeString(heap, in.GetString());
-    case Kind::kBytes:  return CopyBytes(heap, in.GetBytes());
-    case Kind::kArray:  return DecodeArray(heap, *type.element.type, in);
-    case Kind::kMap:    return DecodeMap(heap, type, in);
-    case Kind::kTuple:  return DecodeTuple(heap, type, in);
-    default:            return Value::Uint(in.GetUint());
+    case Kind::kBool:     return Value::Bool(in.GetBool());
+    case Kind::kInt:
+    case Kind::kDuration: return Value::Int(in.GetInt());
+    case Kind::kFloat:    return Value::Float(in.GetFloat());
+    case Kind::kNumber:   return GetNumber(in).value();
+    case Kind::kString:   return DecodeString(heap, in.GetString());
+    case Kind::kBytes:    return CopyBytes(heap, in.GetBytes());
+    case Kind::kVerbatim: return DecodeVerbatim(heap, in);
+    case Kind::kArray:    return DecodeArray(heap, *type.element.type, in);
+    case Kind::kMap:      return DecodeMap(heap, type, in);
+    case Kind::kTuple:    return DecodeTuple(heap, type, in);
+    case Kind::kOptional: return DecodeOptional(heap, type, in);
+    default:              return Value::Uint(in.GetUint());
       // clang-format on
   }
 }
@@ -94,7 +108,7 @@ struct TableToRead {
       context.cause.Set("nothing was emitted to `{note}` with this key", "", name);
       return false;
     }
-    if (found->result.empty()) {
+    if (found->result.empty() && !(type.kind == Kind::kTuple && type.fields.empty())) {
       context.cause.Set("`{note}` has no result for this key, as when a set overflows", "", name);
       return false;
     }

@@ -1,2 +1,2 @@
-szl_layer(output USES arrow results LIBRARIES PkgConfig::utf8proc)
+szl_layer(output USES arrow results LIBRARIES absl::strings PkgConfig::utf8proc)
 target_compile_options(szl_output PRIVATE ${SZL_SWITCH_BY_COMPARING})

@@ -1,12 +1,11 @@
-// The format `table`. It reads the table twice, first to size the columns and bars, and so lines up
-// any number of rows without holding them.
-#include <algorithm>
-#include <array>
-#include <atomic>
-#include <cmath>
+// The format `table`. It reads a table twice, first to size the columns and bars, and so lines up
+// any number of rows without holding them. Rows that stream are sized as they come.
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "output/column_layout.h"
 #include "output/formats.h"
 #include "output/grid.h"
 #include "output/safe_text.h"
@@ -14,110 +13,98 @@
 namespace szl {
 namespace {
 
-constexpr size_t kWidestColumn = 60;  // A longer cell is shown whole, and pushes its row aside.
-
-void PutSpaces(size_t count, RowText& text) {
-  constexpr std::string_view kSpaces = "                                ";
-  for (; count > kSpaces.size(); count -= kSpaces.size()) text.Put(kSpaces);
-  text.Put(kSpaces.substr(0, count));
+std::string FittedLine(std::string_view text, size_t terminal_width) {
+  const std::string line = Printable(text);
+  return (terminal_width == 0 ? line : Shortened(line, terminal_width)) + '\n';
 }
 
-// Of 20 characters for a `fraction` of 1, and shaded for a negative one.
-void PutBar(double fraction, RowText& text) {
-  constexpr std::string_view kSolid = "████████████████████";
-  constexpr std::string_view kShaded = "░░░░░░░░░░░░░░░░░░░░";
-  constexpr size_t kBytesEach = kSolid.size() / 20;
-  static constexpr std::array<std::string_view, 8> kEighths = {"",  "▏", "▎", "▍",
-                                                               "▌", "▋", "▊", "▉"};
-  const auto eighths = static_cast<size_t>(std::ceil(std::abs(fraction) * 20 * 8));
-  if (fraction < 0) return text.Put(kShaded.substr(0, (eighths + 7) / 8 * kBytesEach));
-  text.Put(kSolid.substr(0, eighths / 8 * kBytesEach));
-  text.Put(kEighths[eighths % 8]);
+std::string NoteOfHiddenColumns(const ColumnLayout& layout, const Columns& columns,
+                                size_t terminal_width) {
+  if (layout.hidden_count() == 0) return "";
+  std::string note = "no room for:";
+  for (const SzlColumn& column : std::span(columns.all).last(layout.hidden_count()))
+    note += ' ' + column.name;
+  return FittedLine(note, terminal_width);
 }
 
-template <class Number>
-void RaiseTo(Number value, std::atomic<Number>& most) {
-  Number seen = most;
-  while (value > seen && !most.compare_exchange_weak(seen, value)) {
-  }
-}
-
-// Any threads may call Fit at once, and afterwards Append.
-class ColumnLayout {
+// Takes rows as lines with tabs between the cells, which printable text cannot hold.
+class StreamLayout {
  public:
-  explicit ColumnLayout(const Grid& grid) : grid_(grid), widths_(grid.columns().size()) {}
+  StreamLayout(const std::string& name, const Columns& columns, const Printer& printer)
+      : columns_(columns),
+        terminal_width_(printer.terminal_width),
+        heading_(FittedLine(printer.HeadingOf(name), terminal_width_)),
+        layout_(StylesOf(columns), std::nullopt, terminal_width_) {}
 
-  void Fit(Row row) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      RaiseTo(std::min(row[i].width, kWidestColumn), widths_[i]);
-    }
-    if (const std::optional<double> measure = MeasureOf(row)) {
-      RaiseTo(std::abs(*measure), largest_);
-      if (measures_ < kFewestBars) ++measures_;
-    }
-  }
-
-  std::vector<Cell> Rule() const {
-    std::vector<Cell> cells;
-    for (const size_t width : widths_) {
-      Cell& cell = cells.emplace_back(Cell{.width = width});
-      for (size_t i = 0; i < width; ++i) cell.text += "─";
-    }
-    return cells;
-  }
-
-  void Append(Row row, std::string& out) const {
-    RowText text(out);
-    size_t owed = 0;  // Spaces, written only if something follows them.
-    for (size_t i = 0; i < row.size(); ++i) {
-      const size_t padding = std::max<size_t>(widths_[i], row[i].width) - row[i].width;
-      if (grid_.is_number(i)) owed += padding;
-      if (!row[i].text.empty()) {
-        PutSpaces(std::exchange(owed, 0), text);
-        text.Put(row[i].text);
-      }
-      owed += 2 + (grid_.is_number(i) ? 0 : padding);
-    }
-    const bool has_bars = measures_ >= kFewestBars && largest_ > 0;
-    const double fraction = has_bars ? MeasureOf(row).value_or(0) / largest_ : 0;
-    if (fraction != 0) {
-      PutSpaces(owed, text);
-      PutBar(fraction, text);
-    }
-    text.Put('\n');
-    text.Flush();
+  void Append(std::string_view lines, std::string& out) {
+    const std::vector<Cell> header = HeaderOf(columns_);
+    layout_.Measure(header);
+    ForEachRow(lines, [&](Row row) { layout_.Measure(row); });
+    layout_.Settle();
+    if (!heading_.empty()) layout_.AppendHeader(header, out += std::exchange(heading_, ""));
+    ForEachRow(lines, [&](Row row) { layout_.Append(row, out); });
+    if (std::exchange(hidden_count_, layout_.hidden_count()) != layout_.hidden_count())
+      out += NoteOfHiddenColumns(layout_, columns_, terminal_width_);
   }
 
  private:
-  static constexpr int kFewestBars = 2;
-
-  std::optional<double> MeasureOf(Row row) const {
-    const std::optional<size_t> column = grid_.measure();
-    return column ? row[*column].number : std::nullopt;
+  static std::vector<ColumnLayout::Style> StylesOf(const Columns& columns) {
+    std::vector<ColumnLayout::Style> styles;
+    for (const SzlColumn& column : columns.all)
+      styles.push_back({IsQuantity(column.type), column.type.plain().kind == SzlType::Kind::kTime});
+    return styles;
   }
 
-  const Grid& grid_;
-  std::vector<std::atomic<size_t>> widths_;
-  std::atomic<double> largest_ = 0;
-  std::atomic<int> measures_ = 0;  // Counted only as far as kFewestBars.
+  static void ForEachRow(std::string_view lines, const std::function<void(Row)>& visit) {
+    std::vector<Cell> row;
+    for (size_t end = 0; !lines.empty(); lines.remove_prefix(end + 1)) {
+      end = lines.find_first_of("\t\n");
+      row.push_back(TextCell(std::string(lines.substr(0, end))));
+      if (lines[end] == '\t') continue;
+      visit(row);
+      row.clear();
+    }
+  }
+
+  const Columns& columns_;
+  const size_t terminal_width_;
+  std::string heading_;  // Until it is written.
+  ColumnLayout layout_;
+  size_t hidden_count_ = 0;
 };
 
 }  // namespace
 
-Status PrintAligned(const Rows& rows, const Printer& printer) {
-  const Grid grid(rows, printer.zone);
-  const std::vector<Cell> header = grid.Header();
-  ColumnLayout layout(grid);
-  layout.Fit(header);
-  const auto fit = [&](Row row, std::string& /*out*/) { layout.Fit(row); };
-  SZL_RETURN_IF_ERROR(rows.Format(grid.Formatter(fit), printer.write));
+RowFormat AlignedRows(const std::string& name, const Columns& columns, const Printer& printer) {
+  return {
+      .format =
+          [presenter = RowPresenter(columns, printer.zone)](Cells row, std::string& out) mutable {
+            const char* separator = "";
+            for (const Cell& cell : presenter.Present(row))
+              out.append(std::exchange(separator, "\t")).append(cell.text);
+            out += '\n';
+          },
+      .lay_out = std::bind_front(&StreamLayout::Append,
+                                 std::make_shared<StreamLayout>(name, columns, printer))};
+}
 
-  std::string heading = Printable(rows.name()) + '\n';
-  layout.Append(header, heading);
-  layout.Append(layout.Rule(), heading);
+Status PrintAligned(const Rows& rows, const Printer& printer) {
+  SZL_ASSIGN_OR_RETURN(const Grid grid, Grid::Of(rows, printer.zone));
+  const std::vector<Cell> header = HeaderOf(rows.columns());
+  std::vector<ColumnLayout::Style> styles;
+  for (size_t i = 0; i < header.size(); ++i) styles.push_back({grid.is_number(i), grid.is_time(i)});
+  ColumnLayout layout(std::move(styles), grid.measure(), printer.terminal_width);
+  layout.Measure(header);
+  const auto measure = [&](Row row, std::string& /*out*/) { layout.Measure(row); };
+  SZL_RETURN_IF_ERROR(rows.Format(grid.Formatter(measure), printer.write));
+  layout.Settle();
+
+  std::string heading = FittedLine(printer.HeadingOf(rows.name()), printer.terminal_width);
+  layout.AppendHeader(header, heading);
   SZL_RETURN_IF_ERROR(printer.write(heading));
   const auto append = [&](Row row, std::string& out) { layout.Append(row, out); };
-  return rows.Format(grid.Formatter(append), printer.write);
+  SZL_RETURN_IF_ERROR(rows.Format(grid.Formatter(append), printer.write));
+  return printer.write(NoteOfHiddenColumns(layout, rows.columns(), printer.terminal_width));
 }
 
 }  // namespace szl

@@ -1,13 +1,16 @@
-// The formats `csv` and `tsv`, which differ in their separator and in how they protect text.
+// The formats `csv`, `tsv` and `lines`, which differ in their separator and in how they protect
+// text.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
 #include <string>
+#include <vector>
 
 #include "codec/csv_cells.h"
 #include "codec/value_text.h"
 #include "output/formats.h"
+#include "output/safe_text.h"
 
 namespace szl {
 namespace {
@@ -68,75 +71,102 @@ void PutTsvText(std::string_view cell, bool guards_formulas, RowText& text) {
   }
 }
 
-void PutCell(const SzlType& type, SzlDecoder& in, const Dialect& dialect, RowText& text) {
-  if (type.kind == SzlKind::kString) {
-    dialect.put_text(in.GetString(), text);
-  } else if (type.kind == SzlKind::kInt) {
-    text.PutNumber(in.GetInt());
-  } else if (type.kind == SzlKind::kBytes) {
-    dialect.put_text(in.GetBytes(), text);
-  } else if (type.kind == SzlKind::kFloat) {
-    fmt::format_to(std::back_inserter(text.Flush()), "{}", in.GetFloat());
-  } else if (type.kind == SzlKind::kFingerprint) {
-    AppendFingerprintLiteral(in.GetUint(), text.Flush());  // A spreadsheet would round the number.
-  } else if (type.kind == SzlKind::kTime) {
-    PutUtcTime(in.GetUint(), text);
-  } else if (const auto optional = TakeOptional(type, in)) {
-    SzlDecoder element(*optional);
-    if (optional->empty()) return;
-    const size_t start = text.size();
-    PutCell(PresentType(type), element, dialect, text);
-    // That tells an empty text from an absent one.
-    if (text.size() == start && dialect.separator == ',') text.Put(R"("")");
-  } else if (type.kind == SzlKind::kArray || type.kind == SzlKind::kMap) {
+void PutPlainText(std::string_view cell, bool /*guards_formulas*/, RowText& text) {
+  text.Put(cell);
+}
+
+constexpr ByteSet kMayControlTerminal([](uint8_t c) { return c < ' ' || c > '~'; });
+
+// A record must not give orders to a terminal, but its tabs and line ends do no harm.
+void PutTerminalText(std::string_view cell, bool /*guards_formulas*/, RowText& text) {
+  while (kMayControlTerminal.IsInText(cell)) {
+    const size_t end = cell.find_first_of("\t\n");
+    text.Put(Printable(cell.substr(0, end)));
+    if (end == std::string_view::npos) return;
+    text.Put(cell[end]);
+    cell.remove_prefix(end + 1);
+  }
+  text.Put(cell);
+}
+
+// `type` is not optional.
+void PutCell(const SzlType& type, const Value& cell, const Dialect& dialect, RowText& text) {
+  const SzlKind kind = type.kind;
+  if (kind == SzlKind::kString || kind == SzlKind::kVerbatim || kind == SzlKind::kBytes) {
+    dialect.put_text(cell.text(), text);
+  } else if (kind == SzlKind::kInt) {
+    text.PutNumber(cell.as_int());
+  } else if (kind == SzlKind::kFloat) {
+    fmt::format_to(std::back_inserter(text.Flush()), "{}", FloatOf(cell));
+  } else if (kind == SzlKind::kNumber) {
+    PutExactNumber(NumberOf(cell), text);
+  } else if (kind == SzlKind::kFingerprint) {
+    AppendFingerprintLiteral(cell.as_uint(),
+                             text.Flush());  // A spreadsheet would round the number.
+  } else if (kind == SzlKind::kTime) {
+    PutUtcTime(cell.as_uint(), text);
+  } else if (kind == SzlKind::kDuration) {
+    PutSeconds(cell.as_int(), text);
+  } else if (type.is_composite()) {
     std::string json;
     RowText json_text(json);
-    PutJsonValue(type, in, json_text);
+    PutJsonValue(type, type, cell, json_text);
     dialect.put_text(json_text.Flush(), text);
   } else {
-    PutSzlValue(type, in, text);
+    PutSzlValue(type, cell, text);
   }
 }
 
-Status PrintSeparated(const Rows& rows, const Printer& printer, const Dialect& dialect) {
-  const Columns& columns = rows.columns();
-  std::string header;
-  RowText header_text(header);
-  for (const SzlColumn& column : columns.all) {
-    if (header_text.size() > 0) header_text.Put(dialect.separator);
-    dialect.put_text(column.name, header_text);
-  }
-  SZL_RETURN_IF_ERROR(printer.write(header_text.Flush() + '\n'));
+RowFormatter SeparatedRows(const Columns& columns, const Dialect& dialect) {
+  struct Field {
+    const SzlType* type;
+    bool may_be_absent;
+  };
+  std::vector<Field> fields;
+  for (const SzlColumn& column : columns.all)
+    fields.push_back({&PresentType(column.type), MayBeAbsent(column.type)});
 
-  const auto format = [&](const RowGroup& group, std::string& out) {
+  return [fields, dialect, is_csv = dialect.separator == ','](Cells row, std::string& out) {
     RowText text(out);
-    for (size_t row = 0; row < group.rows().size(); ++row) {
-      if (group.rows()[row].empty()) continue;
+    const size_t row_start = text.size();
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (i > 0) text.Put(dialect.separator);
+      if (fields[i].may_be_absent && row[i].is_absent()) continue;
       const size_t start = text.size();
-      SzlDecoder key(group.key());
-      SzlDecoder values(group.rows()[row]);
-      for (size_t i = 0; const SzlColumn& column : columns.all) {
-        if (i > 0) text.Put(dialect.separator);
-        PutCell(column.type, i++ < columns.key_count ? key : values, dialect, text);
-      }
-      group.CheckRead(values);
-      // Readers of CSV skip a blank line.
-      if (text.size() == start && dialect.separator == ',') text.Put(R"("")");
-      text.Put('\n');
+      PutCell(*fields[i].type, row[i], dialect, text);
+      // That tells an empty text from an absent one.
+      if (is_csv && fields[i].may_be_absent && text.size() == start) text.Put(R"("")");
     }
+    // Readers of CSV skip a blank line.
+    if (is_csv && text.size() == row_start) text.Put(R"("")");
+    text.Put('\n');
     text.Flush();
   };
-  return rows.Format(format, printer.write);
+}
+
+RowFormat WithHeader(const Columns& columns, const Dialect& dialect) {
+  std::string header;
+  RowText text(header);
+  for (const SzlColumn& column : columns.all) {
+    if (text.size() > 0) text.Put(dialect.separator);
+    dialect.put_text(column.name, text);
+  }
+  return {text.Flush() + '\n', SeparatedRows(columns, dialect)};
 }
 
 }  // namespace
 
-Status PrintCsv(const Rows& rows, const Printer& printer) {
-  return PrintSeparated(rows, printer, {',', PutCsvText, printer.guards_formulas});
+RowFormat CsvRows(const std::string& /*name*/, const Columns& columns, const Printer& printer) {
+  return WithHeader(columns, {',', PutCsvText, printer.guards_formulas});
 }
 
-Status PrintTsv(const Rows& rows, const Printer& printer) {
-  return PrintSeparated(rows, printer, {'\t', PutTsvText, printer.guards_formulas});
+RowFormat TsvRows(const std::string& /*name*/, const Columns& columns, const Printer& printer) {
+  return WithHeader(columns, {'\t', PutTsvText, printer.guards_formulas});
+}
+
+RowFormat PlainRows(const std::string& /*name*/, const Columns& columns, const Printer& printer) {
+  const auto put = printer.terminal_width == 0 ? PutPlainText : PutTerminalText;
+  return {.format = SeparatedRows(columns, {'\t', put, false})};
 }
 
 }  // namespace szl

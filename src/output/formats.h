@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string>
 
 #include "base/status.h"
 #include "codec/time/zone.h"
@@ -12,23 +14,50 @@ namespace szl {
 
 // Where and how to write.
 struct Printer {
+  // What people see above a table: the query that it answers, or else its name.
+  const std::string& HeadingOf(const std::string& table) const {
+    return table == "answer" && !query.empty() ? query : table;
+  }
+
   ByteWriter write;
   TimeZone zone;
   bool guards_formulas = true;
   int64_t reload_seconds = 0;  // If not 0, a page reloads itself so often.
+  size_t terminal_width = 0;   // 0 unless it writes to a terminal.
+  std::string query;
 };
 
+// A format that can write a row without having seen the others.
+struct RowFormat {
+  std::string header;
+  RowFormatter format;
+  // If set, what `format` gives is not final. This takes it in order, some whole rows at a time,
+  // and then appends what to write. It is called at least once.
+  std::function<void(std::string_view rows, std::string& out)> lay_out;
+};
+
+// `columns` must outlive the result.
+RowFormat SzlRows(const std::string& name, const Columns& columns, const Printer& printer);
+RowFormat AlignedRows(const std::string& name, const Columns& columns, const Printer& printer);
+RowFormat JsonRows(const std::string& name, const Columns& columns, const Printer& printer);
+RowFormat CsvRows(const std::string& name, const Columns& columns, const Printer& printer);
+RowFormat TsvRows(const std::string& name, const Columns& columns, const Printer& printer);
+RowFormat PlainRows(const std::string& name, const Columns& columns, const Printer& printer);
+
+// These formats do better, or do more, when they have the whole table.
 Status PrintSzl(const Rows& rows, const Printer& printer);
 Status PrintAligned(const Rows& rows, const Printer& printer);
 Status PrintJson(const Rows& rows, const Printer& printer);
-Status PrintCsv(const Rows& rows, const Printer& printer);
-Status PrintTsv(const Rows& rows, const Printer& printer);
 
-// One value as each of these formats has it.
-void PutSzlValue(const SzlType& type, SzlDecoder& in, RowText& text);
-void PutJsonValue(const SzlType& type, SzlDecoder& in, RowText& text);
+// One cell as each of these formats has it. `shown` is a part of what ShownRowType gives, or else
+// `type` again, and then each verbatim is shown as if it were alone in its column.
+void PutSzlValue(const SzlType& type, const Value& cell, RowText& text);
+void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text);
 
-// For programs to read: RFC 3339 in UTC. A time too late to have a date is its number.
+// For programs to read, with every digit. A time is RFC 3339 in UTC, or its number if it is too
+// late to have a date. A duration is in seconds.
 void PutUtcTime(uint64_t time, RowText& text);
+void PutSeconds(int64_t nanoseconds, RowText& text);
+void PutExactNumber(Number number, RowText& text);
 
 }  // namespace szl

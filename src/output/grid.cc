@@ -6,11 +6,14 @@
 #include <cmath>
 #include <iterator>
 
+#include "codec/duration.h"
 #include "codec/time/calendar.h"
 #include "codec/time/print.h"
 #include "codec/value_text.h"
 #include "output/formats.h"
 #include "output/safe_text.h"
+#include "results/type_survey.h"
+#include "tables/kinds/rows.h"
 
 namespace szl {
 namespace {
@@ -58,52 +61,88 @@ size_t MakePrintable(std::string& text) {
   return DisplayWidth(text);
 }
 
-void ReadCell(const SzlType& type, bool is_key, SzlDecoder& in, TimeZone& zone, Cell& cell) {
+void SetNumber(Number number, bool is_key, Cell& cell) {
+  if (!number.is_whole()) return SetFloat(number.as_float(), is_key, cell);
+  AppendNumber(number, cell.text);
+  cell.number = number.ToFloat();
+}
+
+void SetCell(const SzlType& declared, bool is_key, const Value& value, TimeZone& zone, Cell& cell) {
   cell.text.clear();
   cell.number.reset();
-  if (type.kind == SzlKind::kArray) {
-    if (const auto optional = TakeOptional(type, in)) {
-      SzlDecoder element(*optional);
-      if (!optional->empty()) return ReadCell(PresentType(type), is_key, element, zone, cell);
-      cell.text = "∅";
-      cell.width = 1;
-      return;
-    }
-  }
-  if (type.kind == SzlKind::kString) {
-    cell.text += in.GetString();
+  const SzlType& type = PresentType(declared);
+  if (IsAbsent(declared, value)) {
+    cell.text = "∅";
+  } else if (type.kind == SzlKind::kString) {
+    cell.text += value.text();
+  } else if (type.kind == SzlKind::kVerbatim) {
+    cell.text += value.text();
+    if (const std::optional<Number> number = ParseNumber(cell.text))
+      cell.number = number->ToFloat();
   } else if (type.kind == SzlKind::kInt) {
-    SetInteger(in.GetInt(), cell);
+    SetInteger(value.as_int(), cell);
   } else if (type.kind == SzlKind::kUint) {
-    SetInteger(in.GetUint(), cell);
+    SetInteger(value.as_uint(), cell);
   } else if (type.kind == SzlKind::kFloat) {
-    SetFloat(in.GetFloat(), is_key, cell);
+    SetFloat(FloatOf(value), is_key, cell);
+  } else if (type.kind == SzlKind::kNumber) {
+    SetNumber(NumberOf(value), is_key, cell);
   } else if (type.kind == SzlKind::kTime) {
-    SetTime(in.GetUint(), zone, cell);
+    SetTime(value.as_uint(), zone, cell);
+  } else if (type.kind == SzlKind::kDuration) {
+    AppendDuration(value.as_int(), cell.text);
+    cell.number = DurationInSeconds(value.as_int());
   } else if (type.kind == SzlKind::kFingerprint) {
-    AppendFingerprintLiteral(in.GetUint(), cell.text);
+    AppendFingerprintLiteral(value.as_uint(), cell.text);
   } else {
     RowText text(cell.text);
-    PutSzlValue(type, in, text);
+    PutSzlValue(type, value, text);
     text.Flush();
   }
-  cell.width = cell.number ? cell.text.size() : MakePrintable(cell.text);
+  cell.width = MakePrintable(cell.text);
 }
 
 }  // namespace
 
-Grid::Grid(const Rows& rows, TimeZone zone) : rows_(rows), zone_(zone) {
+Cell TextCell(std::string text) {
+  const size_t width = MakePrintable(text);
+  return {std::move(text), width};
+}
+
+bool IsQuantity(const SzlType& type) {
+  using enum SzlType::Kind;
+  const SzlKind kind = PresentType(type).kind;
+  return kind == kInt || kind == kUint || kind == kFloat || kind == kNumber || kind == kDuration;
+}
+
+Row RowPresenter::Present(Cells row) {
+  for (size_t i = 0; i < row.size(); ++i)
+    SetCell(columns_.all[i].type, i < columns_.index_count, row[i], zone_, cells_[i]);
+  return cells_;
+}
+
+Result<Grid> Grid::Of(const Rows& rows, TimeZone zone) {
+  SZL_ASSIGN_OR_RETURN(SzlType shown, ShownRowType(rows, Survey::kVerbatim));
+  return Grid(rows, std::move(shown), zone);
+}
+
+Grid::Grid(const Rows& rows, SzlType shown, TimeZone zone)
+    : rows_(rows), shown_(std::move(shown)), zone_(zone) {
   measure_ = FindNumbers(Role::kWeight);
-  const auto may_be_absent = [](const SzlColumn& column) {
-    return &PresentType(column.type) != &column.type;
+  const auto is_old_optional = [](const SzlColumn& column) {
+    return MayBeAbsent(column.type) && !column.type.is_optional();
   };
-  const bool is_answer =
-      std::ranges::any_of(columns(), may_be_absent);  // Of a query, with one row for each key.
-  if (!measure_ && (is_answer || rows.writer().HasOneRow() || FindNumbers(Role::kLabel))) {
+  const bool is_answer = std::ranges::any_of(columns(), is_old_optional);
+  if (!measure_ && (is_answer || has_totals() || FindNumbers(Role::kLabel))) {
     measure_ = FindNumbers(Role::kValue);
   }
   const std::optional<size_t> rank = rows.first_sort_column();
   if (rank && *rank >= key_count() && is_number(*rank)) measure_ = rank;
+}
+
+// The indices of a `rows` table say that its rows are about those keys.
+bool Grid::has_totals() const {
+  return rows_.writer().HasOneRow() || (IsRowsTable(rows_.writer().type()) && key_count() > 0);
 }
 
 std::optional<size_t> Grid::FindNumbers(Role role) const {
@@ -113,20 +152,10 @@ std::optional<size_t> Grid::FindNumbers(Role role) const {
   return std::nullopt;
 }
 
-std::vector<Cell> Grid::Header() const {
+std::vector<Cell> HeaderOf(const Columns& columns) {
   std::vector<Cell> header;
-  for (const SzlColumn& column : columns()) {
-    Cell& cell = header.emplace_back(Cell{column.name});
-    cell.width = MakePrintable(cell.text);
-  }
+  for (const SzlColumn& column : columns.all) header.push_back(TextCell(column.name));
   return header;
-}
-
-void Grid::ReadCells(size_t begin, size_t end, SzlDecoder& in, TimeZone& zone,
-                     std::span<Cell> cells) const {
-  for (size_t i = begin; i < end; ++i) {
-    ReadCell(columns()[i].type, i < key_count(), in, zone, cells[i]);
-  }
 }
 
 }  // namespace szl

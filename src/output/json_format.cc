@@ -1,14 +1,17 @@
-// A line for each key. Values have the forms that T(text, "json") reads.
+// A line for each row of a flat table, and for each key of any other. Values have the forms that
+// T(text, "json") reads.
 #include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "codec/duration.h"
 #include "codec/json/text.h"
 #include "codec/time/print.h"
 #include "codec/value_text.h"
 #include "output/formats.h"
 #include "results/columns.h"
+#include "results/type_survey.h"
 
 namespace szl {
 namespace {
@@ -26,69 +29,76 @@ void PutJsonString(std::string_view bytes, RowText& text) {
   text.Put('"');
 }
 
-void PutJsonArray(const SzlType& type, SzlDecoder& in, RowText& text) {
-  text.Put('[');
-  for (bool is_first = true; in.GetNext(); is_first = false) {
-    if (!is_first) text.Put(',');
-    PutJsonValue(type.fields[0].type, in, text);
-  }
-  text.Put(']');
-}
-
 // A key that is not a string in JSON is its JSON text, quoted.
-void PutJsonMap(const SzlType& type, SzlDecoder& in, RowText& text) {
-  text.Put('{');
+void PutJsonKey(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text) {
   std::string key;
-  for (bool is_first = true; in.GetNext(); is_first = false) {
-    if (!is_first) text.Put(',');
-    key.clear();
-    RowText key_text(key);
-    PutJsonValue(type.fields[0].type, in, key_text);
-    if (key_text.Flush().starts_with('"')) {
-      text.Put(key);
-    } else {
-      PutJsonString(key, text);
-    }
-    text.Put(':');
-    PutJsonValue(type.fields[1].type, in, text);
-  }
-  text.Put('}');
+  RowText key_text(key);
+  PutJsonValue(type, shown, cell, key_text);
+  key_text.Flush().starts_with('"') ? text.Put(key) : PutJsonString(key, text);
 }
 
-// An object, or an array if a field has no name.
-void PutJsonTuple(const SzlType& type, SzlDecoder& in, RowText& text) {
-  const bool is_named = std::ranges::none_of(type.fields, &std::string::empty, &SzlField::name);
-  text.Put(is_named ? '{' : '[');
-  for (const SzlField& field : type.fields) {
-    if (&field != type.fields.data()) text.Put(',');
+// A tuple is an object, or an array if a field has no name.
+void PutJsonComposite(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text) {
+  const bool is_map = type.kind == SzlKind::kMap;
+  const bool is_named = type.kind == SzlKind::kTuple &&
+                        std::ranges::none_of(type.fields, &std::string::empty, &SzlField::name);
+  text.Put(is_map || is_named ? '{' : '[');
+  bool is_first = true;
+  ForEachPart(type, cell, [&](size_t field, const Value& part) {
+    if (!std::exchange(is_first, false)) text.Put(is_map && field == 1 ? ':' : ',');
     if (is_named) {
-      PutJsonString(field.name, text);
+      PutJsonString(type.fields[field].name, text);
       text.Put(':');
     }
-    PutJsonValue(field.type, in, text);
-  }
-  text.Put(is_named ? '}' : ']');
+    const auto put = is_map && field == 0 ? PutJsonKey : PutJsonValue;
+    put(type.fields[field].type, shown.fields[field].type, part, text);
+  });
+  text.Put(is_map || is_named ? '}' : ']');
+}
+
+// Such as `,"name":`.
+std::string MemberPrefix(std::string_view name, bool is_first) {
+  std::string prefix = is_first ? "" : ",";
+  AppendJsonString(name, prefix);
+  return prefix + ':';
+}
+
+RowFormatter FlatObjects(const Columns& columns, SzlType shown) {
+  std::vector<std::string> prefixes;
+  for (const SzlColumn& column : columns.all)
+    prefixes.push_back(MemberPrefix(column.name, prefixes.empty()));
+  return [&columns, prefixes, shown = std::move(shown)](Cells row, std::string& out) {
+    RowText text(out);
+    text.Put('{');
+    for (size_t i = 0; i < row.size(); ++i) {
+      text.Put(prefixes[i]);
+      PutJsonValue(columns.all[i].type, shown.fields[i].type, row[i], text);
+    }
+    text.Put("}\n");
+    text.Flush();
+  };
 }
 
 // A line is an opening with the key, then rows, then a closing.
 class JsonLines {
  public:
-  explicit JsonLines(const Rows& rows) : has_one_row_(rows.writer().HasOneRow()) {
+  JsonLines(const Rows& rows, const SzlType& shown_row) : has_one_row_(rows.writer().HasOneRow()) {
     const SzlTabWriter& writer = rows.writer();
+    const SzlField* shown = shown_row.fields.data();
     opening_ = R"({"table":)";
     AppendJsonString(rows.name(), opening_);
     opening_ += R"(,"index":{)";
-    for (size_t i = 0; const std::string& name : IndexNames(writer.type())) {
-      key_.push_back({Prefix(name, i == 0), &writer.type().indices[i].type});
-      ++i;
+    for (const std::string& name : IndexNames(writer.type())) {
+      const SzlType& type = writer.type().indices[key_.size()].type;
+      key_.push_back({MemberPrefix(name, key_.empty()), &type, Gather(type, shown)});
     }
     // Unless rows are sorted, a row's place in the array says what its label would.
     std::vector<std::string> names;
     for (const SzlColumn& column : writer.columns()) {
       const bool is_shown = column.role != SzlColumn::Role::kLabel || rows.is_sorted();
       const bool is_first = names.empty();
-      values_.push_back(
-          {is_shown ? Prefix(ClaimName(column.name, names), is_first) : "", &column.type});
+      values_.push_back({is_shown ? MemberPrefix(ClaimName(column.name, names), is_first) : "",
+                         &column.type, Gather(column.type, shown)});
     }
     row_is_object_ = names.size() != 1;
   }
@@ -113,14 +123,21 @@ class JsonLines {
 
  private:
   struct Member {
-    std::string prefix;  // Such as `,"name":`. Empty if the member is left out.
+    void Put(SzlDecoder& in, RowText& text) const {
+      std::string scratch;
+      PutJsonValue(*type, shown, ReadCell(*type, in, scratch), text);
+    }
+
+    std::string prefix;  // Empty if the member is left out.
     const SzlType* type;
+    SzlType shown;
   };
 
-  static std::string Prefix(std::string_view name, bool is_first) {
-    std::string prefix = is_first ? "" : ",";
-    AppendJsonString(name, prefix);
-    return prefix + ':';
+  // Undoes the spreading of `type` over columns, whose shown types start at `next`.
+  static SzlType Gather(SzlType type, const SzlField*& next) {
+    if (type.kind != SzlKind::kTuple) return next++->type;
+    for (SzlField& field : type.fields) field.type = Gather(field.type, next);
+    return type;
   }
 
   void Open(std::string_view key, RowText& text) const {
@@ -128,7 +145,7 @@ class JsonLines {
     SzlDecoder in(key);
     for (const Member& index : key_) {
       text.Put(index.prefix);
-      PutJsonValue(*index.type, in, text);
+      index.Put(in, text);
     }
     text.Put(has_one_row_ ? std::string_view(R"(},"value":)") : R"(},"values":[)");
   }
@@ -140,7 +157,7 @@ class JsonLines {
         in.GetEncoded(*member.type);
       } else {
         if (row_is_object_) text.Put(member.prefix);
-        PutJsonValue(*member.type, in, text);
+        member.Put(in, text);
       }
     }
     if (row_is_object_) text.Put('}');
@@ -175,45 +192,70 @@ void PutUtcTime(uint64_t time, RowText& text) {
   if (!AppendRfc3339(time, utc, text.Flush())) text.PutNumber(time);
 }
 
-void PutJsonValue(const SzlType& type, SzlDecoder& in, RowText& text) {
+void PutSeconds(int64_t nanoseconds, RowText& text) {
+  const auto size = static_cast<uint64_t>(nanoseconds < 0 ? -Int128{nanoseconds} : nanoseconds);
+  if (nanoseconds < 0) text.Put('-');
+  text.PutNumber(size / kNanosPerSecond);
+  if (size % kNanosPerSecond == 0) return;
+  const std::string fraction = fmt::format(".{:09}", size % kNanosPerSecond);
+  text.Put(std::string_view(fraction).substr(0, fraction.find_last_not_of('0') + 1));
+}
+
+void PutExactNumber(Number number, RowText& text) {
+  number.is_int() ? text.PutNumber(number.as_int()) : AppendNumber(number, text.Flush());
+}
+
+void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text) {
   switch (type.kind) {
     case SzlKind::kBool:
     case SzlKind::kUint:
-      return PutSzlValue(type, in, text);
+      return PutSzlValue(type, cell, text);
     case SzlKind::kInt:
-      return text.PutNumber(in.GetInt());
+      return text.PutNumber(cell.as_int());
     case SzlKind::kFingerprint:
       text.Put('"');
-      AppendFingerprintLiteral(in.GetUint(), text.Flush());
+      AppendFingerprintLiteral(cell.as_uint(), text.Flush());
       return text.Put('"');
+    case SzlKind::kNumber:
+      if (NumberOf(cell).is_whole()) return PutExactNumber(NumberOf(cell), text);
+      [[fallthrough]];
     case SzlKind::kFloat:
-      return AppendJsonFloat(in.GetFloat(), text.Flush());
+      return AppendJsonFloat(FloatOf(cell), text.Flush());
     case SzlKind::kTime:
       text.Put('"');
-      PutUtcTime(in.GetUint(), text);
+      PutUtcTime(cell.as_uint(), text);
       return text.Put('"');
+    case SzlKind::kDuration:
+      return PutSeconds(cell.as_int(), text);
+    case SzlKind::kVerbatim:
+      if ((shown.kind == SzlKind::kVerbatim ? ShownKind(cell.text()) : shown.kind) !=
+          SzlKind::kString)
+        return text.Put(cell.text());
+      [[fallthrough]];
     case SzlKind::kString:
-      return PutJsonString(in.GetString(), text);
     case SzlKind::kBytes:
-      return PutJsonString(in.GetBytes(), text);
+      return PutJsonString(cell.text(), text);
     case SzlKind::kArray:
-      if (const auto optional = TakeOptional(type, in)) {
-        SzlDecoder element(*optional);
-        return optional->empty() ? text.Put("null")
-                                 : PutJsonValue(PresentType(type), element, text);
-      }
-      return PutJsonArray(type, in, text);
     case SzlKind::kMap:
-      return PutJsonMap(type, in, text);
     case SzlKind::kTuple:
-      return PutJsonTuple(type, in, text);
-    default:
-      return in.Fail();
+    case SzlKind::kOptional:
+      if (!MayBeAbsent(type)) return PutJsonComposite(type, shown, cell, text);
+      if (cell.is_absent()) return text.Put("null");
+      return PutJsonValue(PresentType(type), PresentType(shown), cell, text);
   }
 }
 
+RowFormat JsonRows(const std::string& /*name*/, const Columns& columns,
+                   const Printer& /*printer*/) {
+  return {.format = FlatObjects(columns, columns.RowType())};
+}
+
 Status PrintJson(const Rows& rows, const Printer& printer) {
-  const JsonLines lines(rows);
+  SZL_ASSIGN_OR_RETURN(const SzlType shown, ShownRowType(rows, Survey::kVerbatim));
+  if (IsFlat(rows.writer().type()))
+    return rows.Format(rows.ByRow(FlatObjects(rows.columns(), shown)), printer.write);
+
+  const JsonLines lines(rows, shown);
   if (!rows.has_one_group_per_key()) return PrintJoiningGroups(rows, lines, printer);
   const auto format = [&](const RowGroup& group, std::string& out) {
     RowText text(out);

@@ -10,28 +10,41 @@
 #include "output/formats.h"
 #include "output/html/page.h"
 #include "results/ranking.h"
+#include "results/type_survey.h"
 
 namespace szl {
 namespace {
+
+using RowFormatMaker = RowFormat (*)(const std::string&, const Columns&, const Printer&);
 
 struct Format {
   std::string_view name;
   std::string_view extension;
   Status (*print_table)(const Rows&, const Printer&);  // Null if it prints all at once.
+  RowFormatMaker stream = nullptr;
 };
+
+template <RowFormatMaker kMake>
+Status PrintByRow(const Rows& rows, const Printer& printer) {
+  const RowFormat format = kMake(rows.name(), rows.columns(), printer);
+  SZL_RETURN_IF_ERROR(printer.write(format.header));
+  return rows.Format(rows.ByRow(format.format), printer.write);
+}
 
 template <ArrowFormat kFormat>
 Status PrintColumns(const Rows& rows, const Printer& printer) {
-  return WriteArrowFile(ExportRows(rows), kFormat, printer.write);
+  SZL_ASSIGN_OR_RETURN(Owned<ArrowArrayStream> stream, ExportRows(rows));
+  return WriteArrowFile(std::move(stream), kFormat, printer.write);
 }
 
 // In the order of OutputFormat.
-constexpr std::array<Format, 8> kFormats = {{
-    {"szl", "txt", PrintSzl},
-    {"table", "txt", PrintAligned},
-    {"json", "jsonl", PrintJson},
-    {"csv", "csv", PrintCsv},
-    {"tsv", "tsv", PrintTsv},
+constexpr std::array<Format, 9> kFormats = {{
+    {"szl", "txt", PrintSzl, SzlRows},
+    {"table", "txt", PrintAligned, AlignedRows},
+    {"json", "jsonl", PrintJson, JsonRows},
+    {"csv", "csv", PrintByRow<CsvRows>, CsvRows},
+    {"tsv", "tsv", PrintByRow<TsvRows>, TsvRows},
+    {"lines", "txt", PrintByRow<PlainRows>, PlainRows},
     {"html", "html", nullptr},
     {"parquet", "parquet", PrintColumns<ArrowFormat::kParquet>},
     {"arrow", "arrow", PrintColumns<ArrowFormat::kArrow>},
@@ -47,9 +60,15 @@ std::string PathOf(std::string_view name, const OutputOptions& options) {
   return fmt::format("{}/{}.{}", options.output_dir, name, FormatOf(options).extension);
 }
 
+Printer PrinterOf(const OutputOptions& options, ByteWriter write) {
+  return {std::move(write),       options.zone,           options.guards_formulas,
+          options.reload_seconds, options.terminal_width, options.query};
+}
+
 Result<Rows> RowsToPrint(const ResultTable& table, int threads, const OutputOptions& options) {
-  const Rows all(table, threads);
-  return all.Ranked(FindSortColumns(options.sort, all.columns()), options.limit, options.resources);
+  ResultOptions resources = options.resources;
+  resources.threads = threads;
+  return Rows::Ranked(table, {options.sort, options.limit}, resources);
 }
 
 Status PrintFile(const std::string& path, std::span<const ResultTable> tables, int threads,
@@ -71,7 +90,7 @@ Status CheckSort(const OutputOptions& options, std::span<const ResultTable> tabl
 
 Status PrintTables(std::span<const ResultTable> tables, int threads, const OutputOptions& options,
                    const ByteWriter& write) {
-  const Printer printer{write, options.zone, options.guards_formulas, options.reload_seconds};
+  const Printer printer = PrinterOf(options, write);
   if (options.format == OutputFormat::kHtml) {
     std::vector<Rows> sections;
     for (const ResultTable& table : tables) {
@@ -123,7 +142,21 @@ std::vector<std::string> OutputPaths(const OutputOptions& options,
   return paths;
 }
 
-Status PrintResults(const Results& results, const OutputOptions& options) {
+std::optional<RowFormat> StreamedFormat(const std::string& name, const Columns& columns,
+                                        const OutputOptions& options, Arrival arrival) {
+  // A table's widths depend on all of its rows, and in JSON so does the type of verbatim text.
+  const bool waits = options.format == OutputFormat::kTable
+                         ? arrival == Arrival::kPrompt
+                         : options.format == OutputFormat::kJson && arrival != Arrival::kFollowed &&
+                               HoldsVerbatim(columns.RowType());
+  const RowFormatMaker stream = FormatOf(options).stream;
+  if (waits || stream == nullptr) return std::nullopt;
+  return stream(name, columns, PrinterOf(options, nullptr));
+}
+
+Status PrintResults(const Results& results, const OutputOptions& given) {
+  OutputOptions options = given;
+  options.query = results.lineage.query.text;
   const std::vector<ResultTable>& tables = results.tables;
   SZL_RETURN_IF_ERROR(CheckSort(options, tables));
   if (options.output_dir.empty()) return PrintFile("-", tables, results.threads, options);

@@ -11,13 +11,24 @@
 
 #include "base/status.h"
 #include "codec/time/zone.h"
+#include "output/formats.h"
 #include "results/merge/merge.h"
 #include "results/options.h"
 #include "results/results.h"
 
 namespace szl {
 
-enum class OutputFormat : uint8_t { kSzl, kTable, kJson, kCsv, kTsv, kHtml, kParquet, kArrow };
+enum class OutputFormat : uint8_t {
+  kSzl,
+  kTable,
+  kJson,
+  kCsv,
+  kTsv,
+  kLines,
+  kHtml,
+  kParquet,
+  kArrow
+};
 
 inline bool IsBinary(OutputFormat format) { return format >= OutputFormat::kParquet; }
 
@@ -36,6 +47,8 @@ struct OutputOptions {
   bool guards_formulas = true;    // In `csv` and `tsv`.
   int64_t reload_seconds = 0;     // For `html`.
   ResultOptions resources;        // For sorting.
+  size_t terminal_width = 0;      // 0 unless the output is a terminal.
+  std::string query;              // The heading of the table `answer`, if it is a query's.
 };
 
 // Creates the folder, and fails if so many tables cannot be printed. Call it before the job runs.
@@ -51,6 +64,18 @@ Status CheckSort(const OutputOptions& options, std::span<const ResultTable> tabl
 // All of the tables to `write`, whatever `output_dir` says.
 Status PrintTables(std::span<const ResultTable> tables, int threads, const OutputOptions& options,
                    const ByteWriter& write);
+
+// When the rows of a table come.
+enum class Arrival : uint8_t {
+  kPrompt,    // From files, or from a `finally` block.
+  kPiped,     // Perhaps slowly.
+  kFollowed,  // Until the job is stopped.
+};
+
+// How to write the rows of a `rows` table as they are emitted. Nothing if the format would rather
+// wait for them all. `columns` must outlive the result.
+std::optional<RowFormat> StreamedFormat(const std::string& name, const Columns& columns,
+                                        const OutputOptions& options, Arrival arrival);
 
 // CheckOutputOptions must have passed.
 Status PrintResults(const Results& results, const OutputOptions& options);

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "codec/duration.h"
 #include "output/formats.h"
 #include "results/columns.h"
 
@@ -14,100 +15,112 @@ using SzlKind = SzlType::Kind;
 
 constexpr int kFloatDigits = 15;
 
-void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text);
+void PutComposite(const SzlType& type, const Value& cell, RowText& text);
 
-[[gnu::always_inline]] inline void PutValue(const SzlType& type, SzlDecoder& in, RowText& text) {
+[[gnu::always_inline]] inline void PutValue(const SzlType& type, const Value& cell, RowText& text) {
   switch (type.kind) {
     case SzlKind::kBool:
-      return text.Put(in.GetBool() ? "true" : "false");
+      return text.Put(cell.as_bool() ? "true" : "false");
     case SzlKind::kInt:
-      return text.PutNumber(in.GetInt());
+      return text.PutNumber(cell.as_int());
     case SzlKind::kUint:
     case SzlKind::kTime:
     case SzlKind::kFingerprint:
-      return text.PutNumber(in.GetUint());
+      return text.PutNumber(cell.as_uint());
     case SzlKind::kFloat:
-      return text.PutRounded(in.GetFloat(), kFloatDigits);
+      return text.PutRounded(FloatOf(cell), kFloatDigits);
+    case SzlKind::kNumber:
+      return NumberOf(cell).is_whole() ? PutExactNumber(NumberOf(cell), text)
+                                       : text.PutRounded(FloatOf(cell), kFloatDigits);
+    case SzlKind::kDuration:
+      return AppendDuration(cell.as_int(), text.Flush());
     case SzlKind::kString:
-      return text.Put(in.GetString());
     case SzlKind::kBytes:
-      return text.Put(in.GetBytes());
+    case SzlKind::kVerbatim:
+      return text.Put(cell.text());
     case SzlKind::kArray:
-      if (const auto optional = TakeOptional(type, in)) {
-        SzlDecoder element(*optional);
-        return optional->empty() ? text.Put("absent")
-                                 : PutSzlValue(PresentType(type), element, text);
-      }
-      [[fallthrough]];
     case SzlKind::kMap:
     case SzlKind::kTuple:
-      return PutComposite(type, in, text);
-    default:
-      return in.Fail();
+    case SzlKind::kOptional:
+      return PutComposite(type, cell, text);
   }
 }
 
-void PutFields(const SzlType& tuple, SzlDecoder& in, bool& is_first, RowText& text) {
-  for (const SzlField& field : tuple.fields) {
-    if (field.type.kind == SzlKind::kTuple) {
-      PutFields(field.type, in, is_first, text);
-    } else {
-      if (!std::exchange(is_first, false)) text.Put(", ");
-      PutValue(field.type, in, text);
-    }
-  }
+void PutParts(const SzlType& type, const Value& whole, bool& is_first, RowText& text) {
+  ForEachPart(type, whole, [&](size_t field, const Value& part) {
+    const SzlType& part_type = type.fields[field].type;
+    if (type.kind == SzlKind::kTuple && part_type.kind == SzlKind::kTuple)
+      return PutParts(part_type, part, is_first, text);
+    if (!std::exchange(is_first, false))
+      text.Put(type.kind == SzlKind::kMap && field == 1 ? ": " : ", ");
+    PutSzlValue(part_type, part, text);
+  });
 }
 
-void PutComposite(const SzlType& type, SzlDecoder& in, RowText& text) {
-  bool has_item = type.kind != SzlKind::kTuple && in.GetNext();
-  if (type.kind == SzlKind::kMap && !has_item) return text.Put("{:}");
+void PutComposite(const SzlType& type, const Value& cell, RowText& text) {
+  if (MayBeAbsent(type))
+    return cell.is_absent() ? text.Put("absent") : PutSzlValue(PresentType(type), cell, text);
+  if (type.kind == SzlKind::kMap && !SzlDecoder(cell.text()).GetNext()) return text.Put("{:}");
   text.Put("{ ");
   bool is_first = true;
-  if (type.kind == SzlKind::kTuple) PutFields(type, in, is_first, text);
-  for (; has_item; has_item = in.GetNext()) {
-    if (!std::exchange(is_first, false)) text.Put(", ");
-    PutValue(type.fields[0].type, in, text);
-    if (type.kind != SzlKind::kMap) continue;
-    text.Put(": ");
-    PutValue(type.fields[1].type, in, text);
-  }
+  PutParts(type, cell, is_first, text);
   text.Put(" }");
 }
 
-[[gnu::always_inline]] inline void PutColumns(std::span<const SzlColumn> columns,
-                                              std::string_view bytes, const RowGroup& group,
-                                              RowText& text) {
-  SzlDecoder in(bytes);
-  bool is_first = true;
-  for (const SzlColumn& column : columns) {
-    if (column.role == SzlColumn::Role::kLabel) {
-      in.GetEncoded(column.type);
-    } else {
+class SzlLines {
+ public:
+  SzlLines(const std::string& name, const Columns& columns)
+      : opening_(name + '['), columns_(columns) {}
+
+  // `row` may end after the indices.
+  [[gnu::always_inline]] void Put(Cells row, RowText& text) const {
+    text.Put(opening_);
+    PutColumns(row, 0, columns_.index_count, text);
+    text.Put("] = ");
+    PutColumns(row, columns_.index_count, row.size(), text);
+    text.Put('\n');
+  }
+
+ private:
+  [[gnu::always_inline]] void PutColumns(Cells row, size_t begin, size_t end, RowText& text) const {
+    bool is_first = true;
+    for (size_t i = begin; i < end; ++i) {
+      const SzlColumn& column = columns_.all[i];
+      if (column.role == SzlColumn::Role::kLabel) continue;
       if (!std::exchange(is_first, false)) text.Put(", ");
-      PutValue(column.type, in, text);
+      PutValue(column.type, row[i], text);
     }
   }
-  group.CheckRead(in);
-}
+
+  std::string opening_;
+  const Columns& columns_;
+};
 
 }  // namespace
 
-void PutSzlValue(const SzlType& type, SzlDecoder& in, RowText& text) { PutValue(type, in, text); }
+void PutSzlValue(const SzlType& type, const Value& cell, RowText& text) {
+  PutValue(type, cell, text);
+}
 
-Status PrintSzl(const Rows& rows, const Printer& printer) {
-  const std::span<const SzlColumn> of_key = rows.columns().of_key();
-  const std::span<const SzlColumn> of_values = rows.columns().of_values();
-  const std::string opening = rows.name() + '[';
-
-  const auto format = [&](const RowGroup& group, std::string& out) {
+RowFormat SzlRows(const std::string& name, const Columns& columns, const Printer& /*printer*/) {
+  return {.format = [lines = SzlLines(name, columns)](Cells row, std::string& out) {
     RowText text(out);
+    lines.Put(row, text);
+    text.Flush();
+  }};
+}
+
+// A key with nothing to show has a line too.
+Status PrintSzl(const Rows& rows, const Printer& printer) {
+  const Columns& columns = rows.columns();
+  const SzlLines lines(rows.name(), columns);
+  const auto format = [&, reader = CellReader(columns)](const RowGroup& group,
+                                                        std::string& out) mutable {
+    RowText text(out);
+    group.ReadKey(reader);
     for (size_t i = 0; i < group.rows().size(); ++i) {
-      const std::string_view values = group.rows()[i];
-      text.Put(opening);
-      PutColumns(of_key, group.key(), group, text);
-      text.Put("] = ");
-      if (!values.empty()) PutColumns(of_values, values, group, text);
-      text.Put('\n');
+      lines.Put(group.ReadRow(i, reader) ? reader.cells() : reader.cells().first(columns.key_count),
+                text);
     }
     text.Flush();
   };

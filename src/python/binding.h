@@ -99,7 +99,8 @@ Object TableNames(Arguments args);
 Object Read(Arguments args);
 Object ColumnNames(Arguments args);
 Object CountRows(Arguments args);
-Object ListRows(Arguments args);
+Object OpenBatches(Arguments args);
+Object NextBatch(Arguments args);
 Object ArrowStream(Arguments args);
 Object Render(Arguments args);
 

@@ -3,7 +3,7 @@
 #include "os/resources.h"
 #include "output/print.h"
 #include "python/binding.h"
-#include "results/ranking.h"
+#include "results/type_survey.h"
 
 namespace szl::python {
 namespace {
@@ -12,51 +12,81 @@ std::optional<uint64_t> LimitOf(PyObject* limit) {
   return limit == Py_None ? std::nullopt : std::optional(NumberOf(limit));
 }
 
-// `time` makes a datetime of microseconds. Arrays in a map's key are tuples, which can be hashed.
-Object Decode(const SzlType& type, SzlDecoder& in, PyObject* time, bool is_key = false) {
+// Makes Python's values of cells.
+struct CellConverter {
   using Kind = SzlType::Kind;
-  if (const std::optional<std::string_view> present = TakeOptional(type, in)) {
-    SzlDecoder value(*present);
-    return present->empty() ? None() : Decode(PresentType(type), value, time, is_key);
-  }
-  switch (type.kind) {
-    case Kind::kBool:
-      return Own(PyBool_FromLong(in.GetBool() ? 1 : 0));
-    case Kind::kInt:
-      return Own(PyLong_FromLongLong(in.GetInt()));
-    case Kind::kUint:
-    case Kind::kFingerprint:
-      return Own(PyLong_FromUnsignedLongLong(in.GetUint()));
-    case Kind::kFloat:
-      return Own(PyFloat_FromDouble(in.GetFloat()));
-    case Kind::kTime:
-      return Own(PyObject_CallFunction(time, "K", static_cast<unsigned long long>(in.GetUint())));
-    case Kind::kString:
-      return ToPython(in.GetString());
-    case Kind::kBytes: {
-      const std::string bytes = in.GetBytes();
-      return Own(PyBytes_FromStringAndSize(bytes.data(), std::ssize(bytes)));
-    }
-    case Kind::kMap: {
-      Object map = Own(PyDict_New());
-      while (in.GetNext()) {
-        const Object key = Decode(type.fields[0].type, in, time, /*is_key=*/true);
-        if (PyDict_SetItem(map.get(), key.get(), Decode(type.fields[1].type, in, time).get()) != 0)
-          throw Raised();
+
+  // `shown` is a part of what ShownRowType gives. Arrays in a map's key become tuples, which can be
+  // hashed.
+  Object Convert(const SzlType& declared, const SzlType& shown, const Value& cell,
+                 bool is_key = false) const {
+    if (IsAbsent(declared, cell)) return None();
+    const SzlType& type = PresentType(declared);
+    const Kind kind = PresentType(shown).kind;
+    if (!type.is_composite()) return ConvertBasic(kind, ShownCell(type.kind, kind, cell));
+
+    Object whole = Own(kind == Kind::kMap ? PyDict_New() : PyList_New(0));
+    Object key;
+    ForEachPart(type, cell, [&](size_t field, const Value& part) {
+      const bool is_map_key = kind == Kind::kMap && field == 0;
+      Object item = Convert(type.fields[field].type, PresentType(shown).fields[field].type, part,
+                            is_key || is_map_key);
+      if (is_map_key) {
+        key = std::move(item);
+      } else if ((key ? PyDict_SetItem(whole.get(), key.get(), item.get())
+                      : PyList_Append(whole.get(), item.get())) != 0) {
+        throw Raised();
       }
-      return map;
-    }
-    default: {
-      Object items = Own(PyList_New(0));
-      const bool is_tuple = type.kind == Kind::kTuple;
-      for (size_t i = 0; is_tuple ? i < type.fields.size() : in.GetNext(); ++i) {
-        const Object item = Decode(type.fields[is_tuple ? i : 0].type, in, time, is_key);
-        if (PyList_Append(items.get(), item.get()) != 0) throw Raised();
-      }
-      return is_tuple || is_key ? Own(PyList_AsTuple(items.get())) : std::move(items);
+    });
+    const bool is_tuple = kind == Kind::kTuple || (kind == Kind::kArray && is_key);
+    return is_tuple ? Own(PyList_AsTuple(whole.get())) : std::move(whole);
+  }
+
+  Object ConvertBasic(Kind kind, const Value& cell) const {
+    switch (kind) {
+      case Kind::kBool:
+        return Own(PyBool_FromLong(cell.as_bool() ? 1 : 0));
+      case Kind::kInt:
+        return Own(PyLong_FromLongLong(cell.as_int()));
+      case Kind::kFloat:
+        return Own(PyFloat_FromDouble(cell.as_float()));
+      case Kind::kNumber:
+        return ConvertNumber(Number(cell));
+      case Kind::kTime:
+        return Own(PyObject_CallFunction(time, "K", static_cast<unsigned long long>(cell.word)));
+      case Kind::kDuration:
+        return Own(PyObject_CallFunction(duration, "L", static_cast<long long>(cell.as_int())));
+      case Kind::kString:
+        return ToPython(cell.text());
+      case Kind::kBytes:
+        return Own(PyBytes_FromStringAndSize(cell.text().data(), std::ssize(cell.text())));
+      default:
+        return Own(PyLong_FromUnsignedLongLong(cell.as_uint()));
     }
   }
-}
+
+  static Object ConvertNumber(Number number) {
+    if (!number.is_whole()) return Own(PyFloat_FromDouble(number.as_float()));
+    if (number.is_int()) return Own(PyLong_FromLongLong(number.as_int()));
+    std::string digits;
+    AppendNumber(number, digits);
+    return Own(PyLong_FromString(digits.c_str(), nullptr, 10));
+  }
+
+  PyObject* time;      // Makes a datetime of microseconds.
+  PyObject* duration;  // Makes a timedelta of nanoseconds.
+};
+
+// One pass over a table, for an iterator.
+struct RowBatches {
+  RowBatches(Rows table, SzlType shown_type)
+      : rows(std::move(table)), shown(std::move(shown_type)) {}
+
+  const Rows rows;
+  const SzlType declared = rows.columns().RowType();
+  const SzlType shown;
+  RowCursor cursor{rows};
+};
 
 Object ListOf(const auto& items, auto text_of) {
   Object list = Own(PyList_New(0));
@@ -110,36 +140,43 @@ Object ColumnNames(Arguments args) {
 
 Object CountRows(Arguments args) {
   const Rows& rows = Unwrap<Rows>(args[0]);
-  size_t count = 0;
-  Check(WithTables([&] {
-    RowCursor cursor(rows);
-    while (cursor.Next()) ++count;
-    return cursor.status();
-  }));
-  return Own(PyLong_FromSize_t(count));
+  return Own(PyLong_FromUnsignedLongLong(Check(WithTables([&] { return rows.Count(); }))));
 }
 
-Object ListRows(Arguments args) {
+Object OpenBatches(Arguments args) {
   const Rows& rows = Unwrap<Rows>(args[0]);
+  return Wrap(Check(WithTables([&]() -> Result<std::unique_ptr<RowBatches>> {
+    SZL_ASSIGN_OR_RETURN(SzlType shown, ShownRowType(rows, Survey::kVerbatim));
+    return std::make_unique<RowBatches>(rows, std::move(shown));
+  })));
+}
+
+// The rows are gathered as one encoded array, since no object can be made without the GIL.
+Object NextBatch(Arguments args) {
+  constexpr size_t kBatchBytes = 64 << 10;
+  auto& batches = Unwrap<RowBatches>(args[0]);
   std::string encoded;
   Check(WithTables([&] {
     SzlEncoder out(encoded);
-    RowCursor cursor(rows);
-    while (cursor.Next()) {
+    while (encoded.size() < kBatchBytes && batches.cursor.Next()) {
       out.PutNext();
-      for (const std::string_view cell : cursor.cells()) out.PutEncoded(cell);
+      out.PutEncoded(batches.cursor.key());
+      out.PutEncoded(batches.cursor.values());
     }
     out.PutEnd();
-    return cursor.status();
+    return batches.cursor.status();
   }));
-  SzlDecoder in(encoded);
-  return Decode({SzlType::Kind::kArray, {{"", rows.columns().RowType()}}}, in, args[1]);
+  const auto array_of = [](const SzlType& row) {
+    return SzlType{SzlType::Kind::kArray, {{"", row}}};
+  };
+  return CellConverter{args[1], args[2]}.Convert(array_of(batches.declared),
+                                                 array_of(batches.shown), Value::Bytes(encoded));
 }
 
 Object ArrowStream(Arguments args) {
   const Rows& rows = Unwrap<Rows>(args[0]);
   return Wrap(std::make_unique<Owned<ArrowArrayStream>>(
-                  WithTables([&] { return ExportRows(rows, &tables_mutex); })),
+                  Check(WithTables([&] { return ExportRows(rows, &tables_mutex); }))),
               kArrowStreamCapsule);
 }
 
@@ -154,7 +191,8 @@ Object Render(Arguments args) {
       .zone = TimeZone::Find(zone.empty() ? "UTC" : zone).value_or(TimeZone::Utc()),
       .sort = TextsOf(args[3]),
       .limit = LimitOf(args[4]),
-      .resources = WithDefaults({})};
+      .resources = WithDefaults({}),
+      .query = results.lineage.query.text};
   std::string text;
   Check(WithTables([&] {
     return PrintTables(tables, /*threads=*/1, options, [&](std::string_view part) {

@@ -35,9 +35,17 @@ bool IsReordering(const Fields& a, const Fields& b) {
   return a == b || (a.size() == b.size() && IsFoundByName(a, b));
 }
 
+// A `rows` table with a limit may have dropped the rows beyond it. Any other table keeps all.
+bool CanBeRankedAs(const SzlTableType& type, const SzlRanking& ranking) {
+  const SzlRanking& own = type.ranking;
+  return !IsRowsTable(type) || !own.limit ||
+         (own.sort == ranking.sort && own.limit_by == ranking.limit_by && ranking.limit &&
+          ranking.limit <= own.limit);
+}
+
 std::optional<SzlTableType> CommonType(const SzlTableType& earlier, const SzlTableType& later) {
   if (earlier.kind != later.kind || earlier.weight != later.weight ||
-      !IsReordering(earlier.indices, later.indices))
+      earlier.ranking != later.ranking || !IsReordering(earlier.indices, later.indices))
     return std::nullopt;
   if (IsRowsTable(later) && earlier.indices != later.indices) return std::nullopt;
   SzlTableType common = later;
@@ -215,6 +223,12 @@ Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& 
   if (earlier.runs.empty()) {
     earlier.writer = later.writer;
     return {};
+  }
+  if (SzlTableType type = earlier.writer->type();
+      CanBeRankedAs(type, later.writer->type().ranking)) {
+    type.ranking = later.writer->type().ranking;
+    SZL_ASSIGN_OR_RETURN(earlier.writer, SzlTabWriter::CreateSzlTabWriter(type));
+    if (type == later.writer->type()) return {};
   }
   const std::optional<SzlTableType> common =
       CommonType(earlier.writer->type(), later.writer->type());

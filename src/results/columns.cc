@@ -53,18 +53,7 @@ const SzlType& PresentType(const SzlType& type) {
   const bool is_optional = type.kind == SzlType::Kind::kArray &&
                            type.fields[0].name == "or_absent" &&
                            type.fields[0].type.kind < SzlType::Kind::kArray;
-  return is_optional ? type.fields[0].type : type;
-}
-
-std::optional<std::string_view> TakeOptional(const SzlType& type, SzlDecoder& in) {
-  if (&PresentType(type) == &type) return std::nullopt;
-  SzlDecoder ahead = in;
-  const bool is_present = ahead.GetNext();
-  const std::string_view element =
-      is_present ? ahead.GetEncoded(PresentType(type)) : std::string_view();
-  if (is_present && ahead.GetNext()) return std::nullopt;
-  in = ahead;
-  return element;
+  return is_optional ? type.fields[0].type : type.plain();
 }
 
 std::vector<std::string> IndexNames(const SzlTableType& type) {

@@ -26,13 +26,13 @@ struct Columns {
   size_t index_count = 0;
 };
 
-// The language has no null, so a value that may be absent is an `array of or_absent: T`, which is
-// shown as its one element or as nothing. This is T for such a type, and otherwise the type itself.
+// The T of `optional T` and of `array of or_absent: T`, and any other type itself.
 const SzlType& PresentType(const SzlType& type);
+inline bool MayBeAbsent(const SzlType& type) { return &PresentType(type) != &type; }
 
-// If the next value is such an array, with at most one element, takes it and gives that element,
-// encoded. An absent one is empty.
-std::optional<std::string_view> TakeOptional(const SzlType& type, SzlDecoder& in);
+// Whether a table is only a list of rows, as `rows` and `group` are. Other kinds hold values for
+// each key, and JSON shows them so.
+inline bool IsFlat(const SzlTableType& type) { return type.kind == "rows" || type.kind == "group"; }
 
 // The name of each index: as declared, or else `index`, or among several `index1`, `index2`, ...
 std::vector<std::string> IndexNames(const SzlTableType& type);

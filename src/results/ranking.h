@@ -1,17 +1,20 @@
-// Orders and limits rows by the names of their columns, as --sort and --limit do.
+// Finds the columns that a ranking names, as in --sort and the clauses sort() and limit().
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/status.h"
 #include "results/columns.h"
-#include "results/rows.h"
 
 namespace szl {
+
+struct SortColumn {
+  size_t column = 0;  // Its place in Columns::all.
+  bool is_descending = false;
+};
 
 // Each of `names` is a column's, after a `-` for descending order or an optional `+`. Those that
 // the table lacks are passed over, so that one list can serve several tables.

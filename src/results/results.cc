@@ -64,7 +64,9 @@ Result<Results> MergeResults(const Results& earlier, const Results& later,
       continue;
     }
     SZL_RETURN_IF_ERROR(Reconcile(*same, table, limits));
-    if (!table.writer->Aggregates()) {
+    if (same->runs.empty()) {
+      same->has_orders = table.has_orders;
+    } else if (!table.writer->Aggregates() && !table.runs.empty()) {
       SZL_RETURN_IF_ERROR(DropOrders(*same, limits));
       SZL_RETURN_IF_ERROR(DropOrders(table, limits));
     }

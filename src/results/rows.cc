@@ -2,12 +2,39 @@
 
 #include <utility>
 
+#include "results/ranking.h"
+#include "results/sorting/sort_rows.h"
 #include "results/storage/packed_items.h"
 
 namespace szl {
 
 Rows::Rows(ResultTable table, int threads)
     : source_(std::move(table)), writer_(source_.writer), columns_(*writer_), threads_(threads) {}
+
+Result<Rows> Rows::Ranked(const ResultTable& table, const SzlRanking& ranking,
+                          const ResultOptions& options) {
+  Rows rows(table, options.threads);
+  SZL_RETURN_IF_ERROR(rows.Rank(table.writer->type().ranking, options));
+  SZL_RETURN_IF_ERROR(rows.Rank(ranking, options));
+  return rows;
+}
+
+Status Rows::Rank(const SzlRanking& ranking, const ResultOptions& options) {
+  const RowOrder order = {.columns = FindSortColumns(ranking.sort, columns_),
+                          .limit = ranking.limit.value_or(UINT64_MAX),
+                          .limit_by = FindSortColumns(ranking.limit_by, columns_)};
+  is_limited_ |= ranking.limit.has_value();
+  if (order.limit == 0 || (order.columns.empty() && order.limit_by.empty())) {
+    if (ranking.limit) limit_ = std::min(order.limit, limit_.value_or(UINT64_MAX));
+    return {};
+  }
+  SZL_ASSIGN_OR_RETURN(SortedCopy copy, SortRows(*this, order, options));
+  source_ = std::move(copy.table);
+  limit_ = copy.has_excess ? ranking.limit : std::nullopt;
+  is_sorted_ = true;
+  if (!order.columns.empty()) first_sort_column_ = order.columns[0].column;
+  return {};
+}
 
 Status Rows::Format(const GroupFormatter& format, const ByteWriter& write) const {
   if (limit_) return FormatSerially(format, write);
@@ -31,6 +58,31 @@ Status Rows::FormatSerially(const GroupFormatter& format, const ByteWriter& writ
   }
   SZL_RETURN_IF_ERROR(groups.status());
   return text.empty() ? Status() : write(text);
+}
+
+GroupFormatter Rows::ByRow(RowFormatter format) const {
+  return [format = std::move(format), reader = CellReader(columns_)](const RowGroup& group,
+                                                                     std::string& out) mutable {
+    group.ReadKey(reader);
+    for (size_t i = 0; i < group.rows().size(); ++i) {
+      if (group.ReadRow(i, reader)) format(reader.cells(), out);
+    }
+  };
+}
+
+Status Rows::ForEachRow(const std::function<void(Cells row)>& visit) const {
+  return Format(ByRow([&](Cells row, std::string& /*out*/) { visit(row); }),
+                [](std::string_view /*text*/) { return Status(); });
+}
+
+Result<uint64_t> Rows::Count() const {
+  GroupCursor groups(*this);
+  uint64_t count = 0;
+  while (const std::optional<RowGroup> group = groups.Next()) {
+    for (size_t i = 0; i < group->rows().size(); ++i) count += group->rows()[i].empty() ? 0 : 1;
+  }
+  SZL_RETURN_IF_ERROR(groups.status());
+  return count;
 }
 
 RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
@@ -82,13 +134,8 @@ Status GroupCursor::status() const {
   return Error("table `{}`: {}", rows_.name(), item_.status().message());
 }
 
-void SplitCells(std::span<const SzlColumn> columns, SzlDecoder& in,
-                std::span<std::string_view> cells) {
-  for (size_t i = 0; i < columns.size(); ++i) cells[i] = in.GetEncoded(columns[i].type);
-}
-
 RowCursor::RowCursor(const Rows& rows)
-    : columns_(rows.columns()), groups_(rows), cells_(columns_.all.size()) {}
+    : columns_(rows.columns()), groups_(rows), reader_(columns_) {}
 
 bool RowCursor::Next() {
   while (true) {
@@ -96,16 +143,22 @@ bool RowCursor::Next() {
       group_ = groups_.Next();
       if (!group_) return false;
       next_row_ = 0;
-      SzlDecoder key(group_->key());
-      SplitCells(columns_.of_key(), key, cells_);
-    } else if (const std::string_view values = group_->rows()[next_row_++]; !values.empty()) {
-      SzlDecoder in(values);
-      SplitCells(columns_.of_values(), in, std::span(cells_).subspan(columns_.key_count));
-      group_->CheckRead(in);
-      if (in.Finish().ok()) return true;
+      group_->ReadKey(reader_);
+    } else if (group_->ReadRow(next_row_++, reader_)) {
+      return true;
+    } else if (!status().ok()) {
       group_.reset();
     }
   }
+}
+
+std::string_view RowCursor::Encoded(size_t column) const {
+  const bool is_in_key = column < columns_.key_count;
+  SzlDecoder in(is_in_key ? key() : values());
+  for (size_t i = is_in_key ? 0 : columns_.key_count; i < column; ++i) {
+    in.GetEncoded(columns_.all[i].type);
+  }
+  return in.GetEncoded(columns_.all[column].type);
 }
 
 }  // namespace szl

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "results/cells.h"
 #include "results/columns.h"
 #include "results/merge/merge.h"
 #include "results/options.h"
@@ -38,6 +39,20 @@ class RowGroup {
     if (!in.ok() || !in.rest().empty()) source_->Check(in.Finish());
   }
 
+  void ReadKey(CellReader& reader) const {
+    SzlDecoder in(key_);
+    reader.ReadKey(in);
+    CheckRead(in);
+  }
+  // False if it is only a mark, or is damaged.
+  bool ReadRow(size_t row, CellReader& reader) const {
+    SzlDecoder in(rows()[row]);
+    if (in.rest().empty()) return false;
+    reader.ReadValues(in);
+    CheckRead(in);
+    return in.ok();
+  }
+
  private:
   std::string_view key_;
   const SzlResults* rows_;
@@ -47,27 +62,27 @@ class RowGroup {
 // Appends the text of a group. Each thread has its own copy, so it may keep scratch space.
 using GroupFormatter = std::function<void(const RowGroup& group, std::string& out)>;
 
-struct SortColumn {
-  size_t column = 0;  // Its place in Columns::all.
-  bool is_descending = false;
-};
+// The same for one row.
+using RowFormatter = std::function<void(Cells row, std::string& out)>;
 
 // Holds no rows itself: each reading merges the table's runs again, in bounded memory.
 class Rows {
  public:
-  // All of the table's rows, in key order. Up to `threads` threads may format them.
+  // All of the table's rows, in key order, whatever its ranking. Up to `threads` threads may format
+  // them.
   Rows(ResultTable table, int threads);
 
-  // The first `limit` of these rows in the order of `columns`. Rows that tie keep their order, and
-  // NaN comes last in both directions. Sorting reads the table once, and spills if it must.
-  Result<Rows> Ranked(std::span<const SortColumn> columns, std::optional<uint64_t> limit,
-                      const ResultOptions& options) const;
+  // The table's rows after its own ranking and then `ranking`.
+  static Result<Rows> Ranked(const ResultTable& table, const SzlRanking& ranking,
+                             const ResultOptions& options);
 
   const std::string& name() const { return source_.name; }
   const SzlTabWriter& writer() const { return *writer_; }
   const Columns& columns() const { return columns_; }
 
-  bool is_sorted() const { return first_sort_column_.has_value(); }
+  // Whether they are a sorted copy of the table, and whether a limit may have left some out.
+  bool is_sorted() const { return is_sorted_; }
+  bool is_limited() const { return is_limited_; }
   std::optional<size_t> first_sort_column() const { return first_sort_column_; }
   // Whether a key's rows all come in one group. If not, they may come in several.
   bool has_one_group_per_key() const {
@@ -79,18 +94,30 @@ class Rows {
   // The same on the calling thread, for a `format` that must see every group in turn.
   Status FormatSerially(const GroupFormatter& format, const ByteWriter& write) const;
 
+  // A formatter of groups that gives each of their rows to `format`.
+  GroupFormatter ByRow(RowFormatter format) const;
+  // Several threads may call `visit` at once.
+  Status ForEachRow(const std::function<void(Cells row)>& visit) const;
+  Result<uint64_t> Count() const;
+
  private:
   friend class GroupCursor;
 
+  // Rows that tie keep their order. NaN and absent values come last in both directions. Sorting
+  // reads the rows once, and spills if it must.
+  Status Rank(const SzlRanking& ranking, const ResultOptions& options);
+
   RowGroup GroupOf(MergedItem& item, SzlResults& scratch) const;
 
-  // The table itself, or else, if is_sorted(), the sorted copy that results/ranking.cc describes.
+  // The table itself, or if is_sorted() the copy that results/sorting/sort_rows.h describes.
   ResultTable source_;
   std::shared_ptr<const SzlTabWriter> writer_;
   Columns columns_;
   int threads_;
+  bool is_sorted_ = false;
+  bool is_limited_ = false;
   std::optional<size_t> first_sort_column_;
-  std::optional<uint64_t> limit_;
+  std::optional<uint64_t> limit_;  // Unless `source_` has no more rows than that anyway.
 };
 
 // Steps through the groups of `rows`, which must outlive it.
@@ -115,10 +142,6 @@ class GroupCursor {
   Status status_;
 };
 
-// Sets each of `cells` to the encoded value of one of `columns`, which `in` holds in that order.
-void SplitCells(std::span<const SzlColumn> columns, SzlDecoder& in,
-                std::span<std::string_view> cells);
-
 // Steps through `rows`, which must outlive it, one row at a time.
 class RowCursor {
  public:
@@ -128,15 +151,18 @@ class RowCursor {
   bool Next();
   Status status() const { return groups_.status(); }
 
-  // The encoded value of each column, which has been checked. Valid until the next step.
-  std::span<const std::string_view> cells() const { return cells_; }
+  // The row has been checked. What these return is valid until the next step.
+  Cells cells() const { return reader_.cells(); }
+  std::string_view key() const { return group_->key(); }
+  std::string_view values() const { return group_->rows()[next_row_ - 1]; }
+  std::string_view Encoded(size_t column) const;
 
  private:
   const Columns& columns_;
   GroupCursor groups_;
   std::optional<RowGroup> group_;
   size_t next_row_ = 0;
-  std::vector<std::string_view> cells_;
+  CellReader reader_;
 };
 
 }  // namespace szl

@@ -7,6 +7,7 @@
 
 #include "os/file.h"
 #include "results/storage/packed_items.h"
+#include "tables/kinds/rows.h"
 
 namespace szl {
 namespace {
@@ -16,6 +17,7 @@ bool IsLabel(const SzlColumn& column) { return column.role == SzlColumn::Role::k
 }  // namespace
 
 SzlType TypeOfResult(const SzlTabWriter& writer) {
+  if (IsRowsTable(writer.type())) return writer.type().element.type;
   SzlType tuple{SzlType::Kind::kTuple};
   std::vector<std::string> names;
   for (const SzlColumn& column : writer.columns()) {
@@ -30,6 +32,7 @@ class TableReader::Scan {
  public:
   explicit Scan(const Rows& rows)
       : writer_(rows.writer()),
+        is_rows_table_(IsRowsTable(writer_.type())),
         has_one_row_(writer_.HasOneRow()),
         has_one_group_(rows.has_one_group_per_key()),
         has_labels_(std::ranges::any_of(writer_.columns(), IsLabel)),
@@ -45,13 +48,14 @@ class TableReader::Scan {
 
   void Next() {
     ++position_;
-    if (has_one_group_) group_ = groups_.Next();
+    if (has_one_group_ && !is_rows_table_) group_ = groups_.Next();
     Load();
   }
 
  private:
   void Load() {
     current_.reset();
+    if (is_rows_table_) return LoadNextRow();
     if (!group_) return;
     if (has_one_row_ && has_one_group_ && !has_labels_ && group_->rows().size() == 1) {
       current_ = {group_->key(), group_->rows()[0]};
@@ -67,6 +71,17 @@ class TableReader::Scan {
     if (status().ok()) current_ = {key_, result_};
   }
 
+  // A row of a `rows` table starts with its indices.
+  void LoadNextRow() {
+    for (; group_ && next_row_ == group_->rows().size(); next_row_ = 0) group_ = groups_.Next();
+    if (!group_) return;
+    const std::string_view row = group_->rows()[next_row_++];
+    SzlDecoder in(row);
+    for (const SzlField& index : writer_.type().indices) in.GetEncoded(index.type);
+    if (!in.ok()) return group_->CheckRead(in);
+    current_ = {row.substr(0, row.size() - in.rest().size()), in.rest()};
+  }
+
   void AddRow(std::string_view row) {
     if (row.empty()) return;
     if (!has_one_row_) SzlEncoder(result_).PutNext();
@@ -80,12 +95,14 @@ class TableReader::Scan {
   }
 
   const SzlTabWriter& writer_;
+  const bool is_rows_table_;
   const bool has_one_row_;
   const bool has_one_group_;
   const bool has_labels_;
 
   GroupCursor groups_;
   std::optional<RowGroup> group_;  // The current key's, or if it has several the next key's first.
+  size_t next_row_ = 0;            // In `group_`, of a `rows` table.
   std::string key_;
   std::string result_;
   std::optional<KeyResult> current_;
@@ -208,43 +225,60 @@ class TableReader::SearchableCopy {
   Status status_;
 };
 
-TableReader::TableReader(ResultTable table, size_t memory, std::string temp_dir)
-    : rows_(std::move(table), /*threads=*/1), memory_(memory), temp_dir_(std::move(temp_dir)) {}
+TableReader::TableReader(ResultTable table, ResultOptions options)
+    : table_(std::move(table)), options_(std::move(options)) {
+  lookup_.rows.emplace(table_, /*threads=*/1);
+}
 
 TableReader::~TableReader() = default;
 
 const KeyResult* TableReader::At(uint64_t position) {
-  if (walk_ && position < walk_->position()) MakeCopy();
-  if (copy_) return copy_->At(position);
+  if (!walk_.rows) {
+    Result<Rows> ranked = Rows::Ranked(table_, {}, options_);
+    status_ = ranked.status();
+    if (!ranked.ok()) return nullptr;
+    walk_.rows.emplace(*std::move(ranked));
+  }
+  if (walk_.scan && position < walk_.scan->position()) MakeCopy(walk_);
+  if (walk_.copy) return walk_.copy->At(position);
 
-  if (!walk_) walk_ = std::make_unique<Scan>(rows_);
-  while (walk_->current() != nullptr && walk_->position() < position) walk_->Next();
-  return walk_->current();
+  if (!walk_.scan) walk_.scan = std::make_unique<Scan>(*walk_.rows);
+  Scan& scan = *walk_.scan;
+  while (scan.current() != nullptr && scan.position() < position) scan.Next();
+  return scan.current();
 }
 
 const KeyResult* TableReader::Find(std::string_view key) {
-  if (lookup_ && key < last_key_sought_) MakeCopy();
-  if (copy_) return copy_->Find(key);
+  if (lookup_.scan && key < last_key_sought_) MakeCopy(lookup_);
+  if (lookup_.copy) return lookup_.copy->Find(key);
 
-  if (!lookup_) lookup_ = std::make_unique<Scan>(rows_);
+  if (!lookup_.scan) lookup_.scan = std::make_unique<Scan>(*lookup_.rows);
   last_key_sought_ = key;
-  for (; lookup_->current() != nullptr; lookup_->Next()) {
-    const int sign = lookup_->current()->key.compare(key);
-    if (sign >= 0) return sign == 0 ? lookup_->current() : nullptr;
+  for (Scan& scan = *lookup_.scan; scan.current() != nullptr; scan.Next()) {
+    const int sign = scan.current()->key.compare(key);
+    if (sign >= 0) return sign == 0 ? scan.current() : nullptr;
   }
   return nullptr;
 }
 
 Status TableReader::status() const {
-  if (walk_) SZL_RETURN_IF_ERROR(walk_->status());
-  if (lookup_) SZL_RETURN_IF_ERROR(lookup_->status());
-  return copy_ ? copy_->status() : Status();
+  for (const Access* access : {&walk_, &lookup_}) {
+    if (access->scan) SZL_RETURN_IF_ERROR(access->scan->status());
+    if (access->copy) SZL_RETURN_IF_ERROR(access->copy->status());
+  }
+  return status_;
 }
 
-void TableReader::MakeCopy() {
-  walk_.reset();
-  lookup_.reset();
-  copy_ = std::make_unique<SearchableCopy>(rows_, memory_, temp_dir_);
+// One copy serves both orders if they are the same.
+void TableReader::MakeCopy(Access& access) {
+  const bool is_ranked = table_.writer->type().ranking != SzlRanking();
+  const auto copy = std::make_shared<SearchableCopy>(
+      *access.rows, options_.memory_limit / (is_ranked ? 2 : 1), options_.temp_dir);
+  for (Access* each : {&walk_, &lookup_}) {
+    if (is_ranked && each != &access) continue;
+    each->scan.reset();
+    each->copy = copy;
+  }
 }
 
 }  // namespace szl

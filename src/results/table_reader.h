@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,14 +30,15 @@ struct KeyResult {
 
 class TableReader {
  public:
-  // A copy may keep `memory` bytes of results in memory. The rest go to a file in `temp_dir`.
-  TableReader(ResultTable table, size_t memory, std::string temp_dir);
+  // Sorting the table, and a copy of it, each keep within the options' memory limit.
+  TableReader(ResultTable table, ResultOptions options);
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
   ~TableReader();
 
   // These return null if there is no such key, and after a failure. What they return lasts until
-  // the next call of either. Positions count the keys in order, from 0.
+  // the next call of either. Positions count from 0: the rows of a `rows` table, and the keys of
+  // any other. They follow the table's `sort` and `limit`, which Find does not.
   const KeyResult* At(uint64_t position);
   const KeyResult* Find(std::string_view key);
 
@@ -46,17 +48,21 @@ class TableReader {
   class Scan;
   class SearchableCopy;
 
-  void MakeCopy();
+  // The rows in one order. Until they have a copy, there is one pass over them.
+  struct Access {
+    std::optional<Rows> rows;
+    std::unique_ptr<Scan> scan;
+    std::shared_ptr<SearchableCopy> copy;
+  };
 
-  const Rows rows_;
-  const size_t memory_;
-  const std::string temp_dir_;
+  void MakeCopy(Access& access);
 
-  // Until there is a copy, At and Find each have a pass of their own.
-  std::unique_ptr<Scan> walk_;
-  std::unique_ptr<Scan> lookup_;
+  const ResultTable table_;
+  const ResultOptions options_;
+  Access walk_;
+  Access lookup_;
   std::string last_key_sought_;
-  std::unique_ptr<SearchableCopy> copy_;
+  Status status_;
 };
 
 }  // namespace szl

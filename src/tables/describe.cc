@@ -73,7 +73,8 @@ Kind CompilerKind(SzlType::Kind kind) { return kCompilerKinds[static_cast<size_t
 Result<SzlType> DescribeValue(const Type& type) { return Unfolder().Unfold(type); }
 
 Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> parameter) {
-  SzlTableType result{.kind = table.table_kind, .aggregates = table.aggregates};
+  SzlTableType result{
+      .kind = table.table_kind, .aggregates = table.aggregates, .ranking = table.ranking};
   const std::optional<SzlTabKind> kind = FindTableKind(table.table_kind);
   if (parameter && kind && kind->has_parameter) {
     SZL_RETURN_IF_ERROR(CheckTableParameter(*parameter));

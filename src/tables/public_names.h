@@ -12,6 +12,7 @@ using sawzall::SzlDecoder;
 using sawzall::SzlEmit;
 using sawzall::SzlEncoder;
 using sawzall::SzlField;
+using sawzall::SzlRanking;
 using sawzall::SzlResults;
 using sawzall::SzlTabEntry;
 using sawzall::SzlTabKind;

@@ -44,6 +44,39 @@ SzlAggregate GetAggregate(SzlDecoder& in) {
   return aggregate;
 }
 
+std::string SpellRanking(const SzlRanking& ranking) {
+  std::string text;
+  if (!ranking.sort.empty()) text += fmt::format(" sort({})", fmt::join(ranking.sort, ", "));
+  if (!ranking.limit) return text;
+  text += fmt::format(" limit({}", *ranking.limit);
+  for (const std::string& column : ranking.limit_by) text += ", " + column;
+  return text + ")";
+}
+
+// It starts with an empty name, which no aggregate has.
+void PutRanking(SzlEncoder& out, const SzlRanking& ranking) {
+  out.PutString("");
+  for (const std::vector<std::string>* names : {&ranking.sort, &ranking.limit_by}) {
+    for (const std::string& name : *names) {
+      out.PutNext();
+      out.PutString(name);
+    }
+    out.PutEnd();
+  }
+  out.PutBool(ranking.limit.has_value());
+  if (ranking.limit) out.PutUint(*ranking.limit);
+}
+
+SzlRanking GetRanking(SzlDecoder& in) {
+  SzlRanking ranking;
+  in.GetString();
+  for (std::vector<std::string>* names : {&ranking.sort, &ranking.limit_by}) {
+    while (in.GetNext()) names->emplace_back(in.GetString());
+  }
+  if (in.GetBool()) ranking.limit = in.GetUint();
+  return ranking;
+}
+
 void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields);
 
 void PutField(SzlEncoder& out, const SzlField& field) {
@@ -110,7 +143,7 @@ std::string SzlTableType::ToString() const {
   for (const SzlField& index : indices) text += "[" + Spell(index) + "]";
   text += " of " + (aggregates.empty() ? Spell(element) : SpellAggregates(*this));
   if (weight) text += " weight " + Spell(*weight);
-  return text;
+  return text + SpellRanking(ranking);
 }
 
 std::string SzlTableType::Serialize() const {
@@ -124,6 +157,7 @@ std::string SzlTableType::Serialize() const {
   out.PutBool(weight.has_value());
   if (weight) PutField(out, *weight);
   for (const SzlAggregate& aggregate : aggregates) PutAggregate(out, aggregate);
+  if (ranking != SzlRanking()) PutRanking(out, ranking);
   return bytes;
 }
 
@@ -134,7 +168,8 @@ Result<SzlTableType> SzlTableType::Parse(std::string_view bytes) {
   type.indices = GetFields(in, 0);
   type.element = GetField(in, 0);
   if (in.GetBool()) type.weight = GetField(in, 0);
-  while (!in.rest().empty()) type.aggregates.push_back(GetAggregate(in));
+  while (!SzlDecoder(in).GetString().empty()) type.aggregates.push_back(GetAggregate(in));
+  if (!in.rest().empty()) type.ranking = GetRanking(in);
   if (!type.aggregates.empty() && type.aggregates.size() != type.element.type.fields.size())
     in.Fail();
   if (!in.Finish().ok()) return Status::Error("the stored table type is damaged");

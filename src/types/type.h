@@ -11,7 +11,6 @@
 
 #include "sawzall/type.h"
 #include "types/constant.h"
-#include "types/ranking.h"
 
 namespace szl {
 
@@ -109,7 +108,7 @@ struct Type {
   std::vector<const Type*> clause_arguments;  // Of file() or proc(), and then of format().
   std::vector<sawzall::SzlAggregate>
       aggregates;  // Of a `group`: one for each field of its element.
-  Ranking ranking;
+  sawzall::SzlRanking ranking;
 
   // Held in one word, and owning nothing.
   bool is_scalar() const { return kind >= Kind::kBool && kind <= Kind::kDuration; }

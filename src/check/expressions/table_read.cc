@@ -30,9 +30,10 @@ class ResultTyper {
         return context_.types().MapOf(parts[0].type, parts[1].type);
       case SzlType::Kind::kTuple:
         return MakeTuple(context_, std::move(parts));
-      default:  // The basic kinds are in the same order in both.
-        return BasicType(
-            static_cast<Kind>(static_cast<int>(Kind::kBool) + static_cast<int>(type.kind)));
+      case SzlType::Kind::kOptional:
+        return context_.types().OptionalOf(parts[0].type);
+      default:
+        return BasicType(CompilerKind(type.kind));
     }
   }
 
@@ -83,6 +84,11 @@ const tree::Expr* CheckTableLookup(CheckContext& context, const tree::Expr* tabl
   const Span span = taken.back()->span;
   const std::optional<ReadableTable> readable = CheckReadable(context, table);
   if (!readable) return context.build.Error(span);
+  if (table->type->table_kind == "rows") {
+    return context.Error(span,
+                         "{} has a row for each emit, and no keys to look up; walk it with `for`",
+                         context.Quote(table->span));
+  }
 
   const auto fits = [&](const ast::Expr* expr) {
     const auto& subscript = std::get<ast::Subscript>(expr->node);

@@ -107,6 +107,7 @@ Status DumpCommand(const CommandLine& line) {
   const auto write_and_finish = [&]() -> Status {
     SZL_ASSIGN_OR_RETURN(has_undone_effects, WriteDeferredOutput(all, flags, *destinations));
     if (!driver) return {};
+    if (writer.prints()) driver->options().output = writer.output();
     SZL_ASSIGN_OR_RETURN(visible, Finish(*driver, destinations));
     return writer.Check(visible.tables);
   };

@@ -66,6 +66,7 @@ Status RunJob(const Flags& flags, JobSpec spec, bool may_read_standard_input) {
 
   Watcher watcher(flags, options.paths, writer);
   options.holds_final_output = watcher.appends();
+  if (writer.prints() && !flags.every) options.output = writer.output();
   driver->Start();
   SZL_RETURN_IF_ERROR(watcher.Watch(driver->job()));
   const Result<const JobReport*> report = AwaitReport(*driver);

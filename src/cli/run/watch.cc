@@ -103,6 +103,7 @@ Status Watcher::Draw(const JobSnapshot& snapshot, const Progress& progress) {
     const size_t share =
         (rows - std::min<size_t>(rows, std::ranges::count(text, '\n'))) / (tables.size() - i);
     OutputOptions options = writer_.output();
+    options.query = snapshot.results.lineage.query.text;
     options.limit = std::min<uint64_t>(options.limit.value_or(rows),
                                        std::max(share, kRowsAroundTable + 1) - kRowsAroundTable);
     text += '\n';

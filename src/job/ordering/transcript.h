@@ -18,6 +18,9 @@ class Transcript {
   enum class Event : uint8_t {
     kFileOutput,
     kCommandOutput,
+    kRows,             // Of the streamed table.
+    kCountedRow,       // The same, but one to an event, since the table has a limit.
+    kQuotaRow,         // Counts towards the job's RowQuota.
     kUndefinedRecord,  // Counts towards --max_undefs. The text, if any, is the report if it is too
                        // many.
     kFailure,          // The first is Transcript::failure.
@@ -33,7 +36,7 @@ class Transcript {
   // Returns the string to append the event's text to. Output to one place runs together.
   std::string& Add(Event event, std::string_view name, const char* place) {
     const bool continues = !starts_.empty() && starts_.back().event == event &&
-                           event <= Event::kCommandOutput && NameAt(starts_.back()) == name;
+                           event <= Event::kRows && NameAt(starts_.back()) == name;
     if (!continues) {
       starts_.push_back({bytes_.size(), static_cast<uint32_t>(name.size()), event, place});
       bytes_ += name;

@@ -105,19 +105,23 @@ Plot PlotOf(std::span<const Series> series) {
 
 std::string Curve(const Plot& plot, const Series& series, size_t colour, bool filled) {
   constexpr size_t kMostMarkedPoints = 200;
+  const bool is_broken = series.points.front().stretch != series.points.back().stretch;
   std::string path;
   std::string marks;
   for (const Point& point : series.points) {
     const double x = plot.X(point.x);
     const double y = plot.Y(point.y);
-    path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x, y);
+    const bool is_joined = !path.empty() && (&point)[-1].stretch == point.stretch;
+    path += fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', x, y);
+    if (is_broken && !is_joined) path += "h0";  // So that a lone point is a dot.
     if (series.points.size() > kMostMarkedPoints) continue;
     marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)", x,
                          y, series.points.size() > 40 ? 1 : 3, HtmlEscaped(point.tip));
   }
-  const std::string area = filled ? fmt::format(R"(<path class="area" d="{}V{:.1f}H{:.1f}Z"/>)",
-                                                path, plot.Y(0), plot.X(series.points.front().x))
-                                  : "";
+  const std::string area = filled && !is_broken
+                               ? fmt::format(R"(<path class="area" d="{}V{:.1f}H{:.1f}Z"/>)", path,
+                                             plot.Y(0), plot.X(series.points.front().x))
+                               : "";
   return fmt::format(R"(<g class="c{}">{}<path class="curve" d="{}"/>{}</g>)"
                      "\n",
                      colour, area, path, marks);

@@ -23,7 +23,8 @@ std::string BarChart(std::span<const Bar> bars);
 struct Point {
   double x;
   double y;
-  std::string tip;  // Shown when the pointer rests on it.
+  std::string tip;     // Shown when the pointer rests on it.
+  size_t stretch = 0;  // A line joins only the points of one stretch.
 };
 
 struct Series {

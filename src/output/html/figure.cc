@@ -5,6 +5,7 @@
 #include <map>
 
 #include "output/html/charts.h"
+#include "output/html/periods.h"
 #include "output/safe_text.h"
 
 namespace szl {
@@ -16,6 +17,7 @@ constexpr size_t kMostBars = 25;
 constexpr size_t kMostPatches = 10'000;
 constexpr size_t kMostPoints = 200'000;
 constexpr size_t kMostDrawnPoints = 2000;  // Of one line: about two to a pixel.
+constexpr size_t kMostTimelines = 8;
 constexpr size_t kWidestLabel = 100;
 
 std::string Joined(Row row, std::span<const size_t> columns) {
@@ -28,9 +30,23 @@ std::string Joined(Row row, std::span<const size_t> columns) {
 }
 
 Axis AxisOf(const Grid& grid, size_t column) {
-  return {.title = Printable(grid.columns()[column].name),
-          .is_time = grid.is_time(column),
-          .is_whole = grid.columns()[column].type.kind != SzlType::Kind::kFloat};
+  using enum SzlType::Kind;
+  const SzlType::Kind kind = grid.shown_type(column).kind;
+  return {.title = Printable(grid.columns()[column].name) + (kind == kDuration ? " (seconds)" : ""),
+          .is_time = kind == kTime,
+          .is_whole = kind == kInt || kind == kUint};
+}
+
+// Whether a key that has no row would have 0 in the column, as opposed to an unknown value.
+bool IsZeroWithoutRow(const Grid& grid, size_t column) {
+  const SzlTableType& type = grid.rows().writer().type();
+  if (grid.rows().is_limited()) return false;
+  for (size_t i = 0; i < type.aggregates.size(); ++i) {
+    if (type.element.type.fields[i].name != grid.columns()[column].name) continue;
+    const std::string& name = type.aggregates[i].name;
+    return name == "count" || name == "sum" || name.ends_with("distinct");
+  }
+  return type.kind == "sum" || type.kind == "unique";
 }
 
 std::string NoteIfCut(size_t rows, size_t most) {
@@ -110,9 +126,19 @@ class Lines final : public Figure {
     if (count_ < 2) return "";
     std::vector<std::pair<std::string, Line>> lines(lines_.begin(), lines_.end());
     std::ranges::sort(lines, std::greater(), [](const auto& each) { return each.second.size; });
+    std::vector<double> times;
+    for (const auto& [name, line] : lines_) {
+      for (const Point& point : line.points) times.push_back(point.x);
+    }
+    const auto periods = grid_.is_time(x_) ? std::optional(Periods(times)) : std::nullopt;
     std::vector<Series> series;
     for (auto& [name, line] : std::span(lines).first(std::min(lines.size(), kSeriesColours))) {
       std::ranges::sort(line.points, {}, &Point::x);
+      if (periods) {
+        line.points = IsZeroWithoutRow(grid_, y_) && count_ <= kMostPoints
+                          ? periods->WithZeros(line.points)
+                          : periods->WithBreaks(std::move(line.points));
+      }
       series.push_back({name, Thinned(std::move(line.points))});
     }
     std::string html = LineChart(series, AxisOf(grid_, x_), AxisOf(grid_, y_));
@@ -181,13 +207,33 @@ class Histogram final : public Figure {
   size_t count_ = 0;
 };
 
-std::unique_ptr<Figure> FigureOfTotals(const Grid& grid, std::vector<size_t> keys, size_t measure) {
-  const auto time = std::ranges::find_if(keys, [&](size_t key) { return grid.is_time(key); });
-  if (time != keys.end()) {
-    const size_t x = *time;
-    keys.erase(time);
-    return std::make_unique<Lines>(grid, std::move(keys), x, measure);
+// A chart over time for each column of numbers, since their units may differ.
+class Timelines final : public Figure {
+ public:
+  Timelines(const Grid& grid, std::vector<size_t> keys, size_t time) {
+    std::erase(keys, time);
+    for (size_t i = grid.key_count(); i < grid.columns().size(); ++i) {
+      if (grid.is_number(i) && grid.columns()[i].role == Role::kValue &&
+          charts_.size() < kMostTimelines)
+        charts_.emplace_back(grid, keys, time, i);
+    }
   }
+
+  void Add(Row row) override {
+    for (Lines& chart : charts_) chart.Add(row);
+  }
+
+  std::string Draw() override {
+    std::string html;
+    for (Lines& chart : charts_) html += chart.Draw();
+    return html;
+  }
+
+ private:
+  std::vector<Lines> charts_;
+};
+
+std::unique_ptr<Figure> FigureOfTotals(const Grid& grid, std::vector<size_t> keys, size_t measure) {
   if (std::ranges::all_of(keys, [&](size_t key) { return grid.is_number(key); })) {
     if (keys.size() == 1) return std::make_unique<Histogram>(grid, measure);
     if (keys.size() == 2) return std::make_unique<Heat>(grid, measure);
@@ -203,15 +249,21 @@ std::unique_ptr<Figure> FigureFor(const Grid& grid) {
   std::vector<size_t> labels;
   for (size_t i = 0; i < grid.key_count(); ++i) labels.push_back(i);
 
-  // Lines and heat maps need the rows in key order, and sorted rows are a ranking.
-  const bool has_one_row = grid.rows().writer().HasOneRow();
+  // The first few by some other measure are a ranking, and not a history.
+  const bool has_totals = grid.has_totals();
+  const auto time = std::ranges::find_if(labels, [&](size_t key) { return grid.is_time(key); });
+  if (has_totals && time != labels.end() &&
+      (!grid.rows().is_limited() || grid.rows().first_sort_column().value_or(*time) == *time))
+    return std::make_unique<Timelines>(grid, labels, *time);
+
+  // Histograms and heat maps need the rows in key order.
   if (!grid.rows().is_sorted()) {
-    if (has_one_row) return FigureOfTotals(grid, std::move(labels), *measure);
+    if (has_totals) return FigureOfTotals(grid, std::move(labels), *measure);
     if (const std::optional<size_t> x = grid.FindNumbers(Role::kLabel)) {
       return std::make_unique<Lines>(grid, std::move(labels), *x, *measure);
     }
   }
-  for (size_t i = grid.key_count(); i < grid.columns().size() && !has_one_row; ++i) {
+  for (size_t i = grid.key_count(); i < grid.columns().size() && !has_totals; ++i) {
     const Role role = grid.columns()[i].role;
     if (i != *measure && (role == Role::kValue || role == Role::kLabel)) labels.push_back(i);
   }

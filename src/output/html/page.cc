@@ -1,5 +1,8 @@
 #include "output/html/page.h"
 
+#include <absl/strings/str_split.h>
+#include <fmt/ranges.h>
+
 #include "output/grid.h"
 #include "output/html/figure.h"
 #include "output/safe_text.h"
@@ -27,6 +30,8 @@ body { margin: 0 auto; padding: 24px 16px; max-width: 928px; background: var(--p
   color: var(--ink); font: 14px/1.5 system-ui, sans-serif }
 h1 { margin: 0 0 8px; font-size: 22px }
 h2 { margin: 0; font-size: 17px }
+.query { margin-bottom: 12px; font-family: ui-monospace, monospace; white-space: pre-wrap;
+  overflow-wrap: anywhere }
 nav { display: flex; flex-wrap: wrap; gap: 4px 16px }
 a { color: var(--main); text-decoration: none }
 section { margin: 20px 0; padding: 18px 24px; background: var(--card); border-radius: 10px;
@@ -52,7 +57,8 @@ rect, circle { fill: currentColor }
 .middle { text-anchor: middle }
 .grid { stroke: var(--line) }
 .axis { stroke: var(--soft) }
-.curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
+.curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round;
+  stroke-linecap: round }
 .area { fill: currentColor; opacity: .1 }
 .legend { display: flex; flex-wrap: wrap; justify-content: center; align-items: center;
   gap: 2px 16px; margin: 0 0 12px; font-size: 12px }
@@ -65,7 +71,6 @@ rect, circle { fill: currentColor }
 </style>
 </head>
 <body>
-<h1>Results</h1>
 )";
 
 std::string Escaped(std::string_view text) { return HtmlEscaped(Printable(text)); }
@@ -81,7 +86,7 @@ std::string TableRow(const Grid& grid, Row row, std::string_view tag) {
 
 std::string RowsElement(const Grid& grid, std::string_view rows, size_t count) {
   if (count == 0) return Note("No rows.");
-  const std::vector<Cell> header = grid.Header();
+  const std::vector<Cell> header = HeaderOf(grid.rows().columns());
   const bool is_single = grid.key_count() == 0 && grid.rows().writer().HasOneRow();
   std::string html = fmt::format(R"(<div class="rows{}"><table>)"
                                  "\n<thead>{}</thead>\n<tbody>\n{}</tbody></table></div>\n",
@@ -92,8 +97,19 @@ std::string RowsElement(const Grid& grid, std::string_view rows, size_t count) {
                           kMostRows, count));
 }
 
-Result<std::string> Section(const Rows& table, const TimeZone& zone) {
-  const Grid grid(table, zone);
+std::string Heading(const Rows& table, const Printer& printer) {
+  const std::string& heading = printer.HeadingOf(table.name());
+  if (heading == table.name()) {
+    return fmt::format("<h2>{}</h2>\n<p class=\"type\">{}</p>\n", Escaped(heading),
+                       Escaped(table.writer().type().ToString()));
+  }
+  std::vector<std::string> lines = absl::StrSplit(heading, '\n');
+  for (std::string& line : lines) line = Escaped(line);
+  return fmt::format("<h2 class=\"query\">{}</h2>\n", fmt::join(lines, "\n"));
+}
+
+Result<std::string> Section(const Rows& table, const Printer& printer) {
+  SZL_ASSIGN_OR_RETURN(const Grid grid, Grid::Of(table, printer.zone));
   const std::unique_ptr<Figure> figure = FigureFor(grid);
   std::string rows;
   size_t count = 0;
@@ -103,12 +119,9 @@ Result<std::string> Section(const Rows& table, const TimeZone& zone) {
   };
   const auto discard = [](std::string_view /*text*/) { return Status(); };
   SZL_RETURN_IF_ERROR(table.FormatSerially(grid.Formatter(add), discard));
-  return fmt::format(R"(<section id="{0}">)"
-                     "\n<h2>{0}</h2>\n"
-                     R"(<p class="type">{1}</p>)"
-                     "\n{2}{3}</section>\n",
-                     Escaped(table.name()), Escaped(table.writer().type().ToString()),
-                     figure ? figure->Draw() : "", RowsElement(grid, rows, count));
+  return fmt::format("<section id=\"{}\">\n{}{}{}</section>\n", Escaped(table.name()),
+                     Heading(table, printer), figure ? figure->Draw() : "",
+                     RowsElement(grid, rows, count));
 }
 
 }  // namespace
@@ -124,9 +137,11 @@ Status PrintPage(std::span<const Rows> tables, const Printer& printer) {
   for (const Rows& table : tables) {
     links += fmt::format(R"(<a href="#{0}">{0}</a>)", Escaped(table.name()));
   }
-  SZL_RETURN_IF_ERROR(printer.write(fmt::format("{}<nav>{}</nav>\n", head, links)));
+  const bool is_answer = tables.size() == 1 && printer.HeadingOf(tables[0].name()) == printer.query;
+  if (!is_answer) head += fmt::format("<h1>Results</h1>\n<nav>{}</nav>\n", links);
+  SZL_RETURN_IF_ERROR(printer.write(head));
   for (const Rows& table : tables) {
-    SZL_ASSIGN_OR_RETURN(const std::string section, Section(table, printer.zone));
+    SZL_ASSIGN_OR_RETURN(const std::string section, Section(table, printer));
     SZL_RETURN_IF_ERROR(printer.write(section));
   }
   return printer.write("</body>\n</html>\n");

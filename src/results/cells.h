@@ -1,0 +1,111 @@
+// A row as output sees it: one cell for each of the table's Columns. Rows that are read from a
+// table and rows that a program has just emitted both take this form, so each format is written
+// once.
+//
+// A cell is a Value with no owner (see runtime/value.h), except that an array, a map or a tuple is
+// the text of its encoding (see sawzall/encoding.h).
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/columns.h"
+#include "runtime/number.h"
+#include "runtime/value.h"
+#include "tables/stores/leaf_encoder.h"
+
+namespace szl {
+
+using Cells = std::span<const Value>;
+
+// The extent of an emitted scalar is meaningless unless its type is optional.
+inline bool IsAbsent(const SzlType& type, const Value& cell) {
+  return cell.is_absent() && MayBeAbsent(type);
+}
+
+// These two give what a table would have stored, so that a row prints the same whether or not it
+// went through one. A table has no -0 and only one NaN.
+inline double FloatOf(const Value& cell) {
+  const double value = cell.as_float();
+  return std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
+}
+inline Number NumberOf(const Value& cell) {
+  const Number number(cell);
+  return number.is_whole() ? number : number.Canonical();
+}
+
+// ReadCell, for the less common types.
+Value ReadOtherCell(const SzlType& type, SzlDecoder& in, std::string& scratch);
+
+// Takes one value from `in`. The cell's text is in the decoder's bytes or else in `scratch`.
+inline Value ReadCell(const SzlType& type, SzlDecoder& in, std::string& scratch) {
+  if (type.kind == SzlType::Kind::kInt) return Value::Int(in.GetInt());
+  if (type.kind == SzlType::Kind::kString) return Value::Bytes(in.GetString());
+  return ReadOtherCell(type, in, scratch);
+}
+
+// Calls `visit(field, cell)` for each part of an array, map or tuple, where `field` is the part's
+// place in `type.fields`. A map gives each key and then its value.
+void ForEachPart(const SzlType& type, const Value& whole, const auto& visit) {
+  SzlDecoder in(whole.text());
+  std::string scratch;
+  const auto visit_fields = [&] {
+    for (size_t i = 0; i < type.fields.size(); ++i) {
+      visit(i, ReadCell(type.fields[i].type, in, scratch));
+    }
+  };
+  if (type.kind == SzlType::Kind::kTuple) return visit_fields();
+  while (in.GetNext()) visit_fields();
+}
+
+// Decodes the rows of one table. For one thread.
+class CellReader {
+ public:
+  // `columns` must outlive it.
+  explicit CellReader(const Columns& columns)
+      : columns_(columns), cells_(columns.all.size()), scratch_(columns.all.size()) {}
+
+  void ReadKey(SzlDecoder& in) { Read(0, columns_.key_count, in); }
+  void ReadValues(SzlDecoder& in) { Read(columns_.key_count, cells_.size(), in); }
+
+  // Of the latest key and values. They last no longer than the bytes that were read.
+  Cells cells() const { return cells_; }
+
+ private:
+  void Read(size_t begin, size_t end, SzlDecoder& in) {
+    for (size_t i = begin; i < end; ++i) {
+      cells_[i] = ReadCell(columns_.all[i].type, in, scratch_[i]);
+    }
+  }
+
+  const Columns& columns_;
+  std::vector<Value> cells_;
+  std::vector<std::string> scratch_;
+};
+
+// Gives the cells of the emits to a `rows` table. For one thread.
+class EmittedCells {
+ public:
+  // `columns` must outlive it.
+  explicit EmittedCells(const Columns& columns);
+
+  // `leaves` are as Sink::Emit receives them. The cells are valid until the next call.
+  Cells Of(const Value* leaves);
+
+ private:
+  struct Composite {
+    size_t column;
+    LeafEncoder encoder;
+    std::string scratch;
+  };
+
+  const Columns& columns_;
+  std::vector<Composite> composites_;  // Any other leaf is a cell as it stands.
+  std::vector<Value> cells_;
+};
+
+}  // namespace szl
