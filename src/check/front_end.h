@@ -37,6 +37,8 @@ struct CheckedProgram {
   std::string printed_source;           // All of them as one tidy text.
   std::map<std::string, std::string> settings;  // Those of the options.
   std::map<std::string, const tree::Variable*> settable_statics;
+  // The places where the tree has the constant value of a variable, and not the variable.
+  std::vector<std::pair<Span, const tree::Variable*>> folded_uses;
   std::vector<std::pair<Span, Kind>> widened;  // For a query: what is converted, and to what;
   std::vector<Span> conversions_without_base;
   std::vector<Span> int_divisions;

@@ -260,6 +260,7 @@ const tree::Expr* UseSymbol(CheckContext& context, const Symbol& symbol, Span sp
   const bool is_of_outer_call = symbol.frame != nullptr && symbol.frame != context.at.frame &&
                                 symbol.frame->function != nullptr;
   if (symbol.value != nullptr && !is_of_outer_call) {
+    context.output.folded_uses.emplace_back(span, symbol.variable);
     return context.build.Expr(span, symbol.type, symbol.value->node);
   }
   return context.build.Reference(span, symbol.variable);

@@ -9,12 +9,17 @@
 namespace szl {
 namespace {
 
-using Initializers = std::map<const tree::Variable*, const tree::Expr*>;
-
 // Finds the statics that some code reads, directly or through functions and other statics.
 class StaticsRead : public tree::Walker {
  public:
-  explicit StaticsRead(const Initializers& initializers) : initializers_(initializers) {}
+  explicit StaticsRead(const CheckedProgram& program) {
+    for (const tree::Stmt* stmt : program.tree.statics) {
+      if (const auto* declared = std::get_if<tree::Declare>(&stmt->node))
+        initializers_[declared->variable] = declared->initializer;
+    }
+    for (const auto& [span, variable] : program.folded_uses)
+      folded_uses_[{span.file, span.begin}] = variable;
+  }
 
   void Add(const tree::Expr* code) {
     // A list, not recursion: a chain of statics may be as long as the program.
@@ -32,10 +37,22 @@ class StaticsRead : public tree::Walker {
 
  private:
   void Visit(const tree::Expr& expr) override {
-    const auto found = initializers_.find(tree::VariableOf(&expr));
-    if (found != initializers_.end() && variables_.insert(found->first).second)
-      pending_.push_back(found->second);
+    Note(tree::VariableOf(&expr));
+    const auto* const function = std::get_if<tree::FunctionLiteral>(&expr.node);
+    if (function != nullptr && !functions_.insert(function->function).second) return;
+    if (std::holds_alternative<tree::Literal>(expr.node)) {
+      const auto end = folded_uses_.lower_bound({expr.span.file, expr.span.end});
+      for (auto use = folded_uses_.lower_bound({expr.span.file, expr.span.begin}); use != end;
+           ++use)
+        Note(use->second);
+    }
     VisitParts(expr);
+  }
+
+  void Note(const tree::Variable* variable) {
+    const auto found = initializers_.find(variable);
+    if (found != initializers_.end() && variables_.insert(variable).second)
+      pending_.push_back(found->second);
   }
 
   void Visit(const tree::Stmt& stmt) override {
@@ -44,8 +61,10 @@ class StaticsRead : public tree::Walker {
     VisitParts(stmt);
   }
 
-  const Initializers& initializers_;
+  std::map<const tree::Variable*, const tree::Expr*> initializers_;
+  std::map<std::pair<uint32_t, uint32_t>, const tree::Variable*> folded_uses_;  // By their places.
   std::set<const tree::Variable*> variables_;
+  std::set<const tree::Function*> functions_;
   std::vector<const tree::Expr*> pending_;
   std::vector<const tree::Expr*> destinations_;
 };
@@ -53,14 +72,9 @@ class StaticsRead : public tree::Walker {
 }  // namespace
 
 Result<Settings> RecallSettings(const CheckedProgram& program, const Lineage& saved) {
-  Initializers initializers;
-  for (const tree::Stmt* stmt : program.tree.statics) {
-    if (const auto* declared = std::get_if<tree::Declare>(&stmt->node))
-      initializers[declared->variable] = declared->initializer;
-  }
-  StaticsRead by_finally(initializers);
+  StaticsRead by_finally(program);
   for (const tree::FinallyBlock& block : program.tree.finally_blocks) by_finally.Add(block.code);
-  StaticsRead by_destinations(initializers);
+  StaticsRead by_destinations(program);
   for (const tree::Expr* clause : by_finally.destinations()) by_destinations.Add(clause);
 
   Settings recalled;

@@ -53,6 +53,30 @@ Result<SavedSettings> ParseSettings(std::string_view bytes) {
   return settings;
 }
 
+std::string SerializeDigests(const std::vector<JobRecord>& jobs) {
+  std::string bytes;
+  sawzall::SzlEncoder out(bytes);
+  for (const JobRecord& job : jobs) {
+    for (const JobRecord::Input& input : job.inputs) {
+      out.PutBool(input.digest.has_value());
+      out.PutUint(input.digest.value_or(0));
+    }
+  }
+  return bytes;
+}
+
+Status ParseDigests(std::string_view bytes, std::vector<JobRecord>& jobs) {
+  sawzall::SzlDecoder in(bytes);
+  for (JobRecord& job : jobs) {
+    for (JobRecord::Input& input : job.inputs) {
+      const bool is_known = in.GetBool();
+      input.digest = in.GetUint();
+      if (!is_known) input.digest.reset();
+    }
+  }
+  return in.Finish();
+}
+
 }  // namespace
 
 bool IsSameQuery(std::string a, std::string b) {
@@ -115,6 +139,7 @@ std::string Lineage::Serialize() const {
     if (!value->empty()) put(name, *value);
   }
   put("deciding_zone", deciding_zone);
+  if (!jobs.empty()) put("digests", SerializeDigests(jobs));
   if (!settings.empty()) put("statics", SerializeSettings(settings));
   out.PutEnd();
   return bytes;
@@ -139,6 +164,8 @@ Result<Lineage> Lineage::Parse(std::string_view bytes) {
     }
     if (found == "deciding_zone") {
       lineage.deciding_zone = text;
+    } else if (found == "digests") {
+      SZL_RETURN_IF_ERROR(ParseDigests(text, lineage.jobs));
     } else if (found == "statics") {
       SZL_ASSIGN_OR_RETURN(lineage.settings, ParseSettings(text));
     } else if (found == "settings") {

@@ -17,7 +17,9 @@ struct JobRecord {
   struct Input {
     std::string name;
     uint64_t bytes = 0;
-    uint64_t fingerprint = 0;  // The same for the same bytes, compressed or not.
+    // Both are the same for the same bytes, compressed or not.
+    uint64_t fingerprint = 0;        // Of the first and last bytes.
+    std::optional<uint64_t> digest;  // Of all of them. Release 1.1 kept none.
   };
 
   std::string id;  // Random, so that no two jobs share it.

@@ -20,7 +20,7 @@ Status MergeGuard::Admit(const Results& results) {
     for (const JobRecord::Input& input : job.inputs) {
       if (input.bytes == 0) continue;
       readings_.insert(
-          {{job.program_hash, input.bytes, input.fingerprint}, {table_names_.size(), input.name}});
+          {{job.program_hash, input.bytes, input.fingerprint}, {table_names_.size(), input}});
     }
   }
   std::set<std::string>& names = table_names_.emplace_back();
@@ -49,13 +49,15 @@ Status MergeGuard::CheckIsNew(const JobRecord& job, const Results& results) cons
     const auto [begin, end] =
         readings_.equal_range({job.program_hash, input.bytes, input.fingerprint});
     for (auto earlier = begin; earlier != end; ++earlier) {
+      const JobRecord::Input& first = earlier->second.input;
+      if (first.digest && input.digest && first.digest != input.digest) continue;
       // One program may also fill some of its tables in one run, and the rest in another.
       const std::set<std::string>& names = table_names_[earlier->second.results];
       if (std::ranges::none_of(
               results.tables, [&](const ResultTable& table) { return names.contains(table.name); }))
         continue;
       return Error("two runs read the same bytes, as {} and as {}, which would be counted twice",
-                   earlier->second.input_name, input.name);
+                   first.name, input.name);
     }
   }
   return {};

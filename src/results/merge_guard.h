@@ -25,7 +25,7 @@ class MergeGuard {
  private:
   struct Reading {
     size_t results;  // An index into `table_names_`.
-    std::string input_name;
+    JobRecord::Input input;
   };
 
   Status AdmitQueryAndZone(const Lineage& lineage);

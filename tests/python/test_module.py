@@ -1,10 +1,12 @@
 """The Python module, as the wheel lays it out."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
 import tempfile
 import threading
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, date, datetime
 from functools import partial
 
@@ -46,7 +48,7 @@ def test_statics_are_set_and_values_keep_their_types():
 def test_each_item_of_an_iterable_is_a_record():
     assert szl.run(LENGTHS, iter(["a\nb", "é\n"]))["n"].rows() == [(b"a\nb", 3), ("é".encode(), 2)]
     assert szl.run(LENGTHS, [b"\0" * 200])["n"].rows() == [(b"\0" * 200, 200)]
-    assert szl.run(LENGTHS, [])["n"].rows() == []
+    assert szl.run(LENGTHS, iter([]))["n"].rows() == []
     with open(LOG) as lines:
         assert szl.query("count where status > 0", lines).rows() == [(600,)]
 
@@ -70,10 +72,10 @@ def test_frames_and_datasets_are_inputs():
 
 
 def test_results_are_saved_and_merged(tmp_path):
-    monday, tuesday = (szl.run(LENGTHS, [b"ab"]) for _ in range(2))
+    monday, tuesday = szl.run(LENGTHS, [b"ab"]), szl.run(LENGTHS, [b"ab", b"c"])
     monday.save(tmp_path / "monday")
     week = szl.load(tmp_path / "monday").merge(tuesday)
-    assert week["n"].rows() == [(b"ab", 4)]
+    assert week["n"].rows() == [(b"ab", 4), (b"c", 1)]
     with pytest.raises(szl.Error, match="counted twice"):
         week.merge(monday)
 
@@ -159,8 +161,9 @@ def test_saved_and_merged_queries_are_answered(tmp_path):
     first = szl.load(tmp_path / "a")
     assert list(first) == ["answer"]
     assert first["answer"].rows() == szl.query(asked, LOG).rows()
-    with pytest.warns(szl.Notice, match="counted twice"):
-        both = first.merge(szl.load(tmp_path / "b"))
+    with pytest.raises(szl.Error, match="counted twice"):
+        first.merge(szl.load(tmp_path / "b"))
+    both = first.merge(szl.load(tmp_path / "b"), force=True)
     assert both["answer"].rows() == szl.query(asked, [LOG, LOG]).rows()
 
 
@@ -192,8 +195,10 @@ def test_likely_mistakes_about_inputs():
         szl.query("count", iter(["é"]), encoding="latin1")
     with pytest.raises(TypeError, match="needs files"):
         szl.query("count", None)
-    with pytest.warns(szl.Notice, match="give them in a list"):
+    with pytest.raises(TypeError, match="give files in a list"):
         szl.query("count", {LOG})
+    with pytest.raises(szl.Error, match="empty"):
+        szl.query("count", [])
 
 
 def test_failure_of_an_input_comes_before_that_of_the_job():
@@ -208,3 +213,80 @@ def test_failure_of_an_input_comes_before_that_of_the_job():
 def test_column_is_not_taken_for_a_method():
     frame = pandas.DataFrame({"scanner": ["a"], "to_reader": [1]})
     assert szl.query("count by scanner", frame).rows() == [("a", 1)]
+
+
+def test_options_take_what_their_flags_take():
+    answer = szl.query("sum(n)", iter(["k\tn", "a\t2"]), format="csv", delimiter="tab")
+    assert answer.rows() == [(2,)]
+    assert szl.query("count", LOG, num_records=7).rows() == [(7,)]
+
+
+@pytest.mark.parametrize("option", [{"log_format": "%"}, {"threads": -1}, {"timezone": "BST"}])
+def test_a_bad_value_of_an_option_is_refused(option):
+    with pytest.raises(szl.Error) as raised:
+        szl.run(LENGTHS, LOG, **option)
+    assert raised.value.code == "options"
+
+
+def test_the_default_zone_is_utc(monkeypatch):
+    monkeypatch.delenv("SZL_TIMEZONE", raising=False)
+    program = 't: table sum of int; emit t <- hourof(T"2025-03-14T02:00:00Z");'
+    assert szl.run(program)["t"].rows() == [(2,)]
+
+
+def test_a_resumed_job_counts_only_what_is_new(tmp_path):
+    log, state = tmp_path / "log", tmp_path / "state"
+    log.write_text("a\nb\n")
+    assert szl.query("count", log, resume=state).rows() == [(2,)]
+    with log.open("a") as more:
+        more.write("c\n")
+    assert szl.query("count", log, resume=state).rows() == [(3,)]
+    assert szl.load(state)["answer"].rows() == [(3,)]
+
+
+def test_finally_sees_the_statics_of_the_saved_run():
+    program = """static rate := 1; n: table sum of int; cost: table sum of int; emit n <- 1;
+        finally { emit cost <- n[] * rate; }"""
+    counted = szl.run(program, iter("abc"), set={"rate": 10})
+    assert szl.run(program, counted)["cost"].rows() == [(30,)]
+
+
+def test_a_fork_does_not_keep_an_iterable_open():
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("fork")) as pool:
+        records = (pool.submit(str, i).result() for i in range(10))
+        assert szl.query("count", records).rows() == [(10,)]
+
+
+def test_ctrl_c_stops_a_job_whose_arrow_stream_has_stalled():
+    is_over = threading.Event()
+
+    def batches():
+        yield pyarrow.record_batch({"a": [1]})
+        os.kill(os.getpid(), signal.SIGINT)
+        is_over.wait()
+
+    schema = pyarrow.schema({"a": pyarrow.int64()})
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        szl.query("sum(a)", pyarrow.RecordBatchReader.from_batches(schema, batches()))
+    is_over.set()
+
+
+def test_pandas_keeps_a_large_int_beside_an_absent_one():
+    frame = pyarrow.table({"k": ["a", "b"], "id": [2**60 + 1, None]})
+    column = szl.query("top: max(id) by k", frame).to_pandas()["top"]
+    assert column.dtype == "Int64"
+    assert column[0] == 2**60 + 1
+    assert column[1] is pandas.NA
+
+
+def test_a_table_has_a_length_and_can_be_iterated():
+    table = szl.run(LENGTHS, [b"a", b"bc"])["n"]
+    assert len(table) == 2
+    assert list(table) == [(b"a", 1), (b"bc", 2)]
+
+
+def test_describe_gives_the_format_and_the_fields():
+    description = szl.describe(iter(['{"a":1,"b":"x"}', '{"a":2}']))
+    assert description.format == "json"
+    assert [(field.name, field.present) for field in description.fields] == [("a", 1), ("b", 0.5)]
