@@ -37,12 +37,21 @@ struct RowFormat {
 };
 
 // `columns` must outlive the result.
+using RowFormatMaker = RowFormat (*)(const std::string& name, const Columns& columns,
+                                     const Printer& printer);
 RowFormat SzlRows(const std::string& name, const Columns& columns, const Printer& printer);
 RowFormat AlignedRows(const std::string& name, const Columns& columns, const Printer& printer);
 RowFormat JsonRows(const std::string& name, const Columns& columns, const Printer& printer);
 RowFormat CsvRows(const std::string& name, const Columns& columns, const Printer& printer);
 RowFormat TsvRows(const std::string& name, const Columns& columns, const Printer& printer);
 RowFormat PlainRows(const std::string& name, const Columns& columns, const Printer& printer);
+
+template <RowFormatMaker kMake>
+Status PrintByRow(const Rows& rows, const Printer& printer) {
+  const RowFormat format = kMake(rows.name(), rows.columns(), printer);
+  SZL_RETURN_IF_ERROR(printer.write(format.header));
+  return rows.Format(rows.ByRow(format.format), printer.write);
+}
 
 // These formats do better, or do more, when they have the whole table.
 Status PrintSzl(const Rows& rows, const Printer& printer);

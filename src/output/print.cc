@@ -15,21 +15,12 @@
 namespace szl {
 namespace {
 
-using RowFormatMaker = RowFormat (*)(const std::string&, const Columns&, const Printer&);
-
 struct Format {
   std::string_view name;
   std::string_view extension;
   Status (*print_table)(const Rows&, const Printer&);  // Null if it prints all at once.
   RowFormatMaker stream = nullptr;
 };
-
-template <RowFormatMaker kMake>
-Status PrintByRow(const Rows& rows, const Printer& printer) {
-  const RowFormat format = kMake(rows.name(), rows.columns(), printer);
-  SZL_RETURN_IF_ERROR(printer.write(format.header));
-  return rows.Format(rows.ByRow(format.format), printer.write);
-}
 
 template <ArrowFormat kFormat>
 Status PrintColumns(const Rows& rows, const Printer& printer) {

@@ -10,6 +10,7 @@
 #include "output/formats.h"
 #include "output/html/charts.h"
 #include "output/html/page.h"
+#include "output/html/periods.h"
 #include "output/safe_text.h"
 #include "results/storage/packed_items.h"
 
@@ -76,7 +77,8 @@ Status PrintHtml(const Rows& table, const Printer& printer) {
 
 TEST(Formats, ServeAnyKind) {
   EXPECT_EQ(Printed(PrintSzl), "t[k] = 4, false\nt[k] = 0, true\n");
-  EXPECT_EQ(Printed(PrintCsv), "count,from,count_2,is_empty\nk,0,4,false\nk,10,0,true\n");
+  EXPECT_EQ(Printed(PrintByRow<CsvRows>),
+            "count,from,count_2,is_empty\nk,0,4,false\nk,10,0,true\n");
   EXPECT_EQ(Printed(PrintJson), R"({"table":"t","index":{"count":"k"},"values":[)"
                                 R"({"count":4,"is_empty":false},{"count":0,"is_empty":true}]})"
                                 "\n");
@@ -90,7 +92,8 @@ TEST(Formats, ServeAnyKind) {
 }
 
 TEST(Formats, RefuseRowsThatDoNotFitTheColumns) {
-  for (const auto print : {PrintSzl, PrintCsv, PrintTsv, PrintJson, PrintAligned, PrintHtml}) {
+  for (const auto print :
+       {PrintSzl, PrintByRow<CsvRows>, PrintByRow<TsvRows>, PrintJson, PrintAligned, PrintHtml}) {
     EXPECT_EQ(Printed(print, "4?"), "table `t`: the stored value is damaged");
   }
 }
@@ -144,6 +147,30 @@ TEST(Axis, TicksAreRound) {
   EXPECT_EQ(Labels({.is_time = true}, 60'000, 100'000),
             "1970-01-01 18:00|20:00|22:00|1970-01-02|02:00|");
   EXPECT_EQ(Labels({.is_time = true}, 1, 3e7), "1970-04|1970-07|1970-10|");
+}
+
+// Each point as "x:y", with a bar where the line is broken.
+std::string Spelt(const std::vector<Point>& points, double unit) {
+  std::string text;
+  for (size_t stretch = 0; const Point& point : points) {
+    if (std::exchange(stretch, point.stretch) != point.stretch) text += "| ";
+    text += fmt::format("{}:{} ", point.x / unit, point.y);
+  }
+  return text;
+}
+
+TEST(Periods, ShowTheEmptyOnes) {
+  const Periods minutes(std::array{0.0, 120.0, 300.0, 360.0, 600.0});
+  const std::vector<Point> points = {{120, 5}, {300, 6}, {360, 7}};
+  EXPECT_EQ(Spelt(minutes.WithZeros(points), 60), "0:0 1:0 2:5 3:0 4:0 5:6 6:7 7:0 10:0 ");
+  EXPECT_EQ(Spelt(minutes.WithBreaks(points), 60), "2:5 | 5:6 6:7 ");
+}
+
+TEST(Periods, MayBeMonths) {
+  constexpr double kDay = 86'400;
+  const std::vector<Point> points = {{0, 1}, {31 * kDay, 2}, {90 * kDay, 3}};
+  const Periods months(std::array{0.0, 31 * kDay, 90 * kDay});
+  EXPECT_EQ(Spelt(months.WithZeros(points), kDay), "0:1 31:2 59:0 90:3 ");
 }
 
 TEST(Charts, DrawAnyFiniteNumbers) {
