@@ -35,9 +35,9 @@ class SZL_EXPORT SzlEncoder {
   void PutNumber(const SzlNumber& value);
   // Numbers sort first, by value; then times, by instant; then other text, by its bytes.
   void PutVerbatim(std::string_view text);
-  // An optional is PutAbsent, or else PutPresent and the value. So absent sorts first.
-  void PutAbsent() { PutBool(false); }
-  void PutPresent() { PutBool(true); }
+  // An optional is PutAbsent, or else PutPresent and the value. Absent sorts last.
+  void PutAbsent() { PutBool(true); }
+  void PutPresent() { PutBool(false); }
   // A value that is already encoded.
   void PutEncoded(std::string_view value) { out_.append(value); }
 
@@ -67,7 +67,7 @@ class SZL_EXPORT SzlDecoder {
   // Returns a view of the decoder's bytes, or else of `scratch`.
   std::string_view GetVerbatim(std::string& scratch);
   // Whether an optional has a value, which then follows.
-  bool GetPresent() { return GetBool(); }
+  bool GetPresent() { return !GetBool() && ok_; }
   // Checks one whole value, and returns it still encoded.
   std::string_view GetEncoded(const SzlType& type);
 

@@ -60,15 +60,21 @@ class SzlResults {
     return {bytes_.data() + starts_[row], end - starts_[row]};
   }
 
+  // Says that the rows are wrong, as when a total does not fit its type.
+  void Fail(Status cause) { status_ = std::move(cause); }
+  const Status& status() const { return status_; }
+
   // Keeps the memory, for the next key.
   void Clear() {
     bytes_.clear();
     starts_.clear();
+    if (!status_.ok()) status_ = {};
   }
 
  private:
   std::string bytes_;
   std::vector<size_t> starts_;
+  Status status_;
 };
 
 // The state of one key. One thread uses it at a time, and its writer outlives it.

@@ -45,7 +45,8 @@ bool CanBeRankedAs(const SzlTableType& type, const SzlRanking& ranking) {
 
 std::optional<SzlTableType> CommonType(const SzlTableType& earlier, const SzlTableType& later) {
   if (earlier.kind != later.kind || earlier.weight != later.weight ||
-      earlier.ranking != later.ranking || !IsReordering(earlier.indices, later.indices))
+      earlier.ranking != later.ranking || earlier.aggregates != later.aggregates ||
+      !IsReordering(earlier.indices, later.indices))
     return std::nullopt;
   if (IsRowsTable(later) && earlier.indices != later.indices) return std::nullopt;
   SzlTableType common = later;
@@ -173,7 +174,7 @@ Status Adapt(ResultTable& table, const SzlTableType& type, const ResultOptions& 
   constexpr size_t kBatchBytes = size_t{16} << 20;
   if (table.writer->type() == type) return {};
   SZL_ASSIGN_OR_RETURN(ResultTable adapted, StoredTable(table.name, type.Serialize()));
-  adapted.has_orders = false;
+  adapted.has_orders = table.has_orders && table.writer->Aggregates();
   SpillFile spill(options.temp_dir);
   PackedItems batch;
   const auto spill_batch = [&]() -> Status {

@@ -6,6 +6,7 @@
 
 #include "results/storage/saved_file.h"
 #include "results/storage/state_line.h"
+#include "tables/kinds/group.h"
 
 namespace szl {
 namespace {
@@ -24,7 +25,8 @@ class Reducer {
     }
     Table& table = tables_[number];
     const PackedItem item = line.item();
-    if (line.has_item() && open_table_ == number && item.key == key_) return MergeIn(item.state);
+    if (line.has_item() && open_table_ == number && item.key == key_ && !IsFull(table))
+      return MergeIn(item.state);
 
     EndKey();
     if (!line.has_item()) {
@@ -60,6 +62,14 @@ class Reducer {
     std::unique_ptr<SzlTabEntry> entry;
     bool is_declared = false;
   };
+
+  // The values of a `distinct` or `percentile` have no bound, so they may take several lines.
+  bool IsFull(const Table& table) const {
+    constexpr size_t kMostValueBytes = size_t{1} << 20;
+    const GroupWriter* group = GroupWriter::Of(*table.writer);
+    return is_in_entry_ && group != nullptr && group->has_bags() &&
+           static_cast<GroupEntry&>(*table.entry).ValueBytes() > kMostValueBytes;
+  }
 
   // A key's first state is decoded only when a second comes.
   Status MergeIn(std::string_view state) {

@@ -11,6 +11,7 @@
 #include "results/storage/frames.h"
 #include "results/storage/spill.h"
 #include "runtime/utf8.h"
+#include "tables/kinds/group.h"
 
 namespace szl {
 namespace {
@@ -26,8 +27,14 @@ bool IsIdentifier(std::string_view name) {
   return true;
 }
 
-// The pieces of a collection are ordered by their places in one job's input, which mean nothing
-// beside another job's. This rewrites the table as one run that is in order without them.
+bool KeepsInputOrder(const SzlTabWriter& writer) {
+  const GroupWriter* group = GroupWriter::Of(writer);
+  return !writer.Aggregates() || (group != nullptr && group->has_places());
+}
+
+// The pieces of a collection, and the states of aggregates such as `first`, are ordered by their
+// places in one job's input, which mean nothing beside another job's. This rewrites the table as
+// one run that is in order without them.
 Status DropOrders(ResultTable& table, const ResultOptions& options) {
   if (!table.has_orders || table.runs.empty()) return {};
   SZL_ASSIGN_OR_RETURN(File file, File::Temporary(options.temp_dir));
@@ -66,7 +73,7 @@ Result<Results> MergeResults(const Results& earlier, const Results& later,
     SZL_RETURN_IF_ERROR(Reconcile(*same, table, limits));
     if (same->runs.empty()) {
       same->has_orders = table.has_orders;
-    } else if (!table.writer->Aggregates() && !table.runs.empty()) {
+    } else if (KeepsInputOrder(*table.writer) && !table.runs.empty()) {
       SZL_RETURN_IF_ERROR(DropOrders(*same, limits));
       SZL_RETURN_IF_ERROR(DropOrders(table, limits));
     }

@@ -75,7 +75,7 @@ void TableShare::AddBatch(Context& context, const EmitBatch& batch) {
   // The keys that came first are mostly the frequent ones, over which the workers would contend. If
   // few emits have them, looking is not worth its time.
   constexpr size_t kBatchesBetweenTrials = 32;
-  KeyedEmits emits = keyed_store().EncodeKeys(batch);
+  KeyedEmits emits = keyed_store().EncodeKeys(context, batch);
   if (batches_to_pass_ != 0) {
     --batches_to_pass_;
   } else {
@@ -127,7 +127,8 @@ void TableShare::Scatter(KeyedEmits emits) {
       std::unique_lock lock(partition.shard_.mutex(), std::try_to_lock);
       if (!lock && !must_wait) continue;
       if (!lock) lock.lock();
-      partition.keyed_store().Add({{&keys[starts[i]], count}, {&rows[starts[i]], count}});
+      partition.keyed_store().Add(
+          {{&keys[starts[i]], count}, {&rows[starts[i]], count}, emits.order});
       partition.KeepLimit();
       next[i] = starts[i];
     }

@@ -16,6 +16,7 @@ constexpr SzlTabKind kBuiltInKinds[] = {
     {"bootstrapsum",     true,      true,   CreateBootstrapSum},
     {"collection",       false,     false,  CreateCollection},
     {"distinctsample",   true,      true,   CreateDistinctSample},
+    {"group",            false,     false,  CreateGroup},
     {"inversehistogram", true,      true,   CreateInverseHistogram},
     {"max",              false,     false,  CreateMax},
     {"maximum",          true,      true,   CreateMaximum},
@@ -109,6 +110,8 @@ Status RegisterSzlTabKind(const SzlTabKind& kind) {
 }
 
 Result<std::unique_ptr<SzlTabWriter>> SzlTabWriter::CreateSzlTabWriter(const SzlTableType& type) {
+  // A plugin's kind may be named `group` too, but only the built-in one has aggregates.
+  if (!type.aggregates.empty()) return szl::CreateGroup(type);
   const std::optional<SzlTabKind> kind = szl::FindTableKind(type.kind);
   if (!kind) return szl::Error("unknown table kind `{}`; is its plugin loaded?", type.kind);
   SZL_RETURN_IF_ERROR(

@@ -279,7 +279,14 @@ void States(std::string_view data) {
     i: table quantile(5) of float; j: table quantile(3) of string; k: table sample(2) of int;
     l: table weightedsample(2) of int weight float; m: table distinctsample(2) of int weight int;
     n: table inversehistogram(2) of int weight int; o: table bootstrapsum(2) of float weight fingerprint;
-    p: table min of string; q: table max of int; r: table stats of int;)");
+    p: table min of string; q: table max of int; r: table stats of int;
+    s: table group of {n: count of bool, a: sum of number, b: sum of duration, c: sum of float};
+    t: table group of {a: mean of number, b: mean of duration};
+    u: table group of {a: stddev of float, b: stddev of duration};
+    v: table group of {a: min of number, b: max of verbatim, c: last of array of string,
+                       d: argmax of {value: string, by: optional float}};
+    w: table group of {a: distinct of {verbatim, int}, b: percentile(0, 50, 100) of number};
+    x: table group of {a: approx_distinct(2) of int, b: approx_percentile(99.9, 0) of number};)");
   SZL_ASSERT(program.status().ok());
   if (data.empty()) return;
   const auto& table = program.tables()[static_cast<uint8_t>(data[0]) % program.tables().size()];

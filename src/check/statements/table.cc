@@ -3,6 +3,8 @@
 
 #include "check/constructs.h"
 #include "check/walk.h"
+#include "tables/describe.h"
+#include "tables/group/aggregate.h"
 #include "tables/kinds.h"
 #include "types/flattening.h"
 #include "types/spelling.h"
@@ -56,7 +58,7 @@ const tree::Expr* CheckParameter(CheckContext& context, const ast::Expr& syntax,
   return parameter;
 }
 
-double CheckPercent(CheckContext& context, const ast::Expr& syntax) {
+double CheckAggregateParameter(CheckContext& context, const ast::Expr& syntax) {
   Detour detour(context);
   detour.EnterStaticInitializer();
   const tree::Expr* value = CheckExpr(context, syntax);
@@ -73,8 +75,18 @@ void CheckAggregates(CheckContext& context, const ast::TableType& syntax, Type& 
   for (const ast::Aggregate& written : syntax.aggregates) {
     SzlAggregate& aggregate =
         table.aggregates.emplace_back(SzlAggregate{std::string(written.name.text)});
+    const size_t earlier_errors = context.diagnostics.error_count();
     for (const ast::Expr* parameter : written.parameters)
-      aggregate.parameters.push_back(CheckPercent(context, *parameter));
+      aggregate.parameters.push_back(CheckAggregateParameter(context, *parameter));
+    const std::vector<Field>& inputs = table.element.type->fields;
+    if (context.diagnostics.error_count() != earlier_errors ||
+        inputs.size() != syntax.aggregates.size())
+      continue;
+    // A type that no table can hold is reported elsewhere.
+    const Result<SzlType> input = DescribeValue(*inputs[table.aggregates.size() - 1].type);
+    if (const Status made = input.ok() ? MakeAggregate(aggregate, *input).status() : Status();
+        !made.ok())
+      context.Error(written.span, "{}", made.message());
   }
 }
 

@@ -41,23 +41,28 @@ class Pipeline {
  private:
   void Work(size_t most_slices) {
     const ItemFormatter format = format_;
-    MergedItem item(*table_.writer);
+    size_t turn = 0;
+    MergedItem item(*table_.writer, [&](std::string& text) { return Drain(turn, item, text); });
     std::string text;
     for (size_t i = 0; i < most_slices; ++i) {
       std::unique_lock lock(slicer_mutex_);
       if (slicer_.done()) return;
-      const size_t turn = slices_taken_++;
+      turn = slices_taken_++;
       const Result<Slice> slice = slicer_.Next();
       lock.unlock();
       if (!slice.ok()) return Stop(slice.status());
 
       for (item.Start(*slice); item.Next();) {
         format(item, text);
-        if (text.size() > kMostBufferedBytes && !Write(turn, item, text)) return;
+        if (!Drain(turn, item, text)) return;
       }
       if (!Write(turn, item, text)) return;
       gate_.Pass(turn + 1);
     }
+  }
+
+  bool Drain(size_t turn, const MergedItem& item, std::string& text) {
+    return text.size() <= kMostBufferedBytes || Write(turn, item, text);
   }
 
   // Empties `text`. False if this or another thread has failed.

@@ -13,6 +13,14 @@ constexpr size_t kPrefixSize = 16;
 
 }  // namespace
 
+MergedItem::MergedItem(const SzlTabWriter& writer, TextDrain drain)
+    : aggregates_(writer.Aggregates()), drain_(std::move(drain)), entry_(writer.CreateEntry()) {
+  if (const GroupWriter* group = GroupWriter::Of(writer)) {
+    has_sequels_ = group->has_bags();
+    has_places_ = group->has_places();
+  }
+}
+
 void MergedItem::Start(const Slice& slice) {
   heap_.clear();
   for (const std::vector<ItemSpan>& lane : slice) {
@@ -31,6 +39,7 @@ bool MergedItem::Next() {
   items_ = heap_[0].span->items.get();
   item_ = heap_[0].item;
   is_in_entry_ = false;
+  if (has_sequels_ && items_->sequel(item_) != nullptr) LoadEntry();
   AdvanceLeast();
 
   const auto has_key = [&](const Head& head) {
@@ -48,16 +57,35 @@ std::string_view MergedItem::Order() { return aggregates_ ? "" : items_->order(i
 std::string_view MergedItem::State() {
   if (!is_in_entry_) return items_->state(item_, state_);
   state_.clear();
-  if (status_.ok()) entry_->Flush(state_);
+  if (status_.ok()) has_sequels_ ? Check(group_entry().FlushWhole(state_)) : entry_->Flush(state_);
   return state_;
 }
 
 const SzlResults& MergedItem::Rows() {
   rows_.Clear();
-  if (!is_in_entry_ && items_->AppendRows(item_, rows_)) return rows_;
-  LoadEntry();
-  if (status_.ok()) entry_->Results(rows_);
+  if (is_in_entry_ || !items_->AppendRows(item_, rows_)) {
+    LoadEntry();
+    if (status_.ok()) entry_->Results(rows_);
+  }
+  if (!rows_.status().ok()) [[unlikely]] {
+    status_ = rows_.status();
+    rows_.Clear();
+  }
   return rows_;
+}
+
+// Each piece is held back until it is known whether another follows.
+void MergedItem::AppendPieces(Origin origin, std::string& text,
+                              const std::function<void(std::string_view, bool)>& append) {
+  LoadEntry();
+  if (!status_.ok()) return;
+  state_.clear();
+  Check(group_entry().FlushInPieces(origin, [&](std::string_view piece) -> Status {
+    if (!state_.empty()) append(state_, true);
+    state_ = piece;
+    return !drain_ || drain_(text) ? Status() : Error("it could not be written");
+  }));
+  if (status_.ok()) append(state_, false);
 }
 
 inline void MergedItem::Load(Head& head) {
@@ -102,6 +130,8 @@ void MergedItem::AdvanceLeast() {
 void MergedItem::MergeIntoEntry(const ItemArray& items, size_t item) {
   if (status_.ok() && !items.MergeInto(item, *entry_))
     Check(entry_->Merge(items.state(item, state_)));
+  if (const PieceSource* sequel = has_sequels_ ? items.sequel(item) : nullptr)
+    group_entry().MergeSequel(*sequel);
 }
 
 void MergedItem::LoadEntry() {

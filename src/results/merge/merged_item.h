@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "base/status.h"
 #include "results/merge/slicer.h"
+#include "tables/kinds/group.h"
 
 namespace szl {
 
@@ -16,8 +18,10 @@ namespace szl {
 // even decoded until it is asked for.
 class MergedItem {
  public:
-  explicit MergedItem(const SzlTabWriter& writer)
-      : aggregates_(writer.Aggregates()), entry_(writer.CreateEntry()) {}
+  // Writes `text` out early if it has grown long. False if that fails.
+  using TextDrain = std::function<bool(std::string& text)>;
+
+  explicit MergedItem(const SzlTabWriter& writer, TextDrain drain = nullptr);
 
   // Goes to before the first item of `slice`, which must outlast the steps.
   void Start(const Slice& slice);
@@ -28,6 +32,17 @@ class MergedItem {
   std::string_view Order();
   std::string_view State();
   const SzlResults& Rows();
+
+  // For writing the state out, in pieces if it is large. `append(state, is_continued)` adds one
+  // piece to `text`, which is drained between them.
+  template <class Append>
+  void AppendState(Origin origin, std::string& text, Append append) {
+    if (has_sequels_ || (has_places_ && origin != kKeepPlaces)) {
+      AppendPieces(origin, text, append);
+    } else {
+      append(State(), false);
+    }
+  }
 
   // A damaged state is reported here, and gives no rows.
   const Status& status() const { return status_; }
@@ -52,8 +67,14 @@ class MergedItem {
   void AdvanceLeast();
   void MergeIntoEntry(const ItemArray& items, size_t item);
   void LoadEntry();
+  void AppendPieces(Origin origin, std::string& text,
+                    const std::function<void(std::string_view, bool)>& append);
+  GroupEntry& group_entry() { return static_cast<GroupEntry&>(*entry_); }
 
   const bool aggregates_;
+  bool has_sequels_ = false;  // These two are false but for some `group` tables.
+  bool has_places_ = false;
+  TextDrain drain_;
   std::vector<Head> heap_;
 
   std::string_view key_;

@@ -14,6 +14,7 @@
 
 #include "base/status.h"
 #include "tables/public_names.h"
+#include "tables/states/value_bag.h"
 
 namespace szl {
 
@@ -30,6 +31,9 @@ class ItemArray {
   // These two return a view of `scratch`, or of the array.
   virtual std::string_view order(size_t item, std::string& scratch) const = 0;
   virtual std::string_view state(size_t item, std::string& scratch) const = 0;
+
+  // Null unless the state is the head of a large one: see tables/kinds/group.h.
+  virtual const PieceSource* sequel(size_t /*item*/) const { return nullptr; }
 
   // These two return false unless the array has a quicker way than through the item's state.
   virtual bool AppendRows(size_t /*item*/, SzlResults& /*rows*/) const { return false; }

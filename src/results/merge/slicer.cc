@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <compare>
 
+#include "results/storage/packed_items.h"
+#include "tables/kinds/group.h"
+
 namespace szl {
 namespace {
 
@@ -11,6 +14,16 @@ constexpr size_t kSpansPerSlice = 32;
 // One that holds a large state counts as many.
 size_t SizeInSpans(const ItemSpan& span) {
   return std::max<size_t>(span.buffer_bytes / kSpanBytes, 1);
+}
+
+// A `group` with no indices has its one row even if nothing was emitted. Null for any other table.
+std::shared_ptr<const Run> EmptyGroup(const SzlTabWriter& writer) {
+  if (!writer.type().indices.empty() || GroupWriter::Of(writer) == nullptr) return nullptr;
+  std::string state;
+  writer.CreateEntry()->Flush(state);
+  const auto items = std::make_shared<PackedItems>();
+  items->Add({.state = state});
+  return MemoryRun(items, items->Memory(), writer);
 }
 
 }  // namespace
@@ -26,7 +39,9 @@ struct Slicer::Place {
 
 Slicer::Slicer(const ResultTable& table)
     : aggregates_(table.writer->Aggregates()),
-      spans_per_window_(2 + kSpansPerSlice / (table.runs.size() + 1)) {
+      spans_per_window_(2 + kSpansPerSlice / (table.runs.size() + 1)),
+      empty_group_(table.runs.empty() ? EmptyGroup(*table.writer) : nullptr) {
+  if (empty_group_) windows_.push_back({.run = empty_group_.get()});
   for (const auto& run : table.runs) windows_.push_back({.run = run.get()});
 }
 

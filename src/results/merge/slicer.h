@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,7 @@ class Slicer {
 
   bool aggregates_;
   size_t spans_per_window_;
+  std::shared_ptr<const Run> empty_group_;  // Stands in for the runs of a table that has none.
   std::vector<Window> windows_;
 };
 

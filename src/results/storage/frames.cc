@@ -32,6 +32,16 @@ Result<std::string> ReadExactly(const File& file, uint64_t offset, uint64_t size
   return bytes;
 }
 
+// Moves `offset` past the frame.
+Result<PackedItems> ReadItems(const File& file, uint64_t& offset) {
+  const uint64_t start = offset;
+  SZL_ASSIGN_OR_RETURN(std::string payload, ReadFrame(file, offset));
+  SZL_ASSIGN_OR_RETURN(ItemFrame frame, ParseItemFrame(std::move(payload), file, start));
+  return std::move(frame.items);
+}
+
+bool EndsContinued(const PackedItems& items) { return items[items.size() - 1].order == kContinued; }
+
 class FrameRun final : public Run {
  public:
   FrameRun(std::shared_ptr<const File> file, FrameRange frames)
@@ -41,16 +51,39 @@ class FrameRun final : public Run {
     const uint64_t start = frames_.begin + cursor;
     if (start >= frames_.end) return ItemSpan{};
     uint64_t next = start;
-    SZL_ASSIGN_OR_RETURN(std::string payload, ReadFrame(*file_, next));
-    SZL_ASSIGN_OR_RETURN(ItemFrame frame, ParseItemFrame(std::move(payload), *file_, start));
+    SZL_ASSIGN_OR_RETURN(PackedItems items, ReadItems(*file_, next));
+    const size_t frame_size = next - start;
+    if (frames_.has_sequels && EndsContinued(items)) {
+      SZL_ASSIGN_OR_RETURN(PieceSource sequel, PassSequel(next));
+      items.SetSequelOfLast(std::move(sequel));
+    }
     cursor = next - frames_.begin;
-    const size_t size = frame.items.size();
-    return ItemSpan{std::make_shared<PackedItems>(std::move(frame.items)), 0, size, next - start};
+    const size_t size = items.size();
+    return ItemSpan{std::make_shared<PackedItems>(std::move(items)), 0, size, frame_size};
   }
 
   size_t largest_buffer() const override { return frames_.largest_frame; }
 
  private:
+  // Moves `offset` past the sequel that starts there, and returns a way to read it later.
+  Result<PieceSource> PassSequel(uint64_t& offset) const {
+    const uint64_t begin = offset;
+    for (bool is_continued = true; is_continued;) {
+      if (offset >= frames_.end) return DamagedFrame(*file_, offset);
+      SZL_ASSIGN_OR_RETURN(const PackedItems items, ReadItems(*file_, offset));
+      is_continued = EndsContinued(items);
+    }
+    return
+        [file = file_, begin, end = offset](uint64_t& cursor, std::string& piece) -> Result<bool> {
+          uint64_t next = begin + cursor;
+          if (next == end) return false;
+          SZL_ASSIGN_OR_RETURN(const PackedItems items, ReadItems(*file, next));
+          cursor = next - begin;
+          piece = items[0].state;
+          return true;
+        };
+  }
+
   std::shared_ptr<const File> file_;
   FrameRange frames_;
 };
@@ -67,13 +100,26 @@ Status FrameWriter::WriteItems(const ResultTable& table, uint64_t number, Orders
   std::string head;
   AppendWord(number, head);
   const auto pack = [orders](MergedItem& item, std::string& out) {
-    PackedItem{item.key(), orders == Orders::kKeep ? item.Order() : "", item.State()}.AppendTo(out);
+    const bool keeps = orders == Orders::kKeep;
+    item.AppendState(
+        keeps ? kKeepPlaces : kDropPlaces, out, [&](std::string_view state, bool is_continued) {
+          const std::string_view order = keeps ? item.Order() : "";
+          PackedItem{item.key(), is_continued ? kContinued : order, state}.AppendTo(out);
+        });
   };
+  const bool aggregates = table.writer->Aggregates();
+  bool is_continued = false;
   // Frames are small, so that many runs can be read at once.
   const auto write = [&](std::string_view items) {
     while (!items.empty()) {
       std::string_view rest = items;
-      while (!rest.empty() && items.size() - rest.size() < kSpanBytes) TakeItem(rest);
+      for (bool ends_frame = false; !ends_frame;) {
+        const bool is_in_sequel = is_continued;
+        is_continued = TakeItem(rest).value_or(PackedItem()).order == kContinued && aggregates;
+        written_.has_sequels |= is_continued;
+        ends_frame = is_in_sequel || is_continued || rest.empty() ||
+                     items.size() - rest.size() >= kSpanBytes;
+      }
       AddFrame(head, items.substr(0, items.size() - rest.size()));
       items = rest;
     }

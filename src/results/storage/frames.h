@@ -16,11 +16,16 @@
 
 namespace szl {
 
+// The order of an item whose state goes on in the next item, in a table that aggregates. That next
+// item has the same key, and a frame to itself. See tables/kinds/group.h.
+inline constexpr std::string_view kContinued = "+";
+
 // Adjacent frames of one file.
 struct FrameRange {
   uint64_t begin = 0;
   uint64_t end = 0;
   uint64_t largest_frame = 0;
+  bool has_sequels = false;  // Some item is kContinued.
 
   bool empty() const { return begin == end; }
   void Extend(uint64_t frame_size) {
@@ -38,7 +43,8 @@ class FrameWriter {
 
   Status WriteFrame(std::string_view payload);
 
-  // Once a job's pieces are merged, their place in the run says all that their orders do.
+  // Once a job's items are merged, the run's place among others says all that their orders, and the
+  // places in their states, do.
   enum class Orders : uint8_t { kKeep, kDrop };
 
   // The merged items of `table`, in frames marked with `number`.

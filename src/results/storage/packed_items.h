@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "codec/recordio.h"
@@ -50,12 +51,18 @@ class PackedItems final : public ItemArray {
     return (*this)[item].state;
   }
 
+  void SetSequelOfLast(PieceSource sequel) { sequel_ = std::move(sequel); }
+  const PieceSource* sequel(size_t item) const override {
+    return sequel_ && item + 1 == size() ? &sequel_ : nullptr;
+  }
+
  private:
   std::string_view KeyAt(size_t start) const;
   PackedItem ItemAt(size_t start) const;
 
   std::string bytes_;
   std::vector<size_t> starts_;
+  PieceSource sequel_;
 };
 
 }  // namespace szl

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "results/storage/frames.h"
+#include "tables/kinds/group.h"
 
 namespace szl {
 namespace {
@@ -59,16 +60,24 @@ class Section {
   bool Add(const PackedItems& items, const SzlTabWriter& writer, uint64_t begin, uint64_t end) {
     const bool is_first = frames_.empty();
     if (!is_first && begin != frames_.end) return false;
+    const bool is_in_sequel = is_continued_;
+    if (is_in_sequel && (items.size() != 1 || items.key(0) != last_key_)) return false;
+    const GroupWriter* group = GroupWriter::Of(writer);
+    is_continued_ =
+        group != nullptr && group->has_bags() && items[items.size() - 1].order == kContinued;
+
     std::string_view previous = last_key_;
     for (size_t i = 0; i < items.size(); ++i) {
       const PackedItem item = items[i];
       const bool ascends = (is_first && i == 0) || previous < item.key ||
-                           (previous == item.key && !writer.Aggregates());
-      if (!ascends || !item.order.empty() || !IsValidKey(item.key, writer.type())) return false;
+                           (previous == item.key && (is_in_sequel || !writer.Aggregates()));
+      const bool has_valid_order = item.order.empty() || (is_continued_ && i + 1 == items.size());
+      if (!ascends || !has_valid_order || !IsValidKey(item.key, writer.type())) return false;
       previous = item.key;
     }
     last_key_ = previous;
     if (is_first) frames_ = {begin, begin};
+    frames_.has_sequels |= is_continued_;
     frames_.Extend(end - begin);
     return true;
   }
@@ -80,6 +89,7 @@ class Section {
  private:
   FrameRange frames_;
   std::string last_key_;
+  bool is_continued_ = false;  // The last item is.
 };
 
 Status CheckEndOfFile(const File& file, uint64_t offset) {

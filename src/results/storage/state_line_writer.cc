@@ -33,7 +33,9 @@ Status StateLineWriter::WriteTable(const ResultTable& table, size_t place, int t
   auto format = [&, lines = StateLineFormat(table, place), order = std::string()](
                     MergedItem& item, std::string& out) mutable {
     if (!table.writer->Aggregates()) order.assign(origin_).append(item.Order());
-    lines.AppendItem({item.key(), order, item.State()}, out);
+    item.AppendState(origin_, out, [&](std::string_view state, bool /*is_continued*/) {
+      lines.AppendItem({item.key(), order, state}, out);
+    });
   };
   return FormatItems(table, threads, std::move(format),
                      [&](std::string_view lines) { return WriteLines(lines); });

@@ -12,6 +12,7 @@ using WriterOrError = Result<std::unique_ptr<SzlTabWriter>>;
 WriterOrError CreateBootstrapSum(const SzlTableType& type);
 WriterOrError CreateCollection(const SzlTableType& type);
 WriterOrError CreateDistinctSample(const SzlTableType& type);
+WriterOrError CreateGroup(const SzlTableType& type);
 WriterOrError CreateInverseHistogram(const SzlTableType& type);
 WriterOrError CreateMax(const SzlTableType& type);
 WriterOrError CreateMaximum(const SzlTableType& type);

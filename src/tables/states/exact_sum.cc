@@ -80,6 +80,19 @@ size_t ExactSum::AddWide(double term) {
   return is_new ? sizeof(Wide) : 0;
 }
 
+size_t ExactSum::AddProduct(double a, double b) {
+  const double product = a * b;
+  const size_t allocated = Add(product);
+  const double rounded_away = std::fma(a, b, -product);
+  return rounded_away != 0 && std::isfinite(product) ? allocated + Add(rounded_away) : allocated;
+}
+
+size_t ExactSum::AddWhole(__int128_t whole) {
+  size_t allocated = 0;
+  for (const double part : SplitIntoFloats(whole)) allocated += Add(part);
+  return allocated;
+}
+
 ExactSum::Wide ExactSum::Whole() const {
   Wide whole = *wide();
   whole.Add(high());
@@ -114,10 +127,32 @@ void ExactSum::Flush(SzlEncoder& state) const {
 
 double ExactSum::Round() const { return wide() == nullptr ? high() + low() : Whole().Round(); }
 
+std::vector<double> ExactSum::Parts() const {
+  std::vector<double> parts;
+  if (wide() == nullptr) {
+    const auto [sum, error] = TwoSum(high(), low());
+    if (sum != 0) parts.push_back(sum);
+    if (error != 0 && std::isfinite(sum)) parts.push_back(error);
+    return parts;
+  }
+  for (Wide rest = Whole(); rest.Round() != 0; rest.Add(-parts.back())) {
+    if (!std::isfinite(parts.emplace_back(rest.Round()))) break;
+  }
+  return parts;
+}
+
 size_t ExactSum::Release() {
   if (wide() == nullptr) return 0;
   delete wide();
   return sizeof(Wide);
+}
+
+std::array<double, 3> SplitIntoFloats(__int128_t whole) {
+  constexpr int64_t kBase = int64_t{1} << 52;
+  const auto digit = [](__int128_t rest) {
+    return static_cast<double>(static_cast<int64_t>(rest % kBase));
+  };
+  return {digit(whole), digit(whole / kBase) * 0x1p52, digit(whole / kBase / kBase) * 0x1p104};
 }
 
 }  // namespace szl

@@ -7,9 +7,11 @@
 // enough for all floats, which is allocated only then, and the pair starts again from zero.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "tables/public_names.h"
 
@@ -22,7 +24,7 @@ class ExactSum {
 
   explicit ExactSum(uint64_t* words) : words_(words) {}
 
-  // Add and Merge return the bytes that they allocated.
+  // Those that add or merge return the bytes that they allocated.
   size_t Add(double term) {
     const auto [high_sum, carried] = TwoSum(high(), term);
     const auto [low_sum, lost] = TwoSum(low(), carried);
@@ -32,11 +34,15 @@ class ExactSum {
     words_[1] = std::bit_cast<uint64_t>(low_sum);
     return 0;
   }
+  size_t AddProduct(double a, double b);
+  size_t AddWhole(__int128_t whole);
   size_t Merge(SzlDecoder& state);
   void Flush(SzlEncoder& state) const;
 
   // The float nearest to the sum.
   double Round() const;
+  // Floats that add up to the sum: the nearest, then the nearest to what is left, and so on.
+  std::vector<double> Parts() const;
 
   // Returns the bytes that it freed. The words must be zeroed before they are used again.
   size_t Release();
@@ -65,5 +71,23 @@ class ExactSum {
 
   uint64_t* words_;
 };
+
+// An ExactSum with words of its own.
+class OwnedSum {
+ public:
+  OwnedSum() = default;
+  OwnedSum(const OwnedSum&) = delete;
+  OwnedSum& operator=(const OwnedSum&) = delete;
+  ~OwnedSum() { sum_.Release(); }
+
+  ExactSum* operator->() { return &sum_; }
+
+ private:
+  std::array<uint64_t, ExactSum::kWords> words_ = {};
+  ExactSum sum_{words_.data()};
+};
+
+// Three floats that add up to exactly `whole`. Those that are not needed are zero.
+std::array<double, 3> SplitIntoFloats(__int128_t whole);
 
 }  // namespace szl

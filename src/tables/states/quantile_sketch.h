@@ -1,4 +1,4 @@
-// The sketch behind `quantile` and `stats`.
+// The sketch behind `quantile`, `stats` and `approx_percentile`.
 //
 // Elements are kept in levels, and one at level h stands for 2^h emits. When a level reaches its
 // capacity k it is sorted, and every other element moves up (Manku, Rajagopalan and Lindsay). That
@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <iterator>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -96,16 +97,22 @@ class QuantileSketch {
   // Calls `visit(step, item)` for steps from 0, the least item, to the greatest.
   template <class Visit>
   void ForEachStep(Visit visit) {
+    ForEachStep(std::views::iota(size_t{0}, steps_ + 1), steps_, visit);
+  }
+
+  // The same for only the `wanted` steps, which ascend, on a scale of 0 to `last_step`.
+  template <class Steps, class Visit>
+  void ForEachStep(const Steps& wanted, size_t last_step, Visit visit) {
     const std::vector<Weighted> sorted = AllInOrder();
     if (sorted.empty()) return;
     const __uint128_t count = Count();
     auto next = sorted.begin();
     uint64_t rank = next->weight;
-    for (size_t step = 0; step <= steps_; ++step) {
-      while (__uint128_t{rank} * steps_ < count * step) rank += (++next)->weight;
+    for (const size_t step : wanted) {
+      while (__uint128_t{rank} * last_step < count * step) rank += (++next)->weight;
       const Item* item = next->item;
       if (upper_ && step == 0) item = &std::min(*item, upper_->least);
-      if (upper_ && step == steps_) item = &std::max(*item, upper_->greatest);
+      if (upper_ && step == last_step) item = &std::max(*item, upper_->greatest);
       visit(step, *item);
     }
   }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
 namespace szl {
 
-// A radix sort over only the bits that the words' range needs: for latencies, one or two passes.
-void SortWords(std::vector<uint64_t>& words);
+// A radix sort over only the bits in which the words differ: for latencies, one to three passes.
+void SortWords(std::span<uint64_t> words);
 
 }  // namespace szl

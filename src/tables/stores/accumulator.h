@@ -12,8 +12,18 @@
 
 #include "runtime/sink.h"
 #include "tables/public_names.h"
+#include "tables/stores/store.h"
 
 namespace szl {
+
+// Gives each row of a batch its place in the input, even after the batch has been split up. A batch
+// arrives before its block ends, so the position of any record of the block orders it.
+struct BatchOrder {
+  EmitOrder Of(const Value* row) const { return {first.position, first.sequence + (row - leaves)}; }
+
+  EmitOrder first;
+  const Value* leaves = nullptr;
+};
 
 // Emits whose keys have been looked up. There are at most EmitBatch::kMaxCount, and their text is
 // padded unless there is just one.
@@ -26,6 +36,7 @@ struct Updates {
   std::span<const Value* const> rows;
   size_t first_value = 0;  // How many leaves the indices take.
   uint64_t* const* states = nullptr;
+  BatchOrder order;
   uint64_t random = 0;  // A kind that Samples() gets one emit at a time.
 };
 

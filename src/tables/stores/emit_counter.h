@@ -9,10 +9,10 @@ namespace szl {
 // Gives each emit to one table its place in the input, and random bits that follow from that place.
 class EmitCounter {
  public:
-  // Call once for each emit.
-  EmitOrder Count(const Context& context) {
+  // Call once for each emit, or once for a batch that takes `count` numbers of the sequence.
+  EmitOrder Count(const Context& context, uint64_t count = 1) {
     order_ = {context.position, context.position == order_.position ? next_sequence_ : 0};
-    next_sequence_ = order_.sequence + 1;
+    next_sequence_ = order_.sequence + count;
     return order_;
   }
 

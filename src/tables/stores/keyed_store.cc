@@ -8,33 +8,39 @@ namespace szl {
 static_assert(EmitBatch::kMaxCount <= SlotTable::kMaxBatch);
 
 KeyedStore::KeyedStore(const SzlTabWriter& writer)
-    : accumulator_(Accumulator::Create(writer)),
+    : writer_(writer),
+      accumulator_(Accumulator::Create(writer)),
       table_(accumulator_->words(), SlotTable::Packing::kSparse),
       key_encoder_(WithVerbatimAsBytes(writer.type().indices)),
       natural_keys_(writer.type().indices),
       samples_(writer.Samples()) {}
 
 void KeyedStore::Emit(Context& context, const Value* leaves) {
-  counter_.Count(context);
-  Add(EncodeKeys({.leaves = leaves, .count = 1}), samples_ ? counter_.Draw(context) : 0);
+  const KeyedEmits emit = EncodeKeys(context, {.leaves = leaves, .count = 1});
+  Add(emit, samples_ ? counter_.Draw(context) : 0);
 }
 
 void KeyedStore::AddBatch(Context& context, const EmitBatch& batch) {
-  if (shared_ == nullptr) return Add(EncodeKeys(batch));
+  if (shared_ == nullptr) return Add(EncodeKeys(context, batch));
   std::array<uint64_t*, EmitBatch::kMaxCount> states;
   const auto find = [&](size_t emit) {
     return table_.FindOrAdd(key_encoder_.Encode(batch.row(emit))).payload;
   };
   const bool is_repeated = shared_->Matches(context.block, batch);
   if (!is_repeated || !follower_.Follow(*shared_, table_, batch.count, states.data(), find))
-    table_.FindOrAddAll(EncodeKeys(batch).keys, states.data());
+    table_.FindOrAddAll(key_encoder_.EncodeAll(RowsOf(batch)), states.data());
   if (!is_repeated) shared_->Publish(context.block, batch, table_, states.data());
-  Update(RowsOf(batch), states.data());
+  Update(RowsOf(batch), OrderOf(context, batch), states.data());
 }
 
-KeyedEmits KeyedStore::EncodeKeys(const EmitBatch& batch) {
+KeyedEmits KeyedStore::EncodeKeys(const Context& context, const EmitBatch& batch) {
   const std::span<const Value* const> rows = RowsOf(batch);
-  return {key_encoder_.EncodeAll(rows), rows};
+  if (key_encoder_.leaf_count() == 0) return {{}, rows, OrderOf(context, batch)};
+  return {key_encoder_.EncodeAll(rows), rows, OrderOf(context, batch)};
+}
+
+BatchOrder KeyedStore::OrderOf(const Context& context, const EmitBatch& batch) {
+  return {counter_.Count(context, (batch.count - 1) * batch.stride + 1), batch.leaves};
 }
 
 std::span<const Value* const> KeyedStore::RowsOf(const EmitBatch& batch) {
@@ -54,12 +60,12 @@ void KeyedStore::Add(KeyedEmits emits, uint64_t random) {
   } else {
     table_.FindOrAddAll(emits.keys, states.data());
   }
-  Update(emits.rows, states.data(), random);
+  Update(emits.rows, emits.order, states.data(), random);
 }
 
-void KeyedStore::Update(std::span<const Value* const> rows, uint64_t* const* states,
-                        uint64_t random) {
-  accumulator_->Add({rows, key_encoder_.leaf_count(), states, random});
+void KeyedStore::Update(std::span<const Value* const> rows, BatchOrder order,
+                        uint64_t* const* states, uint64_t random) {
+  accumulator_->Add({rows, key_encoder_.leaf_count(), states, order, random});
   set_memory(table_.PeakMemory() + accumulator_->allocated() + follower_.Memory());
 }
 
@@ -77,9 +83,9 @@ KeyedEmits KeyedStore::AddKnown(KeyedEmits emits) {
     states[known] = states[i];
     known += states[i] != nullptr ? 1 : 0;
   }
-  if (known != 0) Update({known_rows.data(), known}, states.data());
+  if (known != 0) Update({known_rows.data(), known}, emits.order, states.data());
   const size_t unknown = emits.rows.size() - known;
-  return {{unknown_keys_.data(), unknown}, {unknown_rows_.data(), unknown}};
+  return {{unknown_keys_.data(), unknown}, {unknown_rows_.data(), unknown}, emits.order};
 }
 
 void KeyedStore::Sort() {
@@ -89,6 +95,7 @@ void KeyedStore::Sort() {
 
 void KeyedStore::Clear() {
   ReleaseStates();
+  accumulator_ = Accumulator::Create(writer_);
   table_.Clear();
   follower_ = {};
   set_memory(0);

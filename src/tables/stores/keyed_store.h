@@ -14,6 +14,7 @@ namespace szl {
 struct KeyedEmits {
   std::span<const std::string_view> keys;
   std::span<const Value* const> rows;
+  BatchOrder order;
 };
 
 // The store of the kinds that aggregate. A batch goes through three tight loops: its keys are
@@ -32,7 +33,7 @@ class KeyedStore final : public TableStore {
 
   // The two halves of AddBatch, which may be done by different stores of one table. The first's
   // result is valid until this store next encodes.
-  KeyedEmits EncodeKeys(const EmitBatch& batch);
+  KeyedEmits EncodeKeys(const Context& context, const EmitBatch& batch);
   void Add(KeyedEmits emits, uint64_t random = 0);
 
   // Adds the emits whose keys it has already. Returns the others, which are valid until the next
@@ -50,9 +51,12 @@ class KeyedStore final : public TableStore {
 
  private:
   std::span<const Value* const> RowsOf(const EmitBatch& batch);
-  void Update(std::span<const Value* const> rows, uint64_t* const* states, uint64_t random = 0);
+  BatchOrder OrderOf(const Context& context, const EmitBatch& batch);
+  void Update(std::span<const Value* const> rows, BatchOrder order, uint64_t* const* states,
+              uint64_t random = 0);
   void ReleaseStates();
 
+  const SzlTabWriter& writer_;
   std::unique_ptr<Accumulator> accumulator_;
   SlotTable table_;
   LeafEncoder key_encoder_;

@@ -56,7 +56,7 @@ struct LeafShape {
 template <class Chunk>
 [[gnu::always_inline]] inline char* PutPadded(LeafShape shape, const Value& value, char* out) {
   if (shape.is_optional) {
-    *out++ = value.is_absent() ? 0 : 1;
+    *out++ = value.is_absent() ? 1 : 0;
     if (value.is_absent()) return out;
   }
   const SzlType::Kind kind = shape.kind;
@@ -190,7 +190,7 @@ size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& va
     return at + (WriteBytes(value.pointer<char>(), value.size(), start) - start);
   }
   if (type.is_optional())
-    return value.is_absent() ? PutByte(at, false) : Put(PutByte(at, true), type.plain(), value);
+    return value.is_absent() ? PutByte(at, 1) : Put(PutByte(at, 0), type.plain(), value);
   if (type.kind == kNumber || type.kind == kVerbatim) return PutRanked(at, type, value);
   if (type.kind == kMap) return PutMap(at, type, value);
   if (type.kind == kTuple) {

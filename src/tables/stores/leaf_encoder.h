@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runtime/value.h"
@@ -21,6 +22,13 @@ class LeafEncoder {
  public:
   explicit LeafEncoder(std::span<const SzlField> fields) : types_(LeafTypes(fields)) {}
   explicit LeafEncoder(const SzlField& field) : LeafEncoder(std::span(&field, 1)) {}
+
+  // Takes each type as one leaf, even a tuple, such as that of an optional that is present.
+  static LeafEncoder OfLeaves(std::vector<SzlType> types) {
+    LeafEncoder encoder(std::span<const SzlField>{});
+    encoder.types_ = std::move(types);
+    return encoder;
+  }
 
   // How many leaves Encode reads.
   size_t leaf_count() const { return types_.size(); }

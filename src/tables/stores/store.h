@@ -15,7 +15,7 @@ namespace szl {
 // An emit's place in the input.
 struct EmitOrder {
   uint64_t position = 0;  // Of the record: Context::position.
-  uint64_t sequence = 0;  // How many emits to this table the record had made before.
+  uint64_t sequence = 0;  // Rises with each emit to this table at that position.
 
   auto operator<=>(const EmitOrder&) const = default;
 };

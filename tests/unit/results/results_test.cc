@@ -1,7 +1,6 @@
 #include "results/results.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -17,29 +16,18 @@
 #include "results/deferred_output.h"
 #include "results/merge/merge.h"
 #include "results/merge/slicer.h"
-#include "results/reduce.h"
 #include "results/storage/frames.h"
 #include "results/storage/open_results.h"
 #include "results/storage/saved_file.h"
 #include "results/storage/spill.h"
 #include "results/storage/state_line_writer.h"
+#include "scratch.h"
 
 namespace szl {
 namespace {
 
 using Kind = SzlType::Kind;
 using testing::IsSubstring;
-
-constexpr size_t kAmple = size_t{1} << 30;
-
-template <class T>
-T Must(Result<T> result) {
-  EXPECT_EQ(result.status().message(), "");
-  SZL_ASSERT(result.ok());
-  return *std::move(result);
-}
-
-#define EXPECT_OK(status) EXPECT_EQ((status).message(), "")
 
 // table KIND[string] of int
 ResultTable NewTable(const std::string& name, const std::string& kind) {
@@ -118,48 +106,13 @@ Results Aggregate(std::span<const Record> records, const ResultOptions& options,
   return Must(aggregation.Drain());
 }
 
-class ResultsTest : public testing::Test {
+class ResultsTest : public ScratchTest {
  protected:
-  ResultsTest() { std::filesystem::create_directory(folder_); }
-  ~ResultsTest() override { std::filesystem::remove_all(folder_); }
-
-  ResultOptions Options(int threads = 1, size_t limit = kAmple) {
-    return {threads, limit, folder_};
-  }
-  std::string NewPath() { return fmt::format("{}/{}", folder_, ++files_); }
-
-  std::string Put(std::string_view contents) {
-    const std::string path = NewPath();
-    std::ofstream(path) << contents;
-    return path;
-  }
-
-  // What `write` writes to a file.
-  template <class Write>
-  std::string Written(Write write) {
-    const std::string path = NewPath();
-    AtomicFile target = Must(AtomicFile::Create(path));
-    write(File(dup(target.file().descriptor()), path));
-    EXPECT_OK(target.Commit());
-    return Must(ReadFile(path, kAmple));
-  }
-
-  std::string Save(const Results& results) {
-    const std::string path = NewPath();
-    EXPECT_OK(SaveResults(results, Must(AtomicFile::Create(path))));
-    return path;
-  }
-
   std::string Map(std::span<const Record> records, uint64_t offset, size_t limit) {
     return Written([&](File file) {
       StateLineWriter lines(std::move(file), "input", offset);
       EXPECT_OK(lines.Write(Aggregate(records, Options(2, limit), &lines)));
     });
-  }
-
-  std::string Reduce(const std::string& lines) {
-    File in = Must(File::Open(Put(lines)));
-    return Written([&](File out) { EXPECT_OK(ReduceStateLines(in, out)); });
   }
 
   std::string ErrorOf(std::string_view contents) {
@@ -168,9 +121,6 @@ class ResultsTest : public testing::Test {
     EXPECT_TRUE(message.starts_with(path)) << message;
     return message;
   }
-
-  const std::string folder_ = fmt::format("{}szl-results-{}", testing::TempDir(), getpid());
-  int files_ = 0;
 };
 
 TEST_F(ResultsTest, RowsDoNotDependOnThreadsOrSpilling) {

@@ -88,6 +88,12 @@ std::vector<SzlTableType> TablesOfEveryKind() {
   return {Table("bootstrapsum", 4, pair, kFingerprint),
           Table("collection", {}, kString),
           Table("distinctsample", 5, kString, pair),
+          Group({{{"sum"}, kFloat}, {{"distinct"}, kString}}),
+          Group({{{"mean"}, kInt}, {{"max"}, kString}}),
+          Group({{{"stddev"}, kFloat}, {{"min"}, kInt}}),
+          Group({{{"percentile", {50, 99}}, kFloat}}),
+          Group({{{"approx_percentile", {50}}, kInt}}),
+          Group({{{"approx_distinct", {30}}, kString}}),
           Table("inversehistogram", 20, kInt, kInt),
           Table("maximum", 4, kString, kInt),
           Table("max", {}, kString),
@@ -98,6 +104,7 @@ std::vector<SzlTableType> TablesOfEveryKind() {
           Table("quantile", 7, kFloat),
           Table("quantile", 5, TupleOf({kString, kTime})),
           Table("recordio", 0, kInt),
+          Table("rows", {}, kString),
           Table("sample", 5, kString),
           Table("set", 25, kString),
           Table("stats", {}, kFloat),
@@ -175,7 +182,7 @@ TEST(Kinds, AKeyWithOneValueIsSmall) {
     const auto writer = Writer(type);
     const auto entry = Filled(*writer, RandomEmits(type, 1, random));
     const bool has_maps = type.ToString().find("map[") != std::string::npos;
-    EXPECT_LT(entry->Memory(), has_maps ? 2000 : 320) << type.ToString();
+    EXPECT_LT(entry->Memory(), has_maps || type.kind == "group" ? 2000 : 320) << type.ToString();
     EXPECT_LT(StateOf(*entry).size(), has_maps ? 200 : 100) << type.ToString();
   }
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/assert.h"
@@ -40,6 +41,15 @@ inline SzlTableType Table(const char* kind, std::optional<int64_t> parameter,
                           const SzlType& element, const std::optional<SzlType>& weight = {}) {
   SzlTableType type{kind, parameter, {}, {"", element}};
   if (weight) type.weight = {"", *weight};
+  return type;
+}
+
+inline SzlTableType Group(const std::vector<std::pair<SzlAggregate, SzlType>>& aggregates) {
+  SzlTableType type = Table("group", {}, TupleOf({}));
+  for (const auto& [aggregate, input] : aggregates) {
+    type.aggregates.push_back(aggregate);
+    type.element.type.fields.push_back({aggregate.name, input});
+  }
   return type;
 }
 

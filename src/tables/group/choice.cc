@@ -1,0 +1,278 @@
+// min, max, first, last, argmin and argmax, which each keep one of a key's emits. They differ in
+// what they compare: a value called `by`, the place in the input, or `by` and then the place.
+#include <algorithm>
+#include <string>
+
+#include "codec/natural_order.h"
+#include "tables/group/built_in.h"
+#include "tables/group/scalar_aggregate.h"
+#include "tables/states/small_text.h"
+#include "tables/stores/leaf_encoder.h"
+#include "tables/type_rules.h"
+
+namespace szl {
+namespace {
+
+// The min or max of numbers and other scalars. The state is a Number's word and extent, in which
+// the bit of an absent value is inverted, so that zeros are absent.
+template <bool kIsMax>
+struct NumberExtremeRule {
+  static constexpr size_t kWords = 2;
+
+  static Value Kept(const uint64_t* state) { return {state[0], state[1] ^ Value::kAbsent}; }
+
+  static bool Precedes(Number a, Number b) {
+    if (a.is_int() && b.is_int()) return a.as_int() < b.as_int();
+    if (!a.is_whole() && !b.is_whole() && a.as_float() >= b.as_float()) return false;
+    return Compare(a, b) < 0;
+  }
+
+  size_t Add(uint64_t* state, const Value& input) const {
+    const Number offered = NumberOf(kind, input);
+    const Number kept(Kept(state));
+    if (Kept(state).is_absent() || (kIsMax ? Precedes(kept, offered) : Precedes(offered, kept))) {
+      state[0] = offered.value().word;
+      state[1] = offered.value().extent ^ Value::kAbsent;
+    }
+    return 0;
+  }
+  size_t Merge(uint64_t* state, SzlDecoder& in) const {
+    return in.GetPresent() ? Add(state, GetScalar(kind, in)) : 0;
+  }
+  void Flush(const uint64_t* state, SzlEncoder& out) const {
+    if (PutPresence(!Kept(state).is_absent(), out)) PutScalar(kind, Number(Kept(state)), out);
+  }
+  Status PutResult(const uint64_t* state, SzlEncoder& row) const {
+    Flush(state, row);
+    return {};
+  }
+  static void Release(uint64_t* /*state*/) {}
+
+  SzlType::Kind kind;
+};
+
+// The types of the input's parts, of which either may be lacking. A choice with a `value` has
+// places.
+struct ChoicePlan {
+  std::optional<SzlType> value;
+  std::optional<SzlType> by;
+  bool prefers_greater = false;  // The greater `by`, or else the later place.
+};
+
+// A word that never falls as the value rises. Most inputs lose by it, and so are never encoded.
+uint64_t RoughRank(SzlType::Kind kind, const Value& value) {
+  if (HasOrderedWord({kind})) return NumberToOrdered(kind, value.word);
+  if (!IsText({kind})) return FloatToOrdered(NumberOf(kind, value).ToFloat());
+  const NaturalRank rank =
+      kind == SzlType::Kind::kVerbatim ? NaturalRankOf(value.text()) : NaturalRank{};
+  const uint64_t within_class =
+      rank.text_class == NaturalRank::Class::kText
+          ? __builtin_bswap64(LoadShort(value.pointer<char>(), std::min<size_t>(value.size(), 8)))
+          : FloatToOrdered(rank.value.ToFloat());
+  return uint64_t{static_cast<uint8_t>(rank.text_class)} << 62 | within_class >> 2;
+}
+
+// Encodes a part of the input that is known to be present.
+LeafEncoder EncoderOfPresent(const std::optional<SzlType>& part) {
+  if (part && !part->is_optional()) return LeafEncoder(SzlField{.type = *part});
+  return LeafEncoder::OfLeaves(part ? std::vector{part->plain()} : std::vector<SzlType>());
+}
+
+// With a `by`, a state starts with that and its rough rank. With a `value`, it ends with that and
+// its place, whose sequence is one too high so that zeros are no place.
+class ChoiceAggregator final : public Aggregator {
+ public:
+  explicit ChoiceAggregator(const ChoicePlan& plan)
+      : plan_(plan),
+        value_encoder_(EncoderOfPresent(plan.value)),
+        by_encoder_(EncoderOfPresent(plan.by)),
+        value_offset_(plan.by ? kByWords : 0) {}
+
+  size_t words() const override { return value_offset_ + (plan_.value ? kValueWords : 0); }
+
+  // Later emits tend to have greater values, as times do. The likely winners go first, so that the
+  // others lose early.
+  void Add(const Updates& updates, size_t offset) override {
+    for (size_t n = 0; n < updates.size(); ++n) {
+      const size_t i = plan_.prefers_greater ? updates.size() - 1 - n : n;
+      EmitOrder place = updates.order.Of(updates.rows[i]);
+      ++place.sequence;
+      Offer(updates.states[i] + offset, updates.values(i), place);
+    }
+  }
+
+  void Flush(uint64_t* state, SzlEncoder& out) const override {
+    if (!PutPresence(!IsEmpty(state), out)) return;
+    if (plan_.by) out.PutEncoded(SmallText(state).text());
+    if (!plan_.value) return;
+    std::string place;
+    SzlEncoder(place).PutUint(PlaceIn(state).position);
+    SzlEncoder(place).PutUint(PlaceIn(state).sequence);
+    out.PutBytes(place);
+    out.PutEncoded(ValueIn(state).text());
+  }
+
+  Status PutResult(uint64_t* state, SzlEncoder& row) const override {
+    if (PutPresence(!IsEmpty(state), row)) row.PutEncoded(ValueOrByIn(state).text());
+    return {};
+  }
+
+  void Release(uint64_t* state) override {
+    if (plan_.by) SmallText(state).Release();
+    if (plan_.value) ValueIn(state).Release();
+  }
+
+ private:
+  static constexpr size_t kRoughRank = SmallText::kWords;
+  static constexpr size_t kByWords = kRoughRank + 1;
+  enum ValueWord : uint8_t { kPosition = SmallText::kWords, kSequence, kValueWords };
+
+  SmallText ValueIn(uint64_t* state) const { return SmallText(state + value_offset_); }
+  SmallText ValueOrByIn(uint64_t* state) const {
+    return plan_.value ? ValueIn(state) : SmallText(state);
+  }
+  EmitOrder PlaceIn(const uint64_t* state) const {
+    return {state[value_offset_ + kPosition], state[value_offset_ + kSequence]};
+  }
+  bool IsEmpty(uint64_t* state) const {
+    return plan_.value ? PlaceIn(state).sequence == 0 : SmallText(state).text().empty();
+  }
+
+  void Offer(uint64_t* state, const Value* input, EmitOrder place) {
+    if (plan_.value && plan_.value->is_optional() && input->is_absent()) return;
+    if (plan_.by) {
+      if (!OfferBy(state, input[value_encoder_.leaf_count()], place) || !plan_.value) return;
+    } else if (!IsEmpty(state) && (place > PlaceIn(state)) != plan_.prefers_greater) {
+      return;
+    }
+    allocated_ += ValueIn(state).Assign(value_encoder_.Encode(input));
+    state[value_offset_ + kPosition] = place.position;
+    state[value_offset_ + kSequence] = place.sequence;
+  }
+
+  // Returns whether the emit wins.
+  bool OfferBy(uint64_t* state, const Value& by, EmitOrder place) {
+    if (plan_.by->is_optional() && by.is_absent()) return false;
+    const uint64_t rank = RoughRank(plan_.by->plain().kind, by);
+    const bool is_empty = IsEmpty(state);
+    if (!is_empty && (plan_.prefers_greater ? rank < state[kRoughRank] : rank > state[kRoughRank]))
+      return false;
+    const std::string_view encoded = by_encoder_.Encode(&by);
+    if (!is_empty) {
+      const int sign = encoded.compare(SmallText(state).text());
+      if (sign == 0) return plan_.value && place < PlaceIn(state);
+      if ((sign > 0) != plan_.prefers_greater) return false;
+    }
+    allocated_ += SmallText(state).Assign(encoded);
+    state[kRoughRank] = rank;
+    return true;
+  }
+
+  const ChoicePlan& plan_;
+  LeafEncoder value_encoder_;
+  LeafEncoder by_encoder_;
+  size_t value_offset_;
+};
+
+class ChoiceEntry final : public AggregateEntry {
+ public:
+  explicit ChoiceEntry(const ChoicePlan& plan) : plan_(plan) {}
+
+  void Add(SzlDecoder& input) override {
+    const auto take = [&](const std::optional<SzlType>& part) -> std::optional<std::string_view> {
+      if (part && part->is_optional() && !input.GetPresent()) return std::nullopt;
+      return TakePart(part, input);
+    };
+    const std::optional<std::string_view> value = take(plan_.value);
+    const std::optional<std::string_view> by = take(plan_.by);
+    if (value && by) Offer(*by, "", *value);
+  }
+
+  void Merge(SzlDecoder& state) override {
+    if (!state.GetPresent()) return;
+    const std::string_view by = TakePart(plan_.by, state);
+    const std::string place = plan_.value ? state.GetBytes() : "";
+    Offer(by, place, TakePart(plan_.value, state));
+  }
+
+  Status Flush(Origin origin, SzlEncoder& state) override {
+    if (!PutPresence(!is_empty_, state)) return {};
+    state.PutEncoded(by_);
+    if (plan_.value) state.PutBytes(origin ? std::string(*origin) + place_ : "");
+    state.PutEncoded(value_);
+    return {};
+  }
+
+  Status PutResult(SzlEncoder& row) override {
+    if (PutPresence(!is_empty_, row)) row.PutEncoded(plan_.value ? value_ : by_);
+    return {};
+  }
+
+  void Clear() override { is_empty_ = true; }
+  size_t Memory() const override {
+    return sizeof *this + by_.capacity() + place_.capacity() + value_.capacity();
+  }
+
+ private:
+  static std::string_view TakePart(const std::optional<SzlType>& part, SzlDecoder& in) {
+    return part ? in.GetEncoded(part->plain()) : "";
+  }
+
+  // Where the places are the same, what is offered later comes later in the input.
+  bool Wins(std::string_view by, std::string_view place) const {
+    if (by != by_) return (by > by_) == plan_.prefers_greater;
+    return (place >= place_) == (plan_.prefers_greater && !plan_.by);
+  }
+
+  void Offer(std::string_view by, std::string_view place, std::string_view value) {
+    if (!is_empty_ && !Wins(by, place)) return;
+    is_empty_ = false;
+    by_ = by;
+    place_ = place;
+    value_ = value;
+  }
+
+  const ChoicePlan& plan_;
+  bool is_empty_ = true;
+  std::string by_;
+  std::string place_;
+  std::string value_;
+};
+
+Aggregate MakeChoice(const ChoicePlan& plan) {
+  Aggregate choice = Aggregate::Of<ChoiceAggregator, ChoiceEntry>(
+      SzlType::OptionalOf(plan.value ? *plan.value : *plan.by), plan);
+  choice.has_places = plan.value.has_value();
+  return choice;
+}
+
+template <bool kIsMax>
+Aggregate MakeExtreme(const SzlType& input) {
+  if (IsText(input.plain())) return MakeChoice({.by = input, .prefers_greater = kIsMax});
+  return ScalarAggregate(input, SzlType::OptionalOf(input),
+                         NumberExtremeRule<kIsMax>{input.plain().kind});
+}
+
+}  // namespace
+
+Aggregate MakeMin(const SzlType& input, AggregateParameters) { return MakeExtreme<false>(input); }
+
+Aggregate MakeMax(const SzlType& input, AggregateParameters) { return MakeExtreme<true>(input); }
+
+Aggregate MakeFirst(const SzlType& input, AggregateParameters) {
+  return MakeChoice({.value = input});
+}
+
+Aggregate MakeLast(const SzlType& input, AggregateParameters) {
+  return MakeChoice({.value = input, .prefers_greater = true});
+}
+
+Aggregate MakeArgmin(const SzlType& input, AggregateParameters) {
+  return MakeChoice({input.fields[0].type, input.fields[1].type});
+}
+
+Aggregate MakeArgmax(const SzlType& input, AggregateParameters) {
+  return MakeChoice({input.fields[0].type, input.fields[1].type, /*prefers_greater=*/true});
+}
+
+}  // namespace szl

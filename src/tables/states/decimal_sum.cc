@@ -1,0 +1,156 @@
+#include "tables/states/decimal_sum.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "tables/number_encoding.h"
+
+namespace szl {
+namespace {
+
+constexpr int64_t kBillion = 1'000'000'000;
+
+// A state starts with one of these, or else with kFirstScaleForm + its scale.
+enum DecimalForm : uint8_t { kEmptyForm, kWideDecimalForm, kFirstScaleForm };
+
+bool IsExactInFloat(int64_t whole) { return std::abs(whole) <= int64_t{1} << 53; }
+
+}  // namespace
+
+struct DecimalSum::Wide {
+  ExactSum binary() { return ExactSum(binary_words.data()); }
+
+  // `more` is within Number::kWholeLimit, and so is the sum afterwards.
+  size_t AddBillionths(Int128 more) {
+    billionths += more;
+    if (Number::Whole(billionths)) [[likely]]
+      return 0;
+    const Int128 whole = billionths / kBillion;
+    billionths %= kBillion;
+    return binary().AddWhole(whole);
+  }
+
+  Int128 billionths = 0;
+  std::array<uint64_t, ExactSum::kWords> binary_words = {};
+};
+
+DecimalSum::Wide& DecimalSum::wide() const { return *std::bit_cast<Wide*>(word_ >> kUnitShift); }
+
+size_t DecimalSum::Widen() {
+  if (is_wide()) return 0;
+  const Wide* larger = new Wide{Int128{units()} * kPowersOfTen[kMaxScale - scale()]};
+  Set(std::bit_cast<int64_t>(larger), kWideScale);
+  return sizeof(Wide) + 16;  // With what malloc adds.
+}
+
+size_t DecimalSum::AddDecimal(int64_t more_units, int more_scale) {
+  if (!is_wide()) {
+    const int finer = std::max(scale(), more_scale);
+    const Int128 sum = Int128{units()} * kPowersOfTen[finer - scale()] +
+                       Int128{more_units} * kPowersOfTen[finer - more_scale];
+    if (constexpr int64_t kLimit = int64_t{1} << (63 - kUnitShift);
+        sum >= -kLimit && sum < kLimit) {
+      Set(static_cast<int64_t>(sum), finer);
+      return 0;
+    }
+  }
+  const size_t allocated = Widen();
+  return allocated +
+         wide().AddBillionths(Int128{more_units} * kPowersOfTen[kMaxScale - more_scale]);
+}
+
+// A short decimal is one at every finer scale too, as long as its units stay below the limit.
+size_t DecimalSum::AddUnusualFloat(double term) {
+  int finest = kMaxScale;
+  while (finest > 0 && std::abs(NearestUnits(term, finest)) >= kUnitLimit) --finest;
+  if (const double nearest = NearestUnits(term, finest); AreUnitsOf(term, nearest, finest)) {
+    auto exact = static_cast<int64_t>(nearest);
+    for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
+    return AddDecimal(exact, finest);
+  }
+  const size_t allocated = Widen();
+  return allocated + wide().binary().Add(term);
+}
+
+size_t DecimalSum::AddLargeWhole(Int128 term) {
+  const size_t allocated = Widen();
+  return allocated + wide().binary().AddWhole(term);
+}
+
+size_t DecimalSum::Merge(SzlDecoder& state) {
+  const uint64_t form = state.GetUint();
+  if (form > kFirstScaleForm + kMaxScale) state.Fail();
+  if (form == kEmptyForm || !state.ok()) return 0;
+  if (form != kWideDecimalForm)
+    return AddDecimal(state.GetInt(), static_cast<int>(form - kFirstScaleForm));
+
+  size_t allocated = Widen();
+  const Number billionths = GetNumber(state);
+  if (!billionths.is_whole()) state.Fail();
+  if (state.ok()) allocated += wide().AddBillionths(billionths.as_whole());
+  return allocated + wide().binary().Merge(state);
+}
+
+void DecimalSum::Flush(SzlEncoder& state) const {
+  if (is_empty()) return state.PutUint(kEmptyForm);
+  if (!is_wide()) {
+    state.PutUint(kFirstScaleForm + scale());
+    return state.PutInt(units());
+  }
+  state.PutUint(kWideDecimalForm);
+  state.PutNumber(wide().billionths);
+  wide().binary().Flush(state);
+}
+
+// A decimal fraction has no end in binary, but its first 159 bits round as the whole of it does.
+// The fraction is taken from 0 to 1, so that it depends only on the sum.
+void DecimalSum::CopyTo(OwnedSum& sum) const {
+  const Int128 billionths =
+      is_wide() ? wide().billionths : Int128{units()} * kPowersOfTen[kMaxScale - scale()];
+  const auto fraction = static_cast<int64_t>(billionths % kBillion + kBillion) % kBillion;
+  sum->AddWhole((billionths - fraction) / kBillion);
+  auto rest = static_cast<double>(fraction);
+  for (int part = 0; part < 3 && rest != 0; ++part) {
+    sum->Add(rest / kBillion);
+    rest = std::fma(-(rest / kBillion), kBillion, rest);
+  }
+  if (!is_wide()) return;
+  for (const double part : wide().binary().Parts()) sum->Add(part);
+}
+
+Number DecimalSum::Total() const {
+  if (scale() == 0) return Number::Int(units());
+  if (!is_wide() && IsExactInFloat(units()))
+    return Number::Float(static_cast<double>(units()) / static_cast<double>(kPowersOfTen[scale()]));
+
+  OwnedSum sum;
+  CopyTo(sum);
+  Int128 whole = 0;
+  for (const double part : sum->Parts()) {
+    if (part != std::trunc(part) || std::abs(part) > 0x1p126) return Number::Float(sum->Round());
+    whole += static_cast<Int128>(part);
+  }
+  return Number::Whole(whole).value_or(Number::Float(sum->Round()));
+}
+
+double DecimalSum::Mean(uint64_t count) const {
+  const auto n = static_cast<double>(count);
+  if (!is_wide() && IsExactInFloat(units())) {
+    const double divisor = n * static_cast<double>(kPowersOfTen[scale()]);
+    if (divisor < 0x1p48) return static_cast<double>(units()) / divisor;
+  }
+  OwnedSum sum;
+  CopyTo(sum);
+  const double rough = sum->Round() / n;
+  if (!std::isfinite(rough)) return rough;
+  sum->AddProduct(-rough, n);
+  return rough + sum->Round() / n;
+}
+
+void DecimalSum::Release() {
+  if (!is_wide()) return;
+  wide().binary().Release();
+  delete &wide();
+}
+
+}  // namespace szl

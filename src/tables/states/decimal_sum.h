@@ -1,0 +1,114 @@
+// An exact sum of numbers in one word, in which 0.1 + 0.2 is 0.3.
+//
+// A float that is the nearest to a short decimal (at most 15 digits, at most 9 of them after the
+// point) counts as that decimal, which is almost surely what the log said. Any other counts as the
+// binary fraction that it is. That rule looks at one term alone and nothing is rounded until the
+// sum is read, so the order of the terms and of merges cannot matter.
+//
+// The word holds a count of units of 10^-scale:
+//
+//   bits 63 to 5   bits 4 to 1   bit 0
+//   the units      the scale     whether anything has been added
+//
+// When the units outgrow their bits, or a term is not a short decimal, the scale becomes kWideScale
+// and the units are the address of a larger state.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/number.h"
+#include "tables/states/exact_sum.h"
+
+namespace szl {
+
+// A view of one word, which starts as zero and may be moved by copying.
+class DecimalSum {
+ public:
+  static constexpr size_t kWords = 1;
+
+  explicit DecimalSum(uint64_t* word) : word_(*word) {}
+
+  bool is_empty() const { return word_ == 0; }
+
+  // Those that add or merge return the bytes that they allocated.
+  size_t AddInt(int64_t term) {
+    int64_t units = 0;
+    if (!is_wide() && !__builtin_mul_overflow(term, kPowersOfTen[scale()], &units) &&
+        TryToAddUnits(units)) [[likely]]
+      return 0;
+    return AddDecimal(term, 0);
+  }
+
+  size_t AddFloat(double term) {
+    if (!is_wide()) [[likely]] {
+      const double units = NearestUnits(term, scale());
+      if (AreUnitsOf(term, units, scale()) && TryToAddUnits(static_cast<int64_t>(units))) [[likely]]
+        return 0;
+    }
+    return AddUnusualFloat(term);
+  }
+
+  size_t Add(Number term) {
+    if (term.is_int()) return AddInt(term.as_int());
+    return term.is_whole() ? AddLargeWhole(term.as_whole()) : AddFloat(term.as_float());
+  }
+
+  size_t Merge(SzlDecoder& state);
+  void Flush(SzlEncoder& state) const;
+
+  // The sum itself if it is whole and a Number can hold it, and otherwise the nearest float.
+  Number Total() const;
+  // The float nearest to the sum divided by `count`, which is not 0.
+  double Mean(uint64_t count) const;
+
+  // The word must be zeroed before it is used again.
+  void Release();
+
+ private:
+  struct Wide;
+
+  static constexpr int kUnitShift = 5;
+  static constexpr int kMaxScale = 9;
+  static constexpr int kWideScale = 15;
+  static constexpr double kUnitLimit = 1e15;  // No two decimals with fewer units share a float.
+  static constexpr std::array<int64_t, kMaxScale + 1> kPowersOfTen = {
+      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+  static double NearestUnits(double term, int scale) {
+    constexpr double kRounder = 0x1.8p52;  // A sum with this has no bits left for a fraction.
+    return term * static_cast<double>(kPowersOfTen[scale]) + kRounder - kRounder;
+  }
+  static bool AreUnitsOf(double term, double units, int scale) {
+    return std::abs(units) < kUnitLimit && units / static_cast<double>(kPowersOfTen[scale]) == term;
+  }
+
+  int scale() const { return static_cast<int>(word_ >> 1 & kWideScale); }
+  int64_t units() const { return static_cast<int64_t>(word_) >> kUnitShift; }
+  bool is_wide() const { return scale() == kWideScale; }
+  Wide& wide() const;
+  void Set(int64_t units, int scale) {
+    word_ = static_cast<uint64_t>(units) << kUnitShift | scale << 1 | 1;
+  }
+
+  bool TryToAddUnits(int64_t units) {
+    int64_t sum = 0;
+    if (__builtin_mul_overflow(units, 1 << kUnitShift, &sum) ||
+        __builtin_add_overflow(sum, static_cast<int64_t>(word_ | 1), &sum))
+      return false;
+    word_ = sum;
+    return true;
+  }
+
+  size_t AddDecimal(int64_t units, int scale);
+  size_t AddUnusualFloat(double term);
+  size_t AddLargeWhole(Int128 term);
+  size_t Widen();
+  void CopyTo(OwnedSum& sum) const;
+
+  uint64_t& word_;
+};
+
+}  // namespace szl
