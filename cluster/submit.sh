@@ -88,7 +88,7 @@ deliver_result() {
   if ((status != 0 && status != 128 + $(kill -l PIPE))); then
     kept=$(mktemp --tmpdir "szl-$engine-XXXXXX.result")
     mv "$work/result" "$kept"
-    echo "szl: note: the job's result is kept for szl dump in $kept" >&2
+    echo "szl: note: the job's result is kept for szl dump --effects=run in $kept" >&2
   fi
   return $status
 }

@@ -38,7 +38,8 @@ std::unique_ptr<CheckedProgram> CheckProgram(const std::vector<SourceFile>& file
   auto program = std::make_unique<CheckedProgram>();
   program->settings = options.settings;
   Diagnostics diagnostics(program->sources);
-  LoadedProgram loaded = Load(files, options.include_paths, program->sources, diagnostics);
+  LoadedProgram loaded =
+      Load(files, options.include_paths, program->sources, diagnostics, options.may_include);
   const ast::Program syntax = Parse(loaded.tokens, diagnostics);
   // With a file missing, each name from it would be one more error.
   if (loaded.is_whole) Check(syntax, options, diagnostics, *program);

@@ -18,6 +18,7 @@ struct FrontEndOptions {
   LibraryOptions library;
   // By name, the text of new initial values for top-level statics: what --set gives.
   std::map<std::string, std::string> settings;
+  bool may_include = true;  // Whether `include` and `proto` clauses may read their files.
 
   // A query may mix kinds of numbers, and means decimal. The checker lists the places concerned, so
   // that they can be written out as the language wants them.

@@ -47,6 +47,7 @@ std::optional<JobFailure> CompileProgram(const JobSpec& spec, const Lineage& ear
     source.path = compiled.path;
   }
   compiled.input = InputOptionsOf(spec);
+  compiled.query = spec.origin_of_text;
   std::unique_ptr<CheckedProgram> checked = CheckProgram({source}, options);
   if (checked->ok && spec.tables) {
     const Result<Settings> recalled = RecallSettings(*checked, earlier);
@@ -91,7 +92,29 @@ std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earli
   }
 }
 
-// The query that filled `spec.tables`. It is restricted, since results may come from anyone.
+// Results may come from anyone, so the program that they carry reaches nothing outside them
+// unasked.
+std::optional<JobFailure> CompileFinisher(const JobSpec& spec, const Lineage& saved,
+                                          CompiledProgram& compiled) {
+  const SourceFile source = {"<saved query>", saved.query.finisher};
+  FrontEndOptions options = FrontEndOptionsOf(spec, saved);
+  options.may_include = false;
+  FrontEndOptions restricted = options;
+  restricted.library.restricted = true;
+  std::unique_ptr<CheckedProgram> checked =
+      CheckProgram({source}, spec.trusts_saved_query ? options : restricted);
+  if (!checked->ok && CheckProgram({source}, options)->ok) {
+    return JobFailure::Of(JobFailure::Code::kCompile,
+                          Error("the saved query `{}` reads a file or the environment after its "
+                                "grouping; --effects=run lets it",
+                                saved.query.text));
+  }
+  compiled.input = InputOptionsOf(spec);
+  compiled.query = saved.query;
+  return Load(spec, std::move(checked), options.library, compiled);
+}
+
+// A query that 1.1 saved. It is restricted, since results may come from anyone.
 std::optional<JobFailure> CompileSavedQuery(JobSpec spec, const Lineage& saved,
                                             CompiledProgram& compiled) {
   const Result<SavedGuesses> guesses = SavedGuesses::Of(saved.query);
@@ -110,6 +133,8 @@ std::optional<JobFailure> Compile(const JobSpec& spec, const Lineage& earlier,
   const bool has_program = spec.e || spec.program;
   if (has_program && !spec.query) return CompileProgram(spec, earlier, compiled);
   if (spec.query && !has_program) return CompileQuery(spec, earlier, keeps_waiting, compiled);
+  if (!has_program && spec.tables && !earlier.query.finisher.empty())
+    return CompileFinisher(spec, earlier, compiled);
   if (!has_program && spec.tables && !earlier.query.text.empty())
     return CompileSavedQuery(spec, earlier, compiled);
   return JobFailure::Of(JobFailure::Code::kOptions,

@@ -28,6 +28,9 @@ struct JobSpec : OptionTypes {
   std::shared_ptr<RowStream> row_stream;  // A data frame.
   std::optional<Results> tables;          // Only the `finally` blocks run, on these.
 
+  QueryRecord origin_of_text;       // The query that `e` was written for, as in a cluster's task.
+  bool trusts_saved_query = false;  // The query of `tables` may read files and the environment.
+
   std::string_view name_of_text = "<program>";  // What messages call a program given as `e`.
   bool is_only_checked = false;                 // The job will not be started.
 

@@ -20,6 +20,7 @@ auto AttributesOf(auto& lineage) {
   return std::array{Attribute("program", &lineage.program),
                     Attribute("ledger", &lineage.ledger),
                     Attribute("query", &lineage.query.text),
+                    Attribute("finisher", &lineage.query.finisher),
                     Attribute("guesses", &lineage.query.guesses),
                     Attribute("unseen", &lineage.query.unseen),
                     Attribute("partitions", &lineage.query.partitions)};
@@ -102,7 +103,7 @@ void Lineage::Merge(const Lineage& other) {
       if (theirs == other.settings.end() || theirs->second != value) value.reset();
     }
 
-    if (other.query.text.empty()) {
+    if (other.query.text.empty() || other.query.finisher.empty() != query.finisher.empty()) {
       query = {};
     } else if (IsSameQuery(query.text, other.query.text) &&
                other.query.unseen.size() < query.unseen.size()) {

@@ -34,8 +34,9 @@ struct JobRecord {
 // The query that filled some tables. All parts are empty if a program did.
 struct QueryRecord {
   std::string text;
-  std::string guesses;     // See query/saved_guesses.h.
-  std::string unseen;      // The fields of which its sample had no value, each after a space.
+  std::string finisher;  // The program that makes the answer of the tables. Release 1.1 saved none.
+  std::string guesses;   // See query/saved_guesses.h.
+  std::string unseen;    // The fields of which its sample had no value, each after a space.
   std::string partitions;  // Those that are in the names of folders, each before a slash.
 };
 

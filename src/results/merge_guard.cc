@@ -29,10 +29,13 @@ Status MergeGuard::Admit(const Results& results) {
 }
 
 Status MergeGuard::AdmitQueryAndZone(const Lineage& lineage) {
-  const std::string& query = lineage.query.text;
-  if (query_.empty()) query_ = query;
-  if (!query.empty() && !IsSameQuery(query_, query))
-    return Error("the results answer different queries, `{}` and `{}`", query_, query);
+  const QueryRecord& query = lineage.query;
+  if (query_.text.empty()) query_ = query;
+  if (!query.text.empty() && !IsSameQuery(query_.text, query.text))
+    return Error("the results answer different queries, `{}` and `{}`", query_.text, query.text);
+  if (!query.text.empty() && query.finisher.empty() != query_.finisher.empty())
+    return Error("some of the results of `{}` are from release 1.1, whose totals differ",
+                 query.text);
 
   const std::string& zone = lineage.deciding_zone;
   if (zone_.empty()) zone_ = zone;

@@ -31,7 +31,7 @@ class MergeGuard {
   Status AdmitQueryAndZone(const Lineage& lineage);
   Status CheckIsNew(const JobRecord& job, const Results& results) const;
 
-  std::string query_;
+  QueryRecord query_;
   std::string zone_;
   std::set<std::string> job_ids_;
   // By a program's hash, and an input's size and fingerprint. Two programs may well read one file.

@@ -25,8 +25,10 @@ std::string DirectoryOf(const std::string& path) { return path.substr(0, path.rf
 
 class Loader {
  public:
-  Loader(const std::vector<std::string>& include_paths, Sources& sources, Diagnostics& diagnostics)
+  Loader(const std::vector<std::string>& include_paths, Sources& sources, Diagnostics& diagnostics,
+         bool may_include)
       : include_paths_(include_paths),
+        may_include_(may_include),
         sources_(sources),
         diagnostics_(diagnostics),
         protos_(include_paths) {}
@@ -74,8 +76,8 @@ class Loader {
         Lex(sources_.Add(path, std::move(text), clause), sources_, diagnostics_);
     for (size_t i = 0; tokens[i].kind != TokenKind::kEnd; ++i) {
       const Token& token = tokens[i];
-      const bool may_include = token.kind == TokenKind::kInclude || token.kind == TokenKind::kProto;
-      if (may_include && tokens[i + 1].kind == TokenKind::kString) {
+      const bool is_clause = token.kind == TokenKind::kInclude || token.kind == TokenKind::kProto;
+      if (is_clause && tokens[i + 1].kind == TokenKind::kString) {
         Expand(token, tokens[++i], DirectoryOf(path));
       } else {
         program_.tokens.push_back(token);
@@ -85,6 +87,7 @@ class Loader {
 
   void Expand(const Token& keyword, const Token& operand, const std::string& directory) {
     const Span clause = Join(keyword.span, operand.span);
+    if (!may_include_) return Fail(clause, Error("this program may not bring in a file"));
     const Result<LiteralValue> literal = ReadQuoted(operand.text);
     if (!literal.ok()) return Fail(operand.span, literal.status());
     const std::string& name = literal->value.text;
@@ -120,6 +123,7 @@ class Loader {
   }
 
   const std::vector<std::string>& include_paths_;
+  const bool may_include_;
   Sources& sources_;
   Diagnostics& diagnostics_;
   ProtoTranslator protos_;
@@ -131,8 +135,8 @@ class Loader {
 }  // namespace
 
 LoadedProgram Load(std::span<const SourceFile> files, const std::vector<std::string>& include_paths,
-                   Sources& sources, Diagnostics& diagnostics) {
-  return Loader(include_paths, sources, diagnostics).Run(files);
+                   Sources& sources, Diagnostics& diagnostics, bool may_include) {
+  return Loader(include_paths, sources, diagnostics, may_include).Run(files);
 }
 
 }  // namespace szl

@@ -17,8 +17,8 @@ struct LoadedProgram {
 };
 
 // Reads `files` in order. An `include` or `proto` clause is replaced by the tokens that it stands
-// for, or by nothing if its file has been read already.
+// for, or by nothing if its file has been read already. Without `may_include`, it is an error.
 LoadedProgram Load(std::span<const SourceFile> files, const std::vector<std::string>& include_paths,
-                   Sources& sources, Diagnostics& diagnostics);
+                   Sources& sources, Diagnostics& diagnostics, bool may_include = true);
 
 }  // namespace szl

@@ -99,7 +99,7 @@ class Cases:
             job = [*SEVERAL_TASKS, *PROTO_JOB, f"--output={folder}"]
             self.assertEqual(self.run_szl(*self.quick, *job).stdout, "")
             self.assertEqual(len(list(Path(folder).glob("part-*"))), 2)
-            self.assert_like_local(self.run_szl("dump", folder).stdout, PROTO_JOB)
+            self.assert_like_local(self.run_szl("dump", folder, "--effects=run").stdout, PROTO_JOB)
 
         def test_corrupt_input_fails_with_its_place(self) -> None:
             job = [*SEVERAL_TASKS, "text.szl", f"{engines.hdfs_uri()}/data/corrupt.txt"]
@@ -341,7 +341,7 @@ class Hadoop(Cases.Engine):
         done = self.run_szl(*self.quick, "-e", program, "regions.txt", succeeds=False)
         kept = done.stderr.split()[-1]
         os.mkdir("later")
-        self.run_szl("dump", kept)
+        self.run_szl("dump", kept, "--effects=run")
         os.remove(kept)
         self.assertEqual(Path("later/copy").read_text(), Path("regions.txt").read_text().strip())
 
@@ -354,7 +354,7 @@ class Hadoop(Cases.Engine):
         log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         self.assertIn(f"seen={inputs.RECORDS}", log)
         self.assertRegex(log, r"Combine input records=[1-9]")
-        self.assert_like_local(self.run_szl("dump", "streamed").stdout, TEXT_JOB)
+        self.assert_like_local(self.run_szl("dump", "streamed", "--effects=run").stdout, TEXT_JOB)
 
 
 if __name__ == "__main__":

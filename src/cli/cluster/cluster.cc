@@ -112,12 +112,16 @@ void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submiss
     submission.AddFlag(stage, "timezone", ZoneOf(line.flags));
   if (!compiled.query_text.empty()) {
     submission.AddFlag("map", "e", compiled.query_text);
+    if (!compiled.query.finisher.empty()) {
+      submission.AddFlag("map", "task_query", compiled.query.text);
+      submission.AddFlag("map", "task_finisher", compiled.query.finisher);
+    }
     submission.AddFlag("map", "format", compiled.input.format->name);
     if (!compiled.input.has_header) submission.Add("map", "--noheader");
     if (!compiled.input.json_root.empty())
       submission.AddFlag("map", "json_root", compiled.input.json_root);
   }
-  AddFinally(line.flags, compiled, submission);
+  if (compiled.query.finisher.empty()) AddFinally(line.flags, compiled, submission);
   for (const CommandLine::GivenFlag& flag : line.given) {
     for (const std::string_view stage : StagesOf(*flag.info)) {
       submission.AddFlag(stage, flag.info->name, flag.value);

@@ -71,6 +71,7 @@ Result<std::unique_ptr<Driver>> PrepareToFinish(const Flags& flags, const Result
   SZL_ASSIGN_OR_RETURN(JobSpec spec, HasProgram(flags) ? SpecOfProgram({.flags = flags})
                                                        : Result<JobSpec>(JobSpec(flags)));
   spec.tables = results;
+  spec.trusts_saved_query = flags.effects == "run";
   return PrepareJob(flags, std::move(spec), /*shows_warnings=*/false);
 }
 

@@ -121,6 +121,7 @@ Status MapCommand(const CommandLine& line) {
   const Task task = TaskOf(flags);
   SZL_ASSIGN_OR_RETURN(JobSpec spec, SpecOfProgram(line));
   if (spec.inputs.empty()) spec.inputs = {"-"};
+  spec.origin_of_text = {.text = flags.task_query, .finisher = flags.task_finisher};
   // Whoever submitted a cluster job has seen the warnings.
   SZL_ASSIGN_OR_RETURN(const std::unique_ptr<Driver> driver,
                        PrepareJob(flags, std::move(spec), /*shows_warnings=*/task.file.empty()));
