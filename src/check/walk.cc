@@ -1,6 +1,7 @@
 #include "check/walk.h"
 
 #include "base/overloaded.h"
+#include "intrinsics/intrinsic.h"
 
 namespace szl::tree {
 
@@ -86,6 +87,18 @@ const Expr* BaseOf(const Expr& expr) {
   if (const auto* index = std::get_if<Index>(&expr.node)) return index->base;
   if (const auto* slice = std::get_if<Slice>(&expr.node)) return slice->base;
   return nullptr;
+}
+
+const Expr* ComparisonOf(const Expr& expr) {
+  const auto* call = std::get_if<IntrinsicCall>(&expr.node);
+  const bool sorts = call != nullptr && call->arguments.size() == 2 &&
+                     (call->intrinsic->name == "sort" || call->intrinsic->name == "sortx");
+  return sorts ? call->arguments[1] : nullptr;
+}
+
+const Expr* CalleeOf(const Expr& expr) {
+  const auto* call = std::get_if<Call>(&expr.node);
+  return call != nullptr ? call->callee : ComparisonOf(expr);
 }
 
 const Expr* LiftedOperandOf(const Expr& expr) {

@@ -33,6 +33,12 @@ const Variable* VariableOf(const Expr* expr);
 // What a Select, Index or Slice is applied to; null for any other expression.
 const Expr* BaseOf(const Expr& expr);
 
+// The function that sort() or sortx() is to order by; null for any other expression.
+const Expr* ComparisonOf(const Expr& expr);
+
+// The function of the program's own that `expr` calls, or orders by; null if there is none.
+const Expr* CalleeOf(const Expr& expr);
+
 // The optional operand, if `expr` is an Unwrap that leaves its Lift; null for any other expression.
 const Expr* LiftedOperandOf(const Expr& expr);
 

@@ -9,6 +9,7 @@
 #include "runtime/arrays.h"
 #include "runtime/compare.h"
 #include "runtime/maps.h"
+#include "types/search.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -194,15 +195,19 @@ Routine BindSort(const CallSite& site) {
 
 Status ValidateSort(const CallSite& site) {
   const Type& element = *site.arguments[0].type->element.type;
+  if (site.arguments.size() > 1) {
+    const bool has_function =
+        AnyPart(element, [](const Type& part) { return part.kind == Kind::kFunction; });
+    return has_function ? Error("functions cannot be sorted") : Status();
+  }
   if (!IsOrdered(element)) {
     return Error(
-        "only arrays of a basic type, or of tuples of them, can be sorted, not those of {}",
+        "without a comparison, only arrays of a basic type, or of tuples of them, can be sorted, "
+        "not those of {}",
         Spell(element));
   }
-  if (element.kind != Kind::kTuple) return {};
-  if (element.fields.empty()) return Error("a tuple with no fields has nothing to be sorted by");
-  if (site.arguments.size() == 1) return {};
-  return Error("tuples are sorted by their fields in turn, and cannot be by a function");
+  const bool is_empty = element.kind == Kind::kTuple && element.fields.empty();
+  return is_empty ? Error("a tuple with no fields has nothing to be sorted by") : Status();
 }
 
 }  // namespace
@@ -225,14 +230,13 @@ std::vector<Intrinsic> CollectionIntrinsics() {
        "that -1 is the last.",
        kPure, BindElement},
       {"sort", "(a: array of T, compare?: function(x: T, y: T): int): array of T",
-       "The elements of a in rising order. They are of a basic type, or tuples of them, which are "
-       "compared field by field. For a basic type, a comparison function is accepted and never "
-       "called.",
+       "The elements of a in rising order. Tuples are compared field by field, and absent values "
+       "come last. With a function, x comes before y if it gives less than 0, and after y if it "
+       "gives more. Equal elements keep their order.",
        kPure, BindSort, ValidateSort},
       {"sortx", "(a: array of T, compare?: function(x: T, y: T): int): array of int",
-       "The indices of a in the order that sort would put its elements. Equal elements keep "
-       "their order.",
-       kPure, BindSortx, ValidateSort},
+       "The indices of a in the order that sort would put its elements.", kPure, BindSortx,
+       ValidateSort},
   };
 }
 

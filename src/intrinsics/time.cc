@@ -96,22 +96,28 @@ Intrinsic Truncation(std::string_view name, std::string_view doc, Start start) {
           }};
 }
 
-// `start` is what the zone makes of the reading `local`, at which a unit that holds `t` begins. If
-// the clocks skipped that reading, the unit began when they changed.
-int64_t StartOrChange(const LocalTime& t, int64_t local, int64_t start) {
-  const TimeZone::Period& period = t.zone.At(start);
-  return start + period.offset == local ? start : std::min(period.begin, t.seconds - t.offset);
-}
-
-// An hour that the clocks show twice is two hours.
+// The latest moment at which the clocks showed a multiple of the unit, or skipped one. So an hour
+// that they show twice is two hours, and no unit is entered again once it has been left.
 [[gnu::always_inline]] inline int64_t StartOfUnit(const LocalTime& t, int64_t unit) {
-  const int64_t local = t.seconds - FloorModulo(t.seconds, unit);
-  return StartOrChange(t, local, t.zone.FromLocalPreferring(local, t.offset));
+  int64_t seconds = t.seconds - t.offset;
+  for (int32_t offset = t.offset;;) {
+    const int64_t start = seconds - FloorModulo(seconds + offset, unit);
+    if (t.zone.At(start).offset == offset) return start;
+
+    const int64_t change = t.zone.At(seconds).begin;
+    const int32_t earlier_offset = t.zone.At(change - 1).offset;
+    if (start + offset >= change + earlier_offset) return change;
+    seconds = change - 1;
+    offset = earlier_offset;
+  }
 }
 
+// If the clocks skipped midnight, the day began when they changed.
 int64_t StartOfDay(const LocalTime& t, int64_t days) {
   const int64_t local = days * kSecondsPerDay;
-  return StartOrChange(t, local, t.zone.FromLocal(local, /*earlier=*/true));
+  const int64_t start = t.zone.FromLocal(local, /*earlier=*/true);
+  const TimeZone::Period& period = t.zone.At(start);
+  return start + period.offset == local ? start : std::min(period.begin, t.seconds - t.offset);
 }
 
 // The second argument of truncto().
@@ -163,10 +169,8 @@ int64_t StartOfPeriod(const LocalTime& t, const TruncationPeriod& period) {
 }
 
 Routine BindTruncTo(const CallSite& site) {
-  const std::optional<TruncationPeriod> known = ConstantPeriod(site.arguments[1]);
-  const bool divides_hours = known && kSecondsPerHour % known->seconds == 0;
   return BindLocal(
-      divides_hours ? WithZoneUnwatchedFor("trunctohour", site) : site, 2,
+      site, 2,
       [constant = ConstantPeriod(site.arguments[1]), kind = site.arguments[1].type->kind](
           Context& context, const Value* args, const LocalTime& local, Value& result) {
         const std::optional<TruncationPeriod> period =

@@ -147,7 +147,30 @@ struct BucketNumber {
   SZL_KERNEL_NAME(BucketNumber);
 };
 
-// ---- Times.
+// ---- Times and durations.
+
+// The time is the argument at `position`, and the duration the other.
+struct MoveTime {
+  SZL_KERNEL_NAME(MoveTime);
+  uint32_t position;
+  int32_t sign;
+};
+
+// duration(time)
+struct MicrosToNanos {
+  SZL_KERNEL_NAME(MicrosToNanos);
+};
+
+struct OperateOnDurations {
+  SZL_KERNEL_NAME(OperateOnDurations);
+  Operation operation;
+};
+
+// The duration is the argument at `position`, and a number the other.
+struct ScaleDuration {
+  SZL_KERNEL_NAME(ScaleDuration);
+  uint32_t position;
+};
 
 // The times from `begin` on, for `length` microseconds, are all in the bucket that starts at
 // `start`. It is the first member of the routine's state.

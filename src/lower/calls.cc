@@ -7,6 +7,8 @@
 #include "intrinsics/conversion.h"
 #include "intrinsics/intrinsic.h"
 #include "lower/function_lowerer.h"
+#include "lower/sort_routines.h"
+#include "runtime/sequences.h"
 
 namespace szl::lower {
 namespace {
@@ -121,10 +123,43 @@ CallSite FunctionLowerer::DescribeCall(const Expr& expr, const tree::Exprs& argu
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::IntrinsicCall& node) {
+  if (tree::ComparisonOf(expr) != nullptr) return LowerSortByFunction(expr, node);
   CallSite site = DescribeCall(expr, node.arguments);
   for (size_t i = 0; i < node.markers.size(); ++i) site.arguments[i].marker = node.markers[i];
   return Call(*expr.type, {node.intrinsic->name, node.intrinsic->bind(site)},
               LowerAll(node.arguments));
+}
+
+// A routine cannot call the program's functions, so the sort asks this loop for each comparison.
+FunctionLowerer::Operand FunctionLowerer::LowerSortByFunction(const Expr& expr,
+                                                              const tree::IntrinsicCall& node) {
+  const Type& array_type = *node.arguments[0]->type;
+  const Regs arguments = LowerAll(node.arguments, /*pin_counted=*/true);
+  const Reg array = arguments[0];
+  const Reg sort = Call(*BasicType(Kind::kBytes), BeginSort(), {array}).reg;
+  const Reg order = Word(0);
+  const Label head = builder_.NewLabel();
+  const Label sorted = builder_.NewLabel();
+
+  const Temporaries::Mark mark = temporaries_.mark();
+  builder_.Bind(head);
+  builder_.Branch(Op::kJumpUnless, Call(*BasicType(Kind::kBool), AdvanceSort(), {sort, order}).reg,
+                  sorted);
+  Regs pair;
+  for (size_t side = 0; side < 2; ++side) {
+    const Reg index = Compute(Op::kLoadWord, sort, Reg::kNone, side * sizeof(uint64_t));
+    const Reg address = Compute(Op::kOffset, array, index, SequenceLayout(array_type).stride());
+    pair.push_back(Load({address, true}, *array_type.element.type));
+  }
+  builder_.Emit({.op = Op::kInvokeClosure, .dst = order, .a = arguments[1], .target = Undefined()},
+                pair);
+  temporaries_.PopTo(mark);
+  builder_.Emit({.op = Op::kRepeat, .target = head});
+
+  builder_.Bind(sorted);
+  return Call(*expr.type,
+              node.intrinsic->name == "sortx" ? SortedIndices() : SortedElements(array_type),
+              {sort, array});
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Convert& node) {

@@ -115,6 +115,7 @@ class Facts::Collector final : public tree::Walker {
                    [&](const tree::Present& node) { ++UsesOf(*node.operand).partial; },
                    [&](const tree::Index& node) { NoteIndex(node); },
                    [&](const tree::IntrinsicCall& node) {
+                     found.may_assign |= tree::ComparisonOf(expr) != nullptr;
                      if (node.intrinsic->name == "element" && node.arguments.size() == 2)
                        NoteIndex({node.arguments[0], node.arguments[1]});
                    },

@@ -168,6 +168,7 @@ class FunctionLowerer {
   Operand Lower(const Expr& expr, const tree::Call& node);
   Operand Lower(const Expr& expr, const tree::IntrinsicCall& node);
   Operand Lower(const Expr& expr, const tree::Convert& node);
+  Operand LowerSortByFunction(const Expr& expr, const tree::IntrinsicCall& node);
   Operand LowerConsumingCall(const tree::Call& node, const tree::Function& callee,
                              const tree::Variable* overwritten);
   const tree::Function* ConsumingCallee(const Expr& expr) const;

@@ -65,7 +65,7 @@ bool GiveDuration(Context& context, std::optional<Int128> nanos, Value& result) 
 std::optional<Int128> Nearest(double nanos) { return Number::Float(std::round(nanos)).Truncate(); }
 
 Routine DurationArithmetic(BinaryOp op) {
-  return MakeRoutine([op](Context& context, const Value* args, Value& result) {
+  const Routine routine = MakeRoutine([op](Context& context, const Value* args, Value& result) {
     const int64_t a = args[0].as_int();
     const int64_t b = args[1].as_int();
     if (op == BinaryOp::kAdd) return GiveDuration(context, Int128{a} + b, result);
@@ -74,11 +74,14 @@ Routine DurationArithmetic(BinaryOp op) {
       return GiveQuotient(context, Number::Int(a), Number::Int(b), result);
     return b == 0 ? context.Undefined(kByZero) : GiveDuration(context, Int128{a} % b, result);
   });
+  if (op == BinaryOp::kDivide) return routine;
+  return kernels::WithKernel(routine, kernels::OperateOnDurations{OperationOf(op)});
 }
 
 // `duration` is the position of that operand. The other is a number.
-Routine MultiplyDuration(size_t duration) {
-  return MakeRoutine([duration](Context& context, const Value* args, Value& result) {
+Routine MultiplyDuration(uint32_t duration) {
+  const Routine routine = MakeRoutine([duration](Context& context, const Value* args,
+                                                 Value& result) {
     const int64_t nanos = args[duration].as_int();
     const Number factor(args[1 - duration]);
     return GiveDuration(context,
@@ -86,6 +89,7 @@ Routine MultiplyDuration(size_t duration) {
                                         : Nearest(static_cast<double>(nanos) * factor.ToFloat()),
                         result);
   });
+  return kernels::WithKernel(routine, kernels::ScaleDuration{duration});
 }
 
 Routine DivideDuration() {
@@ -102,15 +106,17 @@ Routine DivideDuration() {
 }
 
 // `time` is the position of that operand. What the duration has below a microsecond is dropped.
-Routine MoveTime(size_t time, int64_t sign) {
-  return MakeRoutine([time, sign](Context& context, const Value* args, Value& result) {
-    const int64_t micros = sign * (args[1 - time].as_int() / kNanosPerMicrosecond);
-    uint64_t moved = 0;
-    if (__builtin_add_overflow(args[time].word, micros, &moved))
-      return context.Undefined("the result is not between 1970 and 9999");
-    result = Value::Uint(moved);
-    return true;
-  });
+Routine MoveTime(uint32_t time, int32_t sign) {
+  const Routine routine =
+      MakeRoutine([time, sign](Context& context, const Value* args, Value& result) {
+        const int64_t micros = sign * (args[1 - time].as_int() / kNanosPerMicrosecond);
+        uint64_t moved = 0;
+        if (__builtin_add_overflow(args[time].word, micros, &moved))
+          return context.Undefined("the result is not between 1970 and 9999");
+        result = Value::Uint(moved);
+        return true;
+      });
+  return kernels::WithKernel(routine, kernels::MoveTime{time, sign});
 }
 
 }  // namespace

@@ -94,9 +94,9 @@ class EscapeChecker : public tree::Walker {
     if (const auto* literal = std::get_if<tree::FunctionLiteral>(&expr.node)) {
       frame_ = flow_.frame_of.at(literal->function);
     } else if (const auto* call = std::get_if<tree::Call>(&expr.node)) {
-      NoteCall(call->callee);
       PassArguments(*call);
     }
+    if (const tree::Expr* callee = tree::CalleeOf(expr)) NoteCall(callee);
     VisitParts(expr);
     frame_ = outer;
   }

@@ -24,7 +24,7 @@ class Initializer : public tree::Walker {
   void Visit(const tree::Expr& expr) final {
     const tree::Variable* variable = tree::VariableOf(&expr);
     if (variable != nullptr && variable->is_static) uses.push_back(&expr);
-    makes_call |= functions_ == 0 && std::holds_alternative<tree::Call>(expr.node);
+    makes_call |= functions_ == 0 && tree::CalleeOf(expr) != nullptr;
     const bool is_function = std::holds_alternative<tree::FunctionLiteral>(expr.node);
     functions_ += is_function;
     VisitParts(expr);

@@ -214,10 +214,7 @@ const tree::Expr* CheckSawCall(const Use& use) {
 }
 
 const tree::Expr* CheckSort(const Use& use) {
-  if (use.arguments.size() > 1) {
-    use.context.diagnostics.Warning(use.Syntax(1).span, "{}() does not call this comparison",
-                                    use.intrinsic.name);
-  }
+  if (use.arguments.size() > 1) ++use.context.calls;
   return CallIntrinsic(use.context, use.intrinsic, CheckArguments(use.context, use.arguments),
                        use.span);
 }

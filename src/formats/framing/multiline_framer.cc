@@ -17,7 +17,7 @@ class StartTest {
   explicit StartTest(const std::string& pattern) : regex_(*Regex::Compile(pattern)) {}
 
   // Only valid UTF-8 may be searched, so the search stops where that does.
-  bool Passes(std::string_view line) {
+  Result<bool> Passes(std::string_view line) {
     line = WithoutLeadingMark(line);
     const bool is_ascii = IsPlainAscii(line);
     if (!is_ascii && !simdjson::validate_utf8(line)) {
@@ -25,7 +25,9 @@ class StartTest {
       while (const size_t length = ValidSequenceLength(line.substr(valid))) valid += length;
       line = line.substr(0, valid);
     }
-    return regex_->Search(context_, line, is_ascii) && !regex_->match().empty();
+    if (!regex_->Search(context_, line, is_ascii))
+      return Error("--record_start: {}", context_.cause.Message());
+    return !regex_->match().empty();
   }
 
  private:
@@ -43,7 +45,9 @@ class MultilineFramer final : public LineFramer {
     for (std::optional<size_t> start = FirstLineSize(chunk); start;) {
       const std::optional<size_t> size = FirstLineSize(chunk.substr(*start));
       if (!size) break;
-      if (test->Passes(WithoutLineEnd(chunk.substr(*start, *size)))) return start;
+      const Result<bool> is_start = test->Passes(WithoutLineEnd(chunk.substr(*start, *size)));
+      if (!is_start.ok()) break;
+      if (*is_start) return start;
       *start += *size;
     }
     return std::nullopt;
@@ -81,7 +85,13 @@ class MultilineFramer final : public LineFramer {
       framed.line_ends = lines;
     };
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
-      if (test->Passes(line)) end_record();
+      if (!framed.error.ok()) return;
+      const Result<bool> is_start = test->Passes(line);
+      if (!is_start.ok()) {
+        framed.error = is_start.status();
+        return;
+      }
+      if (*is_start) end_record();
       scanned = next;
       ++lines;
     });
@@ -114,7 +124,8 @@ class PartStream final : public Stream {
   Result<size_t> Read(std::span<char> out) override {
     if (source_->position() >= end_) {
       SZL_ASSIGN_OR_RETURN(const std::string_view line, source_->PeekLine(kMaxRecordSize));
-      if (line.empty() || test_.Passes(WithoutLineEnd(line))) return size_t{0};
+      SZL_ASSIGN_OR_RETURN(const bool is_start, test_.Passes(WithoutLineEnd(line)));
+      if (line.empty() || is_start) return size_t{0};
       end_ = source_->position() + line.size();
     }
     return source_->Read(out.first(std::min<uint64_t>(out.size(), end_ - source_->position())));
@@ -133,7 +144,8 @@ void WarnIfNoLineStarts(OpenFile& file, const std::string& pattern) {
   std::string_view rest = file.stream->peeked();
   int lines = 0;
   for (; const std::optional<size_t> size = FirstLineSize(rest); ++lines) {
-    if (test.Passes(WithoutLineEnd(rest.substr(0, *size)))) return;
+    const Result<bool> is_start = test.Passes(WithoutLineEnd(rest.substr(0, *size)));
+    if (!is_start.ok() || *is_start) return;
     rest.remove_prefix(*size);
   }
   if (lines < 2) return;
@@ -146,7 +158,8 @@ Status KeepRecordsOfPart(OpenFile& file, const FormatOptions& options) {
   StartTest test(options.record_start);
   while (options.starts_mid_file) {
     SZL_ASSIGN_OR_RETURN(const std::string_view line, file.stream->PeekLine(kMaxRecordSize));
-    if (line.empty() || test.Passes(WithoutLineEnd(line))) break;
+    SZL_ASSIGN_OR_RETURN(const bool is_start, test.Passes(WithoutLineEnd(line)));
+    if (line.empty() || is_start) break;
     file.stream->Skip(line.size());
     ++file.lines_taken;
   }

@@ -71,13 +71,14 @@ Routine BindNumberToTime(const CallSite& /*site*/) {
 
 // Times wrap, so the difference of two is signed.
 Routine BindTimeToDuration(const CallSite& /*site*/) {
-  return MakeRoutine([](Context& context, const Value* args, Value& result) {
+  const Routine routine = MakeRoutine([](Context& context, const Value* args, Value& result) {
     int64_t nanos = 0;
     if (__builtin_mul_overflow(args[0].as_int(), kNanosPerMicrosecond, &nanos))
       return context.Undefined(kDurationTooLong);
     result = Value::Int(nanos);
     return true;
   });
+  return kernels::WithKernel(routine, kernels::MicrosToNanos{});
 }
 
 Routine BindDurationToTime(const CallSite& /*site*/) {

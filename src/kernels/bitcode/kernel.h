@@ -50,6 +50,17 @@ inline uint64_t FindByte(uint8_t byte, const char* text) {
   return chunk.bits();
 }
 
+// For any operation but kDivide. False if the result is no int, or a divisor is not positive.
+[[gnu::always_inline]] inline bool OperateOnInts(Operation operation, int64_t a, int64_t b,
+                                                 int64_t& result) {
+  if (operation == Operation::kAdd) return !__builtin_add_overflow(a, b, &result);
+  if (operation == Operation::kSubtract) return !__builtin_sub_overflow(a, b, &result);
+  if (operation == Operation::kMultiply) return !__builtin_mul_overflow(a, b, &result);
+  if (b <= 0) return false;
+  result = a % b;
+  return true;
+}
+
 // For `count` below 64.
 inline uint64_t LowBits(size_t count) { return (uint64_t{1} << count) - 1; }
 

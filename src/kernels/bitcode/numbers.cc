@@ -43,17 +43,6 @@ SZL_KERNEL(ParseShortNumber) {
   return !number.is_whole() || (number.is_int() && number.value().word + kLimit <= 2 * kLimit);
 }
 
-// False if the result is no int.
-[[gnu::always_inline]] inline bool OperateOnInts(Operation operation, int64_t a, int64_t b,
-                                                 int64_t& result) {
-  if (operation == Operation::kAdd) return !__builtin_add_overflow(a, b, &result);
-  if (operation == Operation::kSubtract) return !__builtin_sub_overflow(a, b, &result);
-  if (operation == Operation::kMultiply) return !__builtin_mul_overflow(a, b, &result);
-  if (b <= 0) return false;
-  result = a % b;
-  return true;
-}
-
 SZL_KERNEL(MakeNumber) {
   result =
       (self.from_float ? Number::Float(args[0].as_float()) : Number::Int(args[0].as_int())).value();
@@ -123,12 +112,6 @@ SZL_KERNEL(BucketNumber) {
   const uint64_t whole = number.is_whole() ? args[0].word : static_cast<int64_t>(value);
   result = Number::Uint(whole - whole % args[1].word).value();
   return kDone;
-}
-
-SZL_KERNEL(ReuseBucket) {
-  const auto& latest = *reinterpret_cast<const LatestBucket*>(state);
-  result.word = latest.start;
-  return latest.Holds(args[0].word) ? kDone : kGiveUp;
 }
 
 }  // namespace szl::kernels
