@@ -11,10 +11,11 @@
     "proto" "rest" "return" "skip" "some" "static" "submatch" "switch" "table" "type"
     "weight" "when" "while"))
 
-(defconst szl-types '("bool" "bytes" "fingerprint" "float" "int" "string" "time" "uint"))
+(defconst szl-types '("bool" "bytes" "duration" "fingerprint" "float" "int" "number" "optional"
+                      "string" "time" "uint" "verbatim"))
 
 (defconst szl-constants
-  '("true" "false" "input" "input_key" "input_file" "stdout" "stderr" "output"))
+  '("true" "false" "absent" "input" "input_key" "input_file" "stdout" "stderr" "output"))
 
 (defvar szl-mode-syntax-table
   (let ((table (make-syntax-table)))

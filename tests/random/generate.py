@@ -23,7 +23,21 @@ totals: table sum[string] of {int, int};
 seen: table collection[int] of string;
 """
 
-# What the original lacks: more kinds, each with the types of its index and its element.
+# What the original lacks: optional values, and the types that text of no type yet is read as.
+NUMBER, VERBATIM, DURATION = "number", "verbatim", "duration"
+HELD = {
+    "MaybeInt": INT,
+    "MaybeFloat": FLOAT,
+    "MaybeBool": BOOL,
+    "MaybeString": STRING,
+    "MaybeNumber": NUMBER,
+    "MaybeVerbatim": VERBATIM,
+    "MaybeStrings": STRINGS,
+    "MaybeRow": ROW,
+}
+NEWER_TYPES = (NUMBER, NUMBER, VERBATIM, DURATION, *HELD)
+
+# It also lacks these kinds, each with the types of its index and its element.
 NEWER_TABLES = {
     "average": ("mean", STRING, INT),
     "least": ("min", INT, STRING),
@@ -58,6 +72,23 @@ LITERALS = {
     BOOL: ("true", "false"),
     STRING: ('""', '"a"', '"b"', '"12"', '"héé"', '"a,b c"'),
     BYTES: ('B""', 'B"x"', 'B"7,8"'),
+    NUMBER: tuple(
+        f"number({value})"
+        for value in (
+            "0",
+            "3",
+            "-7",
+            "0.1",
+            "2.5",
+            "9007199254740993",
+            "9223372036854775807",
+            "1e30",
+        )
+    ),
+    VERBATIM: tuple(
+        f'verbatim("{text}")' for text in ("", "12", "1.50", "NA", "héé", "2m", "true")
+    ),
+    DURATION: ("0s", "1500ns", "90s", "(-1h)", "100000d"),
 }
 
 # A capital letter in braces is an expression: Int, Float, Test, String, Bytes, Numbers, Words, Map.
@@ -76,6 +107,67 @@ FORMS = {
     BYTES: ["bytes({S})", "input"],
     INTS: ["new(Ints, {I} % 4, {I})", "sort({N})"],
     STRINGS: ["sawzall({S}, `[a-z0-9]+`)", "sort(keys({M}))", "matchstrs(`(.)(.)`, {S})"],
+}
+
+# Quantity, Verbatim and Duration. A small letter is an optional one, and `r` an optional Row.
+LETTERS |= {"Q": NUMBER, "V": VERBATIM, "D": DURATION}
+LETTERS |= dict(zip("iftsqvwr", HELD, strict=True))
+NEWER_FORMS = {
+    INT: ["int({Q})", "len({V})", "orelse({i}, {I})", "orelse({i} + {i}, {I})"],
+    FLOAT: ["({Q} / {Q})", "({D} / {D})", "float({Q})", "round({F}, {I} % 3)"],
+    BOOL: [f"({{{a}}} {op} {{{a}}})" for a in "QVD" for op in ("<", ">=", "==", "!=")]
+    + ["present({s})", "present({r}.name)", "def({q})", "({t} ? true : false)", "({Q} > {F})"]
+    + ["(!({t} && {t}) || {t} ? {T} : {T})", "contains({W}, {S})"],
+    STRING: ["string({V})", "string({Q})", "string({D})", "orelse({s} + {s}, {S})"],
+    NUMBER: [f"({{Q}} {op} {{{b}}})" for op in "+-*%" for b in "QI"]
+    + ["(-{Q})", "number({F})", "bucket({Q}, {Q})", "round({Q}, 1)", "min({Q}, {Q})", "abs({Q})"]
+    + ["orelse(number({V}), {Q})"],
+    VERBATIM: ["verbatim(input)", "verbatim(input)", "verbatim({S})", "verbatim({Q})"],
+    DURATION: [
+        "({D} + {D})",
+        "({D} - {D})",
+        "({D} * {Q})",
+        "({D} / {Q})",
+        "({D} % {D})",
+        "duration(3600000000T + {D} - 7200000000T)",
+    ],
+    "MaybeInt": [
+        "({i} * {I})",
+        "({i} / {i})",
+        "len({s})",
+        "{r}.n",
+        "element({N}, {i})",
+        "{r}.cells[{i}]",
+        "element({M}, {S})",
+        "int({v})",
+    ],
+    "MaybeFloat": ["({q} / {q})", "(-{f})", "({f} * {F})"],
+    "MaybeBool": [
+        "({t} && {t})",
+        "({t} || {T})",
+        "({t} || {t})",
+        "(!{t})",
+        "({q} < {Q})",
+        '({v} == "12")',
+        "({s} != {s})",
+        "match(`[a1]`, {s})",
+        "bool({v})",
+    ],
+    "MaybeString": [
+        "({s} + {S})",
+        "uppercase({s})",
+        "string({v})",
+        "{s}[{i}:$]",
+        "{r}.name",
+        'format("%s:%d", {s}, {i})',
+        "element({w}, -1)",
+        "{w}[0]",
+        'element(split({s}, ","), 1)',
+    ],
+    "MaybeNumber": ["number({v})", "number({V})", "({q} + {q})", "({I} * {q})", "number({i})"],
+    "MaybeVerbatim": ["verbatim({s})", "max({v}, {V})"],
+    "MaybeStrings": ["fields({s})", "({w} + {w})"],
+    "MaybeRow": ["orelse({r}, absent)"],
 }
 
 
@@ -107,10 +199,11 @@ class Generator:
         self.random = random.Random(seed)
         self.size = self.random.randint(1, most_statements)
         self.names = 0
+        self.types = TYPES if as_original else TYPES + NEWER_TYPES
 
     def program(self) -> str:
         scope = Scope()
-        name, kind = self.new_name("k"), self.random.choice(TYPES)
+        name, kind = self.new_name("k"), self.random.choice(self.types)
         lines = [f"static {name}: {kind} = {self.constant(kind)};"]
         scope.variables.append((name, kind))
         scope.fixed.add(name)
@@ -124,6 +217,7 @@ class Generator:
                 for table, (kind, index, element) in NEWER_TABLES.items()
             ]
             lines[:0] = ["after: table sum[string] of int;"]
+            lines[:0] = [f"type {name} = optional {held};" for name, held in HELD.items()]
             lines += [self.newer_emit(scope) for _ in range(self.random.randint(0, 3))]
             lines += [self.finally_block(statics.inner()) for _ in range(self.random.randint(0, 2))]
         return PRELUDE + "\n".join(lines) + "\n"
@@ -150,9 +244,12 @@ class Generator:
 
     def for_each(self, scope: Scope, depth: int) -> str:
         kind = self.random.choice((INTS, STRINGS, ROWS, COUNTS, LISTS))
-        index, element = INDEXED[kind]
+        kind = "MaybeStrings" if kind == STRINGS and self.random.random() < 0.5 else kind
+        index, element = INDEXED[HELD.get(kind, kind)]
         loop = scope.inner(in_loop=True)
-        names = self.loop_variables(loop, *([element] if kind in SEQUENCES else [index, element]))
+        names = self.loop_variables(
+            loop, *([index, element] if kind in (COUNTS, LISTS) else [element])
+        )
         return f"for ({names} in {self.expression(scope, kind, 1)}) {self.block(loop, depth)}"
 
     def new_name(self, prefix: str) -> str:
@@ -166,6 +263,10 @@ class Generator:
     def constant(self, kind: str) -> str:
         if kind in LITERALS:
             return self.random.choice(LITERALS[kind])
+        if kind in HELD:
+            return (
+                f"{kind}({self.constant(HELD[kind]) if self.random.random() < 0.7 else 'absent'})"
+            )
         return self.composite(kind, self.constant)
 
     def composite(self, kind: str, part: Callable[[str], str]) -> str:
@@ -220,11 +321,15 @@ class Generator:
             inner = scope.inner(in_loop=False)
             return f"?{{ {self.statement(inner, 0)} result {self.constant(kind)}; }}"
         if kind == BOOL and choice > 0.75:
-            return f"def({part(self.random.choice(TYPES))})"
+            return f"def({part(self.random.choice(self.types))})"
         if kind in SEQUENCES and choice > 0.7:
             return f"({part(kind)} + {part(kind)})"
-        if kind in FORMS and (kind in LITERALS or choice > 0.55):
-            forms = FORMS[kind]
+        if not self.as_original and self.random.random() < 0.1:
+            return f"({part('MaybeBool')} ? {part(kind)} : {part(kind)})"
+        if kind in HELD and choice < 0.5:
+            return f"{kind}({part(HELD[kind])})"
+        forms = FORMS.get(kind, []) + ([] if self.as_original else NEWER_FORMS.get(kind, []))
+        if forms and (kind in LITERALS or kind in HELD or choice > 0.55):
             if scope.in_finally:
                 forms = [form for form in forms if "input" not in form]
                 forms += 3 * READINGS.get(kind, [])
@@ -233,7 +338,7 @@ class Generator:
         return self.composite(kind, part)
 
     def declaration(self, scope: Scope, depth: int) -> str:
-        name, kind = self.new_name("v"), self.random.choice(TYPES)
+        name, kind = self.new_name("v"), self.random.choice(self.types)
         value = self.expression(scope, kind, depth)
         scope.variables.append((name, kind))
         return f"{name}: {kind} = {value};"
@@ -243,8 +348,8 @@ class Generator:
         return "{ " + " ".join(self.statement(scope, depth - 1) for _ in range(count)) + " }"
 
     def function(self, scope: Scope, depth: int) -> str:
-        kinds = self.random.choices(TYPES, k=self.random.randint(0, 2))
-        function = Function(self.new_name("f"), kinds, self.random.choice(TYPES))
+        kinds = self.random.choices(self.types, k=self.random.randint(0, 2))
+        function = Function(self.new_name("f"), kinds, self.random.choice(self.types))
         inner = scope.inner(result=function.result, in_loop=False)
         parameters = [(self.new_name("p"), kind) for kind in kinds]
         inner.variables += parameters

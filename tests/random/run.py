@@ -13,7 +13,7 @@ from pathlib import Path
 from generate import NEWER_TABLES, Generator
 
 # A file for each record, so that threads share even so small an input.
-RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b")
+RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b", "2.50")
 
 UNCOMPARED = "the original refused it or crashed"
 

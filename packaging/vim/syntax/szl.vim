@@ -10,8 +10,9 @@ syntax match szlKeyword "\<finally\ze\s*{"
 syntax match szlKeyword "\w\s\+\zsin\ze\s\+\w"
 syntax match szlFunction "\<\h\w*\ze("
 syntax match szlKind "\%(\<table\s\+\)\@<=\w\+"
-syntax keyword szlType bool bytes fingerprint float int string time uint
-syntax keyword szlConstant true false input input_key input_file stdout stderr output
+syntax keyword szlType bool bytes duration fingerprint float int number optional string time uint
+syntax keyword szlType verbatim
+syntax keyword szlConstant true false absent input input_key input_file stdout stderr output
 syntax match szlNumber "\<\d[[:alnum:].]*"
 syntax match szlCharacter "'\([^'\\]\|\\.[^']*\)'"
 syntax region szlString start=+[BXT]\="+ skip=+\\.+ end=+"+ oneline
