@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "codec/json/text.h"
+#include "codec/time/calendar.h"
 #include "codec/time/print.h"
 
 namespace szl {
@@ -137,15 +138,20 @@ Result<Column> ColumnAtDepth(const ArrowSchema& schema, int depth) {
 
 void AppendJsonTime(const ColumnCell& cell, std::string& out) {
   const std::optional<int64_t> time = cell.Microseconds();
-  TimeZone utc = TimeZone::Utc();
-  std::string text;
-  if (cell.column().kind == ColumnKind::kDuration || time.value_or(-1) < 0 ||
-      !AppendRfc3339(*time, utc, text)) {
+  const Column& column = cell.column();
+  if (column.kind == ColumnKind::kDuration || !time) {
     out += std::to_string(time.value_or(cell.integer()));
     return;
   }
-  if (cell.column().kind == ColumnKind::kWallClock) text.pop_back();  // The Z.
-  AppendJsonString(text, out);
+  TimeZone utc = TimeZone::Utc();
+  std::string text;
+  // A `time` cannot be before 1970, so the date is written apart from the time of day.
+  constexpr int64_t kMicrosPerDay = kSecondsPerDay * kMicrosPerSecond;
+  const Date date = DateFromDays(FloorDivide(*time, kMicrosPerDay));
+  static_cast<void>(AppendRfc3339(FloorModulo(*time, kMicrosPerDay), utc, text));
+  if (column.kind == ColumnKind::kWallClock) text.pop_back();  // The Z.
+  out += fmt::format(R"("{:04}-{:02}-{:02}{}")", date.year, date.month, date.day,
+                     column.is_date() ? "" : text.substr(text.find('T')));
 }
 
 void AppendJsonParts(const ColumnCell& cell, std::string& out) {
@@ -176,8 +182,7 @@ std::vector<std::string> Column::ChildNames() const {
 }
 
 size_t Column::CountLeaves() const {
-  if (kind != ColumnKind::kList && kind != ColumnKind::kMap && kind != ColumnKind::kStruct)
-    return 1;
+  if (!is_nested()) return 1;
   size_t count = 0;
   for (const Column& child : children) count += child.CountLeaves();
   return count;
@@ -248,6 +253,15 @@ std::optional<int64_t> ColumnCell::Microseconds() const {
   int64_t microseconds = 0;
   if (__builtin_mul_overflow(ticks, unit, &microseconds)) return std::nullopt;
   return microseconds;
+}
+
+std::optional<int64_t> ColumnCell::Nanoseconds() const {
+  if (column_->scale > kMicrosecondScale) return integer();
+  const std::optional<int64_t> microseconds = Microseconds();
+  int64_t nanoseconds = 0;
+  if (!microseconds || __builtin_mul_overflow(*microseconds, 1000, &nanoseconds))
+    return std::nullopt;
+  return nanoseconds;
 }
 
 void AppendJsonCell(const ColumnCell& cell, std::string& out) {

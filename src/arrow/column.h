@@ -44,6 +44,8 @@ struct Column {
 
   std::vector<std::string> ChildNames() const;
   size_t CountLeaves() const;
+  bool is_nested() const { return kind >= Kind::kList && kind <= Kind::kStruct; }
+  bool is_date() const { return format.starts_with("td"); }
 
   // What its cells are, once a dictionary has been looked up.
   const Column& decoded() const { return kind == Kind::kDictionary ? children[0] : *this; }
@@ -99,6 +101,7 @@ class ColumnCell {
 
   // Nothing if they do not fit.
   std::optional<int64_t> Microseconds() const;
+  std::optional<int64_t> Nanoseconds() const;
 
   // Of a string or bytes.
   std::string_view text() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,11 +23,13 @@ class Notices {
   void Dismiss(std::string_view topic);
 
   // For a field that the program reads. `name` is as the message is to show it.
-  void RaiseMissingField(const std::string& name) {
-    Raise("field " + name,
-          "no record had the field " + name + "; `szl describe` shows which have values");
-  }
-  void DismissMissingField(const std::string& name) { Dismiss("field " + name); }
+  void RaiseMissingField(const std::string& name);
+  void DismissMissingField(const std::string& name);
+  // The names of those that have been raised and not dismissed.
+  std::vector<std::string> MissingFields() const;
+
+  // For lines of `file` that were passed over, since they do not begin as its records do.
+  void CountForeignLines(const std::string& file, uint64_t count) { foreign_lines_[file] += count; }
 
   void Merge(const Notices& other);
 
@@ -36,6 +39,7 @@ class Notices {
 
  private:
   std::map<std::string, std::optional<std::string>, std::less<>> topics_;  // Empty if dismissed.
+  std::map<std::string, uint64_t> foreign_lines_;
 };
 
 }  // namespace szl

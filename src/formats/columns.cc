@@ -5,6 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "codec/placeholders.h"
+#include "formats/csv/header.h"
+#include "formats/field_names.h"
+#include "runtime/fatal.h"
+
 namespace szl {
 namespace {
 
@@ -18,15 +23,63 @@ bool IsValueLike(std::string cell, std::string below) {
   return cell == below && cell.size() > 1;
 }
 
+// A file that is read as plain lines has no header, so fields take its cells in order. That cannot
+// be meant if its first line has a field's name in another place.
+void CheckHeaderIsNotIgnored(const Type& tuple, const InputSource& source) {
+  const std::string& line = source.dialect.first_line;
+  const ColumnMatch match = MatchColumns(tuple, CsvColumnNames(line, GuessCsvDelimiter(line)));
+  for (size_t i = 0; match.found == tuple.fields.size() && i < match.found; ++i) {
+    if (match.columns[i] == i) continue;
+    throw FatalError{fmt::format(
+        "the first line of {} is a header that has {} in another place than the tuple does; give "
+        "--csv or --format=tsv to find columns by name",
+        source.name, NameOfField(tuple, i))};
+  }
+}
+
 }  // namespace
 
-void HeaderParser::NoteShortRow(Context& context, const InputSource& source) {
-  if (std::exchange(noted_source_id_, source.id) == source.id) return;
-  context.notices.Raise(
-      "short row",
-      fmt::format("some rows of {} have fewer cells than its header; if one is missing "
-                  "from the middle of a row, the later ones are read in the wrong columns",
-                  source.name));
+void HeaderParser::TakeNames(const InputSource* source) {
+  all_cells_.reset();
+  if (source != nullptr && !source->columns.empty())
+    return SetNames(named_, DistinctColumnNames(source->columns));
+  if (tuple_ == nullptr) return SetNames(Fields::kUnnamed, {});
+  if (source != nullptr) CheckHeaderIsNotIgnored(*tuple_, *source);
+  size_t count = tuple_->fields.size();
+  bool wants_all = false;
+  for (const Field& field : tuple_->fields) {
+    if (!field.type->is_optional()) continue;
+    count = std::max(count, PositionNamed(SourceName(field)).value_or(0) + 1);
+    wants_all |= SourceName(field) == kAllPositions;
+  }
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(PositionalName(names.size()));
+  if (wants_all) {
+    all_cells_ = names.size();
+    names.emplace_back(kAllPositions);
+  }
+  SetNames(Fields::kUnnamed, std::move(names));
+}
+
+std::vector<bool> HeaderParser::WantedPieces() const {
+  std::vector<bool> wanted(pieces_.size(), tuple_ == nullptr);
+  if (tuple_ == nullptr) return wanted;
+  for (const size_t piece :
+       has_header() ? MatchColumns(*tuple_, names()).columns : PlacesOfFields(*tuple_, names())) {
+    if (piece < wanted.size()) wanted[piece] = true;
+  }
+  return wanted;
+}
+
+// Nothing shows which cell a short row lacks, so any of the others may be in the wrong column.
+bool HeaderParser::EndUnevenRow(Context& context, std::string_view row, size_t cells,
+                                size_t needed) {
+  if (cells < pieces_.size())
+    std::ranges::fill(std::span(pieces_).subspan(cells), std::string_view());
+  if (all_cells_) pieces_[*all_cells_] = row;
+  if (!has_header() || cells >= needed) return true;
+  return context.Undefined("the row has cells for only {0} of the header's {1} columns",
+                           static_cast<int64_t>(cells), static_cast<int64_t>(needed));
 }
 
 bool IsNumberOrDate(std::string_view cell) {
@@ -65,13 +118,15 @@ Status HeaderChanges::Apply(std::vector<std::string> names, InputSource& source)
   // A row of data may have some of the names as values, but hardly all.
   const std::set<std::string_view> later(names.begin(), names.end());
   const auto is_kept = [&](const std::string& name) { return later.contains(name); };
-  if (is_converted_ ? !std::ranges::all_of(source.columns, is_kept) : names != source.columns) {
-    source.warning = fmt::format(
-        "{} has a second header with other columns, as joined files do; {}", source.name,
-        is_converted_ ? "if that row is data, give --noheader, which takes every row for data and "
-                        "names the columns by their places"
-                      : "convert its rows to a tuple, which follows the header, or give the files "
-                        "separately");
+  if (is_converted_ && !std::ranges::all_of(source.columns, is_kept)) {
+    return Error(
+        "this row may be a second header, as joined files have, but it lacks some of the first "
+        "one's columns; give the files separately, or --noheader if it is data");
+  }
+  if (!is_converted_ && names != source.columns) {
+    return Error(
+        "this is a second header with other columns, as joined files have; convert the rows to a "
+        "tuple, which follows the header, or give the files separately");
   }
   source.columns = std::move(names);
   return {};
@@ -84,19 +139,14 @@ bool HasNameAboveNumber(std::span<const std::string> row, std::span<const std::s
   return false;
 }
 
-void WarnIfHeaderIsData(const std::vector<std::string>& next_row, InputSource& source) {
-  const std::vector<std::string>& header = source.columns;
+bool IsLikeData(std::span<const std::string> first, std::span<const std::string> next) {
   bool has_value = false;
-  for (size_t i = 0; i < std::min(header.size(), next_row.size()); ++i) {
-    if (header[i].empty() || next_row[i].empty()) continue;
-    if (IsNumberOrDate(header[i]) != IsNumberOrDate(next_row[i])) return;
-    has_value |= IsValueLike(header[i], next_row[i]);
+  for (size_t i = 0; i < std::min(first.size(), next.size()); ++i) {
+    if (IsPlaceholder(first[i]) || IsPlaceholder(next[i])) continue;
+    if (IsNumberOrDate(first[i]) != IsNumberOrDate(next[i])) return false;
+    has_value |= IsValueLike(first[i], next[i]);
   }
-  if (!has_value) return;
-  source.header_looks_like_data = true;
-  source.warning = fmt::format(
-      "the first row of {} was taken as its header, but looks like data; if it is, give --noheader",
-      source.name);
+  return has_value;
 }
 
 }  // namespace szl

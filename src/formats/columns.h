@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "codec/csv_cells.h"
 #include "formats/format.h"
 #include "simd/chunk.h"
 
@@ -31,38 +32,51 @@ template <class Visit>
 
 // A parser that takes its names from the source of each record.
 class HeaderParser : public RecordParser {
+ public:
+  bool IsList(size_t piece) const override { return piece == all_cells_; }
+
  protected:
   HeaderParser(Fields fields, const ParserOptions& options)
-      : named_(fields),
-        unnamed_count_(options.tuple == nullptr ? 0 : options.tuple->fields.size()) {
+      : named_(fields), tuple_(options.tuple) {
     SetNames(fields, {});
   }
 
-  // Returns true if the names have changed. Without a header there is a piece for each field.
+  // Returns true if the names have changed.
   bool FollowHeader(const InputSource* source) {
     const uint64_t id = source == nullptr ? 0 : source->id;
     if (id == source_id_) [[likely]] {
       return false;
     }
     source_id_ = id;
-    if (source != nullptr && !source->columns.empty()) {
-      SetNames(named_, source->columns);
-    } else {
-      SetNames(Fields::kUnnamed, std::vector<std::string>(unnamed_count_));
-    }
+    TakeNames(source);
     return true;
   }
 
   bool has_header() const { return fields() != Fields::kUnnamed; }
 
-  // For a row that ends before the header's columns do. Such files exist, but so do cut lines.
-  void NoteShortRow(Context& context, const InputSource& source);
+  // The text between the quotes of a cell.
+  std::string_view Unquoted(const CsvCell& cell) {
+    if (cell.doubled_quotes == 0) return cell.raw;
+    std::string& text = NewText();
+    text.resize(cell.raw.size() - cell.doubled_quotes);
+    cell.Unescape(text.data());
+    return text;
+  }
+
+  // Which pieces the program has a field for.
+  std::vector<bool> WantedPieces() const;
+
+  // Completes the pieces of a row that has no header, or fewer cells than it. `needed` is how many
+  // the header calls for.
+  bool EndUnevenRow(Context& context, std::string_view row, size_t cells, size_t needed);
 
  private:
+  void TakeNames(const InputSource* source);
+
   Fields named_;
-  size_t unnamed_count_;
+  const Type* tuple_;
   std::optional<uint64_t> source_id_;
-  std::optional<uint64_t> noted_source_id_;
+  std::optional<size_t> all_cells_;  // The piece that stands for `field`, which is the whole row.
 };
 
 // Tells a header among rows, where files have been joined.
@@ -89,7 +103,8 @@ class HeaderTest {
 class HeaderChanges {
  public:
   explicit HeaderChanges(const FormatOptions& options)
-      : is_converted_(!options.row_types.empty()), is_part_(options.part_length) {}
+      : is_converted_(!options.row_types.empty() || options.is_inferred),
+        is_part_(options.part_length) {}
 
   // Makes `names` the source's columns.
   Status Apply(std::vector<std::string> names, InputSource& source) const;
@@ -104,7 +119,7 @@ bool IsNumberOrDate(std::string_view cell);
 // Whether some column has a name in `row` and a number or date in `next`, as below a header.
 bool HasNameAboveNumber(std::span<const std::string> row, std::span<const std::string> next);
 
-// Sets the source's warning if its header looks like the row of data that follows it.
-void WarnIfHeaderIsData(const std::vector<std::string>& next_row, InputSource& source);
+// Whether the first row has values of the same sorts as the next, and so is hardly a header.
+bool IsLikeData(std::span<const std::string> first, std::span<const std::string> next);
 
 }  // namespace szl

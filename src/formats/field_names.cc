@@ -1,13 +1,9 @@
 #include "formats/field_names.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-#include <utf8proc.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <memory>
 
 #include "codec/csv_cells.h"
 #include "codec/value_text.h"
@@ -19,67 +15,6 @@ namespace {
 
 constexpr size_t kMaxColumnsListed = 50;
 constexpr size_t kMaxNameShown = 60;
-// Composing takes time that grows with the square of a run of accents, and no field is so named.
-constexpr size_t kMaxNameFolded = 1024;
-
-// Also makes no-break spaces plain and composes accents. Text that is not UTF-8 stays as it is.
-std::string FoldCase(std::string_view name, bool strips_accents) {
-  if (name.size() > kMaxNameFolded) return std::string(name);
-  utf8proc_uint8_t* folded = nullptr;
-  const utf8proc_ssize_t size = utf8proc_map(
-      reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,
-      static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                     UTF8PROC_IGNORE | (strips_accents ? UTF8PROC_STRIPMARK : 0)));
-  const std::unique_ptr<void, void (*)(void*)> owner(folded, std::free);
-  return size < 0 ? std::string(name) : std::string(reinterpret_cast<char*>(folded), size);
-}
-
-// Writes "u20ac" for "€", and so for each character beyond ASCII that no name can have. Dropping
-// them would make "price €" and "price £" one name.
-std::string SpellSigns(std::string_view text) {
-  std::string spelled;
-  while (const size_t size = ValidSequenceLength(text)) {
-    const std::string_view character = text.substr(0, size);
-    if (size == 1 || IsWord(character)) {
-      spelled += character;
-    } else {
-      spelled += fmt::format("u{:04x}", static_cast<uint32_t>(DecodeCharacter(text.data())));
-    }
-    text.remove_prefix(size);
-  }
-  return spelled.append(text);
-}
-
-// The columns by their names, less the characters that do not count.
-class NameIndex {
- public:
-  NameIndex(std::span<const std::string> names, bool (*is_ignored)(char),
-            bool ignores_accents = false)
-      : is_ignored_(is_ignored), ignores_accents_(ignores_accents) {
-    for (size_t i = 0; i < names.size(); ++i) columns_[Key(names[i])].push_back(i);
-  }
-
-  std::vector<size_t> Find(std::string_view name) const {
-    const auto found = columns_.find(Key(name));
-    return found == columns_.end() ? std::vector<size_t>() : found->second;
-  }
-
- private:
-  std::string Key(std::string_view name) const {
-    std::string key = SpellSigns(FoldCase(name, ignores_accents_));
-    // In scripts other than Latin, a mark may be a vowel or a tone.
-    if (ignores_accents_ && !IsPlainAscii(key)) key = SpellSigns(FoldCase(name, false));
-    std::erase_if(key, is_ignored_);
-    return key;
-  }
-
-  bool (*is_ignored_)(char);
-  bool ignores_accents_;
-  std::map<std::string, std::vector<size_t>> columns_;
-};
-
-bool IsSpacing(char c) { return c == '_' || IsCsvSpace(c); }
-bool IsSpacingOrPunctuation(char c) { return IsCsvSpace(c) || absl::ascii_ispunct(c); }
 
 // The names come from a file, which may be anything.
 std::string Quote(std::string_view name) {
@@ -95,15 +30,57 @@ std::string Quote(std::string_view name) {
   return quoted;
 }
 
+// The columns that one field finds best.
+struct BestColumns {
+  void Offer(size_t offered, Likeness offered_likeness) {
+    if (offered_likeness < likeness) return;
+    is_tied = offered_likeness == likeness;
+    if (!is_tied) column = offered;
+    likeness = offered_likeness;
+  }
+
+  size_t column = ColumnMatch::kNone;
+  Likeness likeness = Likeness::kNone;
+  bool is_tied = false;
+};
+
+void OfferColumns(const NameMatcher& matcher, std::span<const std::string> names,
+                  std::span<BestColumns> best) {
+  for (size_t column = 0; column < names.size(); ++column) {
+    matcher.ForEachMatch(names[column], [&](uint32_t field, Likeness likeness) {
+      best[field].Offer(column, likeness);
+    });
+  }
+}
+
+std::vector<BestColumns> FindBestColumns(const Type& tuple, std::span<const std::string> names) {
+  const std::vector<Field>& fields = tuple.fields;
+  std::vector<BestColumns> best(fields.size());
+  NameMatcher all;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (!fields[i].name.empty()) all.Add(SourceName(fields[i]), i);
+    if (fields[i].name.empty() && i < names.size()) best[i].column = i;
+  }
+  OfferColumns(all, names, best);
+  // A column that one field names exactly was offered to no other.
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (best[i].column != ColumnMatch::kNone || fields[i].name.empty()) continue;
+    NameMatcher one;
+    one.Add(SourceName(fields[i]), i);
+    OfferColumns(one, names, best);
+  }
+  return best;
+}
+
 }  // namespace
 
 std::string NameOfField(const Type& tuple, size_t field) {
-  const std::string& name = tuple.fields[field].name;
+  const std::string& name = SourceName(tuple.fields[field]);
   return name.empty() ? fmt::format("field {}", field + 1) : fmt::format("`{}`", name);
 }
 
 std::string AsIdentifier(std::string_view name) {
-  const auto is_mark = [](char c) { return c != '_' && IsSpacingOrPunctuation(c); };
+  const auto is_mark = [](char c) { return c != '_' && (IsCsvSpace(c) || absl::ascii_ispunct(c)); };
   while (!name.empty() && is_mark(name.front())) name.remove_prefix(1);
   while (!name.empty() && is_mark(name.back())) name.remove_suffix(1);
   std::string identifier(name);
@@ -113,7 +90,7 @@ std::string AsIdentifier(std::string_view name) {
 
 std::string FieldNameFor(std::string_view column) {
   std::string name = AsIdentifier(column);
-  if (!IsWord(name)) name = AsIdentifier(SpellSigns(FoldCase(column, /*strips_accents=*/false)));
+  if (!IsWord(name)) name = AsIdentifier(FoldName(column));
   if (name.empty() || !IsWord(name)) return "";
   return StartsName(name) ? name : '_' + name;
 }
@@ -141,30 +118,56 @@ std::vector<std::string> CsvColumnNames(std::string_view header, char delimiter)
   return names;
 }
 
+std::string PositionalName(size_t column) { return fmt::format("field{}", column); }
+
+std::optional<size_t> PositionNamed(std::string_view name) {
+  constexpr size_t kMostDigits = 6;
+  if (!name.starts_with(kAllPositions)) return std::nullopt;
+  name.remove_prefix(kAllPositions.size());
+  if (name.empty() || name.size() > kMostDigits || !std::ranges::all_of(name, absl::ascii_isdigit))
+    return std::nullopt;
+  return std::stoul(std::string(name));
+}
+
+std::vector<size_t> PlacesOfFields(const Type& tuple, std::span<const std::string> names) {
+  std::vector<size_t> places;
+  for (const Field& field : tuple.fields) {
+    const auto named =
+        field.type->is_optional() ? std::ranges::find(names, SourceName(field)) : names.end();
+    places.push_back(named != names.end() ? named - names.begin() : places.size());
+  }
+  return places;
+}
+
+std::vector<std::string> DistinctColumnNames(std::vector<std::string> names) {
+  std::map<std::string, size_t> counts;
+  for (const std::string& name : names) ++counts[name];
+  size_t named = names.size();
+  while (named > 0 && names[named - 1].empty()) --named;
+  std::map<std::string, size_t> numbers;
+  for (size_t i = 0; i < named; ++i) {
+    const std::string written = names[i];
+    if (written.empty()) names[i] = PositionalName(i);
+    while (!written.empty() && counts[written] > 1 && counts.contains(names[i]))
+      names[i] = fmt::format("{}_{}", written, ++numbers[written]);
+  }
+  return names;
+}
+
 ColumnMatch MatchColumns(const Type& tuple, std::span<const std::string> names) {
-  const NameIndex close(names, IsSpacing);
-  const NameIndex loose(names, IsSpacingOrPunctuation);
-  const NameIndex unaccented(names, IsSpacingOrPunctuation, /*ignores_accents=*/true);
   ColumnMatch match;
   std::string missing;
   std::string ambiguous;
-  for (size_t i = 0; i < tuple.fields.size(); ++i) {
-    const std::string& name = tuple.fields[i].name;
-    std::vector<size_t> columns = close.Find(name);
-    if (columns.empty()) columns = loose.Find(name);
-    if (columns.empty()) columns = unaccented.Find(name);
-    // `id` does not mean a column `_id` if there is one named `id`.
-    if (std::ranges::any_of(columns, [&](size_t column) { return names[column] == name; }))
-      std::erase_if(columns,
-                    [&](size_t column) { return !absl::EqualsIgnoreCase(names[column], name); });
-    if (name.empty()) columns.assign(i < names.size() ? 1 : 0, i);
-    if (columns.size() != 1) {
-      std::string& list = columns.empty() ? missing : ambiguous;
+  for (const BestColumns& best : FindBestColumns(tuple, names)) {
+    const size_t field = match.columns.size();
+    const bool is_found = best.column != ColumnMatch::kNone;
+    if (is_found ? best.is_tied : !tuple.fields[field].type->is_optional()) {
+      std::string& list = is_found ? ambiguous : missing;
       list += list.empty() ? "" : ", ";
-      list += NameOfField(tuple, i);
+      list += NameOfField(tuple, field);
     }
-    match.found += columns.empty() ? 0 : 1;
-    match.columns.push_back(columns.empty() ? ColumnMatch::kNone : columns[0]);
+    match.found += is_found ? 1 : 0;
+    match.columns.push_back(best.column);
   }
   match.is_ambiguous = !ambiguous.empty();
   if (!missing.empty() || !ambiguous.empty()) {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/status.h"
+#include "codec/name_matcher.h"
 #include "types/type.h"
 
 namespace szl {
@@ -28,16 +30,30 @@ std::string AsIdentifier(std::string_view name);
 // for "2024 sales", and `price_u20ac` for "price €". Empty if there is none.
 std::string FieldNameFor(std::string_view column);
 
+// Words, and cells that have no header, go by their places: `field0`, `field1` and so on. `field`
+// is the array of them all.
+inline constexpr std::string_view kAllPositions = "field";
+std::string PositionalName(size_t column);
+std::optional<size_t> PositionNamed(std::string_view name);
+
+// For cells with no header, which have these `names`: the place of each field. Fields take the
+// cells in order, except for an optional one that has the name of a place.
+std::vector<size_t> PlacesOfFields(const Type& tuple, std::span<const std::string> names);
+
+// Gives every column of a header a name of its own. Two called `a` become `a_1` and `a_2`, and one
+// with no name goes by its place, unless no later column has a name either.
+std::vector<std::string> DistinctColumnNames(std::vector<std::string> names);
+
 struct ColumnMatch {
   static constexpr size_t kNone = SIZE_MAX;
   bool is_ambiguous = false;  // Some field has several columns.
-  Status status;     // Names the fields that have no column, or several, and lists the columns.
+  Status status;     // Names the fields that lack a column that they need, or have several.
   size_t found = 0;  // The fields that have at least one.
   std::vector<size_t> columns;  // For each field, or kNone.
 };
 
-// Names match whatever their case, spaces and underscores; failing that, whatever their other
-// punctuation, which no field's name could have. A field with no name goes by its position.
+// By the rule of codec/name_matcher.h. A field with no name goes by its position, and an optional
+// one needs no column.
 ColumnMatch MatchColumns(const Type& tuple, std::span<const std::string> names);
 
 }  // namespace szl

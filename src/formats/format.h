@@ -12,6 +12,7 @@
 
 #include "arrow/files.h"
 #include "formats/framing/framer.h"
+#include "formats/framing/line_filter.h"
 #include "formats/framing/stream.h"
 #include "formats/record_parser.h"
 #include "kernels/kernels.h"
@@ -53,6 +54,11 @@ struct FormatOptions {
   std::optional<char> escape;
   bool has_header = true;
 
+  // The format was inferred. So what a file does not show of its dialect is not presumed either.
+  bool is_inferred = false;
+  // If not empty, a header that has none of these names is refused: its file is of another kind.
+  std::vector<std::string> expected_columns;
+
   // The tuples to which the program converts the record in this format. They help to find a header,
   // and say which columns are needed.
   std::vector<const Type*> row_types;
@@ -73,6 +79,7 @@ struct OpenFile {
   std::unique_ptr<PeekableStream> stream;
   bool is_decoded = false;  // If not, the stream's positions are the file's.
   InputSource source;
+  LineFilter line_filter;
 
   // The format sets these.
   std::unique_ptr<Framer> framer;
@@ -98,11 +105,18 @@ struct Format {
   Status (*open)(OpenFile& file, const FormatOptions& options) = OpenLogLines;
 
   // Whether a file that starts with these lines is of this format. None is blank. If null, it is
-  // when most of them parse.
+  // when most of those that are not indented parse.
   bool (*recognize)(std::span<const std::string_view> lines) = nullptr;
 
-  // The same for a binary format, by the first eight bytes.
+  // Whether a padded line begins as a record does, whatever follows. One that does not is foreign.
+  // It is asked of every line, so it must be quick. If null, no line is foreign.
+  bool (*begins)(std::string_view line) = nullptr;
+
+  // The same as `recognize` for a binary format, by the first eight bytes.
   bool (*has_signature)(std::string_view start) = nullptr;
+
+  // Sets the options that a file's first text calls for, once it is known to be of this format.
+  void (*infer_options)(std::string_view text, FormatOptions& options) = nullptr;
 
   // If not, messages give record numbers for line numbers, and --encoding does not apply.
   bool is_text = true;
@@ -138,6 +152,19 @@ Result<const Format*> FindFileFormat(std::string_view name);
 
 // The default: each line is a record.
 extern const Format kLinesFormat;
+
+// Each file is one record, so its bytes can be seen as they are.
+extern const Format kFileFormat;
+
+// These two only convert text: to its words, and to the named groups of a pattern.
+extern const Format kWordsFormat;
+extern const Format kRegexFormat;
+
+// The language itself converts its records.
+extern const Format kJsonFormat;
+
+// Applies the options that all formats of text share. Call it before Format::open.
+Status BeginText(OpenFile& file, const Format& format, const FormatOptions& options);
 
 // Finds an option that is not valid, or that means nothing to the format.
 Status CheckFormatOptions(const Format& format, const FormatOptions& options);

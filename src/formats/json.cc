@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "codec/json/pointer.h"
+#include "codec/json/text.h"
 #include "formats/format.h"
 #include "formats/framing/line_framer.h"
 
@@ -116,7 +117,7 @@ template <class Chunk>
 // it has been found.
 class JsonFramer final : public Framer {
  public:
-  explicit JsonFramer(const std::string& root) : root_(root) {
+  JsonFramer(const std::string& root, LineFilter filter) : root_(root), filter_(std::move(filter)) {
     const JsonPointer pointer = JsonPointer::Parse(root).value_or(JsonPointer());
     for (const std::string& step : pointer.steps()) path_.push_back('"' + step + '"');
   }
@@ -135,7 +136,10 @@ class JsonFramer final : public Framer {
       const size_t start = SkipJsonSpace(text, at);
       const size_t end =
           start == text.size() ? kUnfinished : Step(text, start, sequel, framed, records);
-      const size_t used = end == kUnfinished ? start : end;
+      // An unfinished line keeps its indent.
+      const bool keeps_indent =
+          start > at && start < text.size() && IsIndented(text.substr(start - 1));
+      const size_t used = end != kUnfinished ? end : keeps_indent ? start - 1 : start;
       framed.line_ends += CountByte(text.substr(at, used - at), '\n');
       at = used;
       if (end == kUnfinished) break;
@@ -155,16 +159,28 @@ class JsonFramer final : public Framer {
 
   static size_t TakeObjectLines(std::string_view text, size_t at, Framed& framed,
                                 Buffer<std::string_view>& records) {
-    if (at == text.size() || text[at] != '{') return at;
+    if (const size_t line_end = text.substr(at).starts_with("\r\n") ? at + 1 : at;
+        text.substr(line_end).starts_with('\n')) {
+      at = line_end + 1;
+      ++framed.line_ends;
+    }
+    if (!text.substr(at).starts_with('{')) return at;
     return simd::Dispatch([&]<class Chunk>() SZL_SIMD_KERNEL {
       size_t next = at;
       while (const size_t size = SizeOfObjectLine<Chunk>(text.substr(next))) {
+        if (text[next + 1] != '"' && !BeginsJsonObject(text.substr(next))) [[unlikely]]
+          break;
         records.Push(text.substr(next, size));
         next += size + (text[next + size] == '\r' ? 2 : 1);
         ++framed.line_ends;
       }
       return next;
     });
+  }
+
+  static size_t SkipLine(std::string_view text, size_t at, Sequel sequel) {
+    const size_t end = text.find('\n', at);
+    return end == kUnfinished && sequel == Sequel::kEndOfFile ? text.size() : end;
   }
 
   // Takes one mark, member or record.
@@ -178,6 +194,7 @@ class JsonFramer final : public Framer {
       framed.state -= c == ',' ? 0 : 1;
       return at + 1;
     }
+    if (filter_.IsComment(text.substr(at))) return SkipLine(text, at, sequel);
     const std::optional<bool> opens = depth > 0 || c != (path_.empty() ? '[' : '{') ? false
                                       : path_.empty() ? OpensArray(text.substr(at), sequel)
                                                       : true;
@@ -188,12 +205,19 @@ class JsonFramer final : public Framer {
     }
     if (!path_.empty() && depth <= path_.size()) return StepOverMember(text, at, framed);
 
+    if (depth == 0 && filter_.begins != nullptr && !filter_.begins(text.substr(at))) {
+      const size_t end = SkipLine(text, at, sequel);
+      // The line is given with its indent.
+      const size_t start = at > 0 && IsIndented(text.substr(at - 1)) ? at - 1 : at;
+      if (end != kUnfinished) filter_.Skips(text.substr(start), framed);
+      return end;
+    }
     size_t end = SkipJsonValue(text, at, depth == 0);
     if (end == kUnfinished && sequel == Sequel::kEndOfFile && depth == 0)
       end = at + SizeOfCutValue(text.substr(at, text.find_last_not_of(" \t\r\n") + 1 - at));
     if (end == kUnfinished) return end;
     records.Push(text.substr(at, end - at));
-    return SkipJsonSpace(text, end);
+    return end;
   }
 
   // Enters the member if it is on the way to the root, and otherwise skips it.
@@ -230,11 +254,12 @@ class JsonFramer final : public Framer {
   }
 
   const std::string root_;
+  const LineFilter filter_;
   std::vector<std::string> path_;  // The names that lead to the root, in quotes.
 };
 
 Status OpenJson(OpenFile& file, const FormatOptions& options) {
-  file.framer = std::make_unique<JsonFramer>(options.json_root);
+  file.framer = std::make_unique<JsonFramer>(options.json_root, file.line_filter);
   return {};
 }
 
@@ -245,10 +270,19 @@ bool LooksLikeJson(std::span<const std::string_view> lines) {
     std::ranges::remove_copy_if(line.substr(0, 80), std::back_inserter(start), IsJsonSpace);
   }
   const auto is_object = [](std::string_view line) {
-    return line.starts_with("{\"") && line.ends_with('}');
+    return BeginsJsonObject(line) && line.ends_with('}');
   };
   return start.starts_with("{\"") || start.starts_with("[{") ||
-         2 * std::ranges::count_if(lines, is_object) > std::ssize(lines);
+         IsTrueOfMostEntries(lines, is_object);
+}
+
+// CloudTrail and other logs of AWS wrap their records in {"Records":[...]}.
+void InferJsonRoot(std::string_view text, FormatOptions& options) {
+  constexpr size_t kLookedAt = 64;
+  std::string start(text.substr(0, kLookedAt));
+  std::erase_if(start, IsJsonSpace);
+  if (options.json_root.empty() && start.starts_with(R"({"Records":[)"))
+    options.json_root = "/Records";
 }
 
 }  // namespace
@@ -257,6 +291,8 @@ extern const Format kJsonFormat = {.name = "json",
                                    .summary = "JSON values, or the elements of an array",
                                    .open = OpenJson,
                                    .recognize = LooksLikeJson,
+                                   .begins = BeginsJsonObject,
+                                   .infer_options = InferJsonRoot,
                                    .can_start_at_any_line = false};
 
 }  // namespace szl

@@ -8,10 +8,31 @@ namespace {
 
 Status OpenLines(OpenFile& file, const FormatOptions& options) {
   if (!options.record_start.empty()) return OpenLogLines(file, options);
-  return UseLineFramer(file, options, std::make_unique<LineFramer>());
+  constexpr size_t kLongestHeaderNoticed = 4096;
+  const std::string_view head = file.stream->peeked().substr(0, kLongestHeaderNoticed);
+  if (!options.starts_mid_file)
+    file.source.dialect.first_line =
+        WithoutLineEnd(head.substr(0, FirstLineSize(head).value_or(0)));
+  if (options.comment.empty()) return UseLineFramer(file, options, std::make_unique<LineFramer>());
+  return UseLineFramer(
+      file, options,
+      std::make_unique<FilteringLineFramer>(file.line_filter, /*keeps_blank_lines=*/true));
 }
 
 }  // namespace
+
+Status BeginText(OpenFile& file, const Format& format, const FormatOptions& options) {
+  file.source.dialect.null_texts = options.null_texts;
+  file.line_filter = {options.comment, options.skips_foreign_lines ? format.begins : nullptr};
+  // If logrotate's copytruncate empties a log whose writer does not append, the writer goes on at
+  // its old offset, after a hole. Only plain lines that were asked for by name keep such bytes.
+  while (&format != &kLinesFormat || options.is_inferred) {
+    SZL_ASSIGN_OR_RETURN(const std::string_view head, file.stream->Peek(1));
+    if (!head.starts_with('\0')) break;
+    file.stream->Skip(std::min(head.find_first_not_of('\0'), head.size()));
+  }
+  return {};
+}
 
 Status UseLineFramer(OpenFile& file, const FormatOptions& options, std::unique_ptr<Framer> framer) {
   file.framer = std::move(framer);
@@ -21,7 +42,7 @@ Status UseLineFramer(OpenFile& file, const FormatOptions& options, std::unique_p
 
 Status OpenLogLines(OpenFile& file, const FormatOptions& options) {
   if (options.record_start.empty())
-    return UseLineFramer(file, options, std::make_unique<FilteringLineFramer>());
+    return UseLineFramer(file, options, std::make_unique<FilteringLineFramer>(file.line_filter));
   SZL_ASSIGN_OR_RETURN(std::unique_ptr<Framer> framer, NewMultilineFramer(options.record_start));
   if (!options.starts_mid_file) WarnIfNoLineStarts(file, options.record_start);
   if (options.part_length) SZL_RETURN_IF_ERROR(KeepRecordsOfPart(file, options));

@@ -6,12 +6,16 @@ namespace szl {
 
 std::optional<Kind> ParserOptions::KindWanted(std::string_view name) const {
   if (tuple == nullptr) return Kind::kString;
-  const std::string names[] = {std::string(name)};
-  const std::vector<size_t> columns = MatchColumns(*tuple, names).columns;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i] == 0) return tuple->fields[i].type->kind;
+  for (const Field& field : tuple->fields) {
+    if (NameFinds(SourceName(field), name)) return field.type->plain().kind;
   }
   return std::nullopt;
+}
+
+void RecordParser::DropNulls(const Dialect& dialect) {
+  for (std::string_view& piece : pieces_) {
+    if (dialect.IsNullText(piece)) piece = {};
+  }
 }
 
 }  // namespace szl

@@ -21,7 +21,9 @@ struct ParserOptions {
   // The kind of the tuple's field of this name. Nothing if it has none, so that work can be spared.
   std::optional<Kind> KindWanted(std::string_view name) const;
 
-  const Type* tuple = nullptr;  // What is to be filled. If null, all fields are wanted, as strings.
+  // What is to be filled, with a field such as "a.b" for each member of a nested tuple. If null,
+  // all fields are wanted, as strings.
+  const Type* tuple = nullptr;
   std::string log_format;
   std::string pattern;  // See Format::takes_pattern.
 };
@@ -31,10 +33,11 @@ class RecordParser {
  public:
   // What it means that a tuple has a field which the records' fields do not include.
   enum class Fields : uint8_t {
-    kFixed,       // The program is wrong.
-    kVarying,     // The field is absent, until the names change.
-    kFromHeader,  // The job fails.
-    kUnnamed,     // The tuple's fields are filled in order.
+    kFixed,          // The program is wrong.
+    kVarying,        // The field is absent. Each record has names of its own.
+    kFromDirective,  // The field is absent, until the names change.
+    kFromHeader,     // The job fails, unless the field is optional.
+    kUnnamed,        // The tuple's fields are filled in order.
   };
 
   virtual ~RecordParser() = default;
@@ -52,8 +55,17 @@ class RecordParser {
   // The kind that the format gives the field, if it does.
   virtual std::optional<Kind> KindOf(size_t /*piece*/) const { return std::nullopt; }
 
-  // Whether this text, which is not a number, time or bool, means that there is none.
-  virtual bool IsPlaceholder(std::string_view /*text*/) const { return false; }
+  // Whether only some layouts of the format have the field, so that most logs never do.
+  virtual bool IsRare(size_t /*piece*/) const { return false; }
+
+  // Whether the piece holds several values. KindOf then gives the kind of each.
+  virtual bool IsList(size_t /*piece*/) const { return false; }
+  // Appends the values of such a piece, which is present. They are valid until the next Parse.
+  virtual void SplitList(size_t /*piece*/, std::vector<std::string_view>& /*items*/) {}
+
+  // After Parse has failed: whether that is because the record is not of this format at all, and
+  // not because it is damaged. It is for a format that has no Format::begins.
+  virtual bool WasForeign() const { return true; }
 
   Fields fields() const { return fields_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -61,6 +73,9 @@ class RecordParser {
 
   // The text of each field, valid until the next Parse. An absent field has a null data().
   std::span<const std::string_view> pieces() const { return pieces_; }
+
+  // Makes those absent that hold one of the dialect's null texts.
+  void DropNulls(const Dialect& dialect);
 
  protected:
   void SetNames(Fields fields, std::vector<std::string> names) {

@@ -23,6 +23,8 @@ class GroupParser final : public RecordParser {
   }
 
   bool Parse(Context& context, std::string_view record, const InputSource* /*source*/) override {
+    is_mismatch_ = false;
+    context.block.Classify();
     const bool is_ascii = context.block.IsAscii(record.data()) || IsPlainAscii(record);
     if (!is_ascii && !simdjson::validate_utf8(record)) {
       return context.Undefined("{text} is not UTF-8; convert it with string(), or give --encoding",
@@ -30,7 +32,8 @@ class GroupParser final : public RecordParser {
     }
     if (!regex_->Search(context, record, is_ascii)) return false;
     const std::span<const std::string_view> match = regex_->match();
-    if (match.empty()) return context.Undefined("{text} does not match the pattern", record);
+    is_mismatch_ = match.empty();
+    if (is_mismatch_) return context.Undefined("{text} does not match the pattern", record);
     for (size_t i = 0; i < numbers_.size(); ++i) {
       // A group that took no part is empty, at the start of the text.
       const std::string_view group =
@@ -40,11 +43,12 @@ class GroupParser final : public RecordParser {
     return true;
   }
 
-  bool IsPlaceholder(std::string_view text) const override { return text == "-"; }
+  bool WasForeign() const override { return is_mismatch_; }
 
  private:
   std::unique_ptr<Regex> regex_;
   std::vector<size_t> numbers_;
+  bool is_mismatch_ = false;
 };
 
 Result<std::unique_ptr<RecordParser>> NewGroupParser(const ParserOptions& options) {

@@ -76,8 +76,18 @@ Status CheckFormatOptions(const Format& format, const FormatOptions& options) {
       return Error("--json_root takes a path such as /Records");
     if (&format != &kJsonFormat) return misplaced("json_root");
   }
+  if (!options.comment.empty() && (!format.is_text || !options.record_start.empty()))
+    return format.is_text ? Error("--comment cannot be given with --record_start")
+                          : misplaced("comment");
   if (&format == &kCsvFormat) return {};
-  if (!options.has_header && &format != &kTsvFormat) return misplaced("noheader");
+  if (&format == &kTsvFormat) {
+    if (options.quote != '"' && options.quote != '\0')
+      return Error("the format `tsv` takes only --quote=none");
+    return options.escape.value_or('\0') == '\0' || options.escape == '\\'
+               ? Status()
+               : Error("the format `tsv` takes only --escape='\\' or --escape=none");
+  }
+  if (!options.has_header) return misplaced("noheader");
   if (options.quote != '"') return misplaced("quote");
   return options.escape ? misplaced("escape") : Status();
 }

@@ -10,6 +10,7 @@
 
 #include "base/assert.h"
 #include "codec/decimal.h"
+#include "codec/duration.h"
 #include "codec/time/parse.h"
 
 namespace szl {
@@ -70,6 +71,8 @@ std::optional<uint64_t> ParseScalar(Kind kind, std::string_view text, TimeZone& 
       return ParseFingerprint(text);
     case Kind::kBool:
       return ParseBool(text);
+    case Kind::kDuration:
+      return ReadDuration(text);
     case Kind::kTime:
       return ParseTime(text, zone);
     default:

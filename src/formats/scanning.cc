@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "codec/json/text.h"
+#include "runtime/utf8.h"
 
 namespace szl {
 
@@ -15,17 +16,23 @@ std::string_view UndoBackslashes(std::string_view text, std::string& out) {
     return at + size <= text.size() &&
            std::ranges::all_of(text.substr(at, size), absl::ascii_isxdigit);
   };
+  constexpr uint32_t kLastCodePoint = 0x10FFFF;
   std::string buffer;
   for (size_t at = 0; at < text.size();) {
     const char letter = text[at] == '\\' && at + 1 < text.size() ? text[at + 1] : '\0';
-    if (const size_t which = std::string_view("\"\\nrt").find(letter);
+    if (const size_t which = std::string_view("\"\\nrtabfv").find(letter);
         which != std::string_view::npos) {
-      out += "\"\\\n\r\t"[which];
+      out += "\"\\\n\r\t\a\b\f\v"[which];
       at += 2;
     } else if (uint8_t byte = 0; letter == 'x' && is_hex(at + 2, 2)) {
       std::from_chars(&text[at + 2], &text[at + 2] + 2, byte, 16);
       out += static_cast<char>(byte);
       at += 4;
+    } else if (uint32_t code = 0; letter == 'U' && is_hex(at + 2, 8)) {
+      std::from_chars(&text[at + 2], &text[at + 2] + 8, code, 16);
+      if (code > kLastCodePoint) return text;
+      AppendCharacter(code, out);
+      at += 10;
     } else if (letter == 'u' && is_hex(at + 2, 4)) {
       size_t end = at;  // A character may take two such escapes.
       while (text.substr(end).starts_with("\\u") && is_hex(end + 2, 4)) end += 6;

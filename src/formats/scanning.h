@@ -45,8 +45,9 @@ inline std::string_view UnlessDash(std::string_view text) {
   return text.size() == 1 && text[0] == '-' ? std::string_view() : text;
 }
 
-// Undoes \", \\, \n, \r, \t, \xHH and \uHHHH into `out`, and returns that. Servers also escape
-// bytes that are not text, so if the result would not be valid UTF-8, `text` is returned as it is.
+// Undoes the escapes of C and Go, but for the octal ones, into `out`, and returns that. Servers
+// also escape bytes that are not text, so if the result would not be valid UTF-8, `text` is
+// returned as it is.
 std::string_view UndoBackslashes(std::string_view text, std::string& out);
 
 // Sets the cause, and returns false. `place` is in `record`, where `field` should be.

@@ -39,11 +39,11 @@ struct SchemaField {
   std::string sampled_type;  // The narrowest type that suits those values.
 };
 
-// Finds a field by the rule of codec/field_names.h. Null if none fits, or if several fit equally.
+// Finds a field by the rule of codec/name_matcher.h. Null if none fits, or if several fit equally.
 const SchemaField* FindField(std::span<const SchemaField> fields, std::string_view name);
 
 struct Schema {
-  const SchemaField* Find(std::string_view name) const { return FindField(fields, name); }
+  const SchemaField* Find(std::string_view name) const;
 
   // The expression that converts `text` to the tuple `type`, such as `Record(input, "json")`.
   std::string Conversion(std::string_view type, std::string_view text) const;
@@ -54,6 +54,8 @@ struct Schema {
 
   // All that were seen or declared, in order. Partitions come last.
   std::vector<SchemaField> fields;
+  // Those that only some layouts of the format have, and that the sample did not.
+  std::vector<SchemaField> rare_fields;
 
   bool is_closed = false;      // No record of these inputs can have any other field.
   bool is_blank = false;       // There was no record to look at.
@@ -75,6 +77,10 @@ struct Schema {
   uint64_t foreign_lines = 0;
   std::vector<std::string> remarks;
 };
+
+// The format whose conversion fills a tuple from the records of `format`, or from their groups if
+// there is a pattern.
+const Format& ConverterOf(const Format& format, std::string_view pattern);
 
 // The schema of any text that is converted by the format of this name, as one message of a log may
 // be. It fails for a format that needs a file's header, or has no conversion.

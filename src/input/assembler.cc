@@ -34,6 +34,7 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   block.records.Resize(0);
   block.framed.Resize(0);
   block.counted = {};
+  block.foreign_lines = 0;
 
   std::optional<Guess> guess;
   if (block.error.ok() && !block.is_last) {
@@ -59,6 +60,8 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
     block.error_line = options_.format->is_text ? position_.line : position_.records + 1;
     block.error = position_.records < options_.end_record ? Locate(block.error) : Status();
     block.is_last = true;
+  } else if (place.end == Sequel::kEndOfFile) {
+    block.error = CheckForeignLines();
   }
   block.is_last |= position_.records >= options_.end_record;
   if (block.is_last) gate_.Close();
@@ -169,6 +172,8 @@ Status Assembler::Advance(std::string_view text, const Framed& framed, size_t sh
     position_.source = source;
     block.sections.push_back({directive.next_record + shift, std::move(source)});
   }
+  block.foreign_lines += framed.foreign_lines.all;
+  unindented_foreign_lines_ += framed.foreign_lines.unindented;
   position_.Pass(text.substr(0, framed.size));
   position_.line += framed.line_ends;
   position_.framer_state = framed.state;
@@ -180,6 +185,15 @@ Status Assembler::CheckLength(std::string_view record, size_t allowance) const {
   const std::string_view cause = framer_->ExplainLength(record);
   return Error("the record is longer than the limit of {} MiB{}{}", options_.max_record_size >> 20,
                cause.empty() ? "" : ": ", cause);
+}
+
+// A part of a file may well lie within one long stack trace.
+Status Assembler::CheckForeignLines() const {
+  if (unindented_foreign_lines_ <= position_.records || options_.starts_mid_file) return {};
+  return Error(
+      "{}: most of its lines are not in the format `{}`; leave it out with --exclude, or give "
+      "--format=lines to read every line as text",
+      name_, options_.format->name);
 }
 
 // Every failure concerns what comes after `position_`.

@@ -56,6 +56,7 @@ class Assembler {
   bool IsWorthFraming() const;
   Status Advance(std::string_view text, const Framed& framed, size_t shift, Block& block);
   Status CheckLength(std::string_view record, size_t allowance) const;
+  Status CheckForeignLines() const;
   Status Locate(const Status& failure) const;
   void KeepWantedRecords(Block& block) const;
   void Rewrite(Block& block) const;
@@ -69,6 +70,7 @@ class Assembler {
   Buffer<char> partial_;       // What has been read after `position_`.
   size_t fruitless_size_ = 0;  // The size of `partial_` when it was last found to hold no record.
   Buffer<std::string_view> straddler_records_;
+  uint64_t unindented_foreign_lines_ = 0;
 };
 
 // For InputSource::id.

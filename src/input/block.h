@@ -62,6 +62,8 @@ struct Block {
   uint64_t position_base = 0;
   uint64_t stored_bytes = 0;  // This block's share of the file as stored: for progress.
 
+  uint64_t foreign_lines = 0;  // Those among its records that were passed over.
+
   // A failure that comes after this block's records, and ends its file. It names the file.
   Status error;
   uint64_t error_line = 0;  // As LineOf counts. 0 if the file could not be opened.

@@ -100,6 +100,7 @@ ColumnarFile::ColumnarFile(InputSource source, const InputOptions& options)
 
 Result<std::unique_ptr<ColumnarFile>> ColumnarFile::Open(const File* file, InputSource source,
                                                          const InputOptions& options) {
+  source.dialect.null_texts = options.null_texts;
   auto opened = std::make_unique<ColumnarFile>(std::move(source), options);
   opened->stream_ = options.row_stream;
   if (file != nullptr) {

@@ -20,7 +20,8 @@ struct SchemaRequest {
 };
 
 // Settles the format and its dialect in `options`. If the input is a pipe, they also keep the bytes
-// that were taken from it. With no paths, the schema has the fields that the format always has.
+// that were taken from it, and may be given to a second call. With no paths, the schema has the
+// fields that the format always has.
 Result<Schema> InferSchema(std::span<const std::string> paths, InputOptions& options,
                            const SchemaRequest& request);
 

@@ -186,15 +186,13 @@ Status DecodeText(OpenFile& file, const InputOptions& options) {
     SZL_ASSIGN_OR_RETURN(auto text, DecodeCharset(std::move(file.stream), options.encoding));
     file.Decode(std::move(text));
   }
-  if (options.starts_mid_file) return {};
+  if (options.starts_mid_file) return BeginText(file, *options.format, options);
   SZL_ASSIGN_OR_RETURN(const bool marked, file.stream->StartsWith(kByteOrderMark));
   if (marked) file.stream->Skip(kByteOrderMark.size());
-  if (LooksBinary(file.stream->peeked())) {
-    file.source.warning =
-        fmt::format("{} was read as text, but seems to be binary; unpack it, or give its --format",
-                    file.source.name);
-  }
-  return CheckIsNotUtf16(file.stream->peeked());
+  SZL_RETURN_IF_ERROR(CheckIsNotUtf16(file.stream->peeked()));
+  SZL_RETURN_IF_ERROR(BeginText(file, *options.format, options));
+  if (!LooksBinary(file.stream->peeked())) return {};
+  return Error("the file is binary, not text; unpack it, or give its --format");
 }
 
 }  // namespace szl

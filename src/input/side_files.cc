@@ -3,7 +3,9 @@
 #include <simdjson.h>
 
 #include "formats/field_names.h"
+#include "input/partitions.h"
 #include "input/reader.h"
+#include "input/side_records.h"
 #include "intrinsics/side_file.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
@@ -102,7 +104,9 @@ std::vector<Intrinsic> SideFileIntrinsics() {
                   "are left out. "
                   "Undefined if a key is there twice.",
            .effect = Effect::kExternal,
-           .bind = BindLoadCsv}};
+           .bind = BindLoadCsv},
+          LoadRecordsIntrinsic(),
+          PartitionIntrinsic()};
 }
 
 }  // namespace szl

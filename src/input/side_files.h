@@ -6,7 +6,7 @@
 
 namespace szl {
 
-// The functions that read a file as a job reads its input.
+// The functions that read a file as a job reads its input, or that look at its path.
 std::vector<Intrinsic> SideFileIntrinsics();
 
 }  // namespace szl

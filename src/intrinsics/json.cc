@@ -31,8 +31,8 @@ std::optional<JsonDialect> DialectOf(const CallSite& site) {
 
 Routine BindJsonDecode(const CallSite& site) {
   auto plans = std::make_shared<JsonPlans>();
-  JsonDecoder decoder(plans->Of(*site.result, *DialectOf(site), site.reads_field),
-                      DefaultZone(site.options));
+  const JsonPlan& plan = plans->Of(*site.result, *DialectOf(site), site.reads_field);
+  JsonDecoder decoder(*plans, plan, DefaultZone(site.options));
   return MakeRoutine([plans, decoder](Context& context, const Value* args, Value& result) mutable {
     return decoder.Decode(context, args[0], result);
   });
@@ -173,17 +173,13 @@ Status ValidateJsonPath(const CallSite& site) {
 bool IsJsonConversion(const CallSite& site) {
   if (site.arguments.size() < 2) return false;
   const Argument& format = site.arguments[1];
-  const Kind from = site.arguments[0].type->kind;
   return format.type->kind == Kind::kString && format.constant && DialectOf(site) &&
-         (from == Kind::kBytes || from == Kind::kString || site.result->kind == Kind::kString);
+         (site.arguments[0].type->is_text() || site.result->kind == Kind::kString);
 }
 
 Status CheckJsonConversion(const CallSite& site) {
   const Type& type = IsEncoding(site) ? *site.arguments[0].type : *site.result;
-  const Type* misfit = FindPart(type, [](const Type& part) {
-    if (part.kind == Kind::kMap) return !part.key.type->is_basic();
-    return !part.is_basic() && !part.is_counted();
-  });
+  const Type* misfit = FindPart(type, IsBeyondJson);
   if (misfit == nullptr) return {};
   return Error("{} has no JSON form{}", Spell(*misfit),
                misfit->kind == Kind::kMap ? ", because its keys are not of a basic type" : "");

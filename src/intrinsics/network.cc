@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "codec/percent_escapes.h"
 #include "intrinsics/groups.h"
 #include "runtime/strings.h"
 
@@ -24,23 +25,6 @@ size_t SizeBeforeQuery(std::string_view text) {
   if (text.substr(head.size()).starts_with('?')) return head.size();
   const bool is_url = text.starts_with('/') || head.find("://") != head.npos;
   return is_url ? std::min(text.find('?'), text.size()) : 0;
-}
-
-// Leaves a faulty escape as it is. `+` is a space from the offset `query` on. Returns `text` itself
-// or a view of `buffer`.
-std::string_view PercentDecode(std::string_view text, size_t query, std::string& buffer) {
-  if (std::ranges::none_of(text, [](char c) { return c == '%' || c == '+'; })) return text;
-  buffer.clear();
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i] == '+' && i >= query ? ' ' : text[i];
-    if (byte == '%' && i + 2 < text.size() && absl::ascii_isxdigit(text[i + 1]) &&
-        absl::ascii_isxdigit(text[i + 2])) {
-      std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16);
-      i += 2;
-    }
-    buffer += static_cast<char>(byte);
-  }
-  return buffer;
 }
 
 // `part` lies in the string `whole`.

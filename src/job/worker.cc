@@ -117,6 +117,8 @@ bool Worker::RunBlock() {
     recorder_.Fail(std::move(failure));
     return false;
   }
+  if (const uint64_t count = std::exchange(block_.foreign_lines, 0); count != 0)
+    machine_.context().notices.CountForeignLines(block_.sections[0].source->name, count);
   shared_.records.fetch_add(block_.size(), std::memory_order_relaxed);
   shared_.bytes.fetch_add(block_.stored_bytes, std::memory_order_relaxed);
   shared_.undefined_records.fetch_add(std::exchange(undefined_in_block_, 0),

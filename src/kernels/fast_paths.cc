@@ -68,7 +68,7 @@ FastPath RowPath(CellSyntax syntax, size_t layout_offset, std::span<const TakeCe
   if (fields == 0 || fields > RowLayout::kMaxFields) return path;
   Append(path, FindCells{static_cast<uint32_t>(layout_offset), fields, syntax});
   for (uint32_t i = 0; i < fields; ++i)
-    Append(path, TakeCell{i, fields, syntax, cells[i].as, cells[i].may_be_absent});
+    Append(path, TakeCell{i, fields, syntax, cells[i].as, cells[i].if_empty});
   Append(path, EndTuple{fields});
   path.memory_size = (fields + 1) * sizeof(Value);
   return path;

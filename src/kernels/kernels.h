@@ -234,7 +234,7 @@ struct TakePiece {
 
 enum class CellSyntax : uint8_t {
   kQuoted,   // A cell may be in quotes, and space around it does not count.
-  kEscaped,  // Rows with a backslash are left to the routine.
+  kEscaped,  // Rows with a backslash, and cells that start with a quote, are left to the routine.
 };
 
 // What the routine has learnt of the rows of one input. It is a part of the routine's state.
@@ -267,13 +267,14 @@ struct FindCells {
 
 struct TakeCell {
   SZL_KERNEL_NAME(TakeCell);
-  enum class As : uint8_t { kString, kBytes, kInt, kFloat, kOther };
+  enum class As : uint8_t { kString, kBytes, kInt, kFloat, kOther };  // A verbatim is as bytes.
+  enum class IfEmpty : uint8_t { kGiveUp, kZero, kAbsent };
 
   uint32_t field;
   uint32_t fields;
   CellSyntax syntax;
   As as;
-  bool may_be_absent;
+  IfEmpty if_empty;
 };
 
 struct EndTuple {

@@ -104,7 +104,7 @@ Object Describe(Arguments args) {
   const JobSpec spec = SpecOf(args[0], args[1]);
   const Description description = Check(WithoutGil([&] { return DescribeInputs(spec); }));
   const Object fields = Own(PyList_New(0));
-  for (const Description::Field& field : description.fields) {
+  for (const DescribedField& field : description.fields) {
     const Object each =
         Own(Py_BuildValue("OOdO", ToPython(field.name).get(), ToPython(field.type).get(),
                           field.present, ToPython(field.example).get()));

@@ -29,7 +29,7 @@ bool IsQuantity(std::string_view text) {
          std::ranges::none_of(unit, absl::ascii_isdigit);
 }
 
-bool IsPlaceholder(std::string_view text) {
+bool IsOldPlaceholder(std::string_view text) {
   static constexpr std::string_view kWords[] = {"", "-", "n/a", "na", "nan", "none", "null"};
   return text.size() <= 4 &&
          std::ranges::count(kWords, absl::AsciiStrToLower(std::string(text))) != 0;
@@ -59,24 +59,24 @@ std::string CommonType(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-SampledField* FieldCensus::FindOrAdd(const std::string& name) {
+SampledField* OldCensus::FindOrAdd(const std::string& name) {
   if (const auto found = places_.find(name); found != places_.end()) return &fields_[found->second];
   if (fields_.size() == kMostFields) return nullptr;
   places_[name] = fields_.size();
   return &fields_.emplace_back(SampledField{name});
 }
 
-void FieldCensus::Add(const std::string& name, std::string_view type, std::string_view example) {
+void OldCensus::Add(const std::string& name, std::string_view type, std::string_view example) {
   SampledField* const field = FindOrAdd(name);
   if (field == nullptr) return;
   field->type = CommonType(field->type, type);
   ++field->present;
-  field->excess_of_numbers += IsQuantity(example) ? 1 : IsPlaceholder(example) ? 0 : -1;
+  field->excess_of_numbers += IsQuantity(example) ? 1 : IsOldPlaceholder(example) ? 0 : -1;
   field->varies_in_width |= !field->example.empty() && example.size() != field->example.size();
   if (field->example.empty()) field->example = example.substr(0, kLongestExample);
 }
 
-std::vector<SampledField> FieldCensus::Fields() const {
+std::vector<SampledField> OldCensus::Fields() const {
   std::vector<SampledField> fields = fields_;
   for (SampledField& field : fields) {
     if (field.type.ends_with(' ')) field.type += "string";  // Its arrays were all empty.
@@ -84,7 +84,7 @@ std::vector<SampledField> FieldCensus::Fields() const {
   return fields;
 }
 
-const std::vector<std::string>& FieldCensus::PieceNames(const RecordParser& parser) {
+const std::vector<std::string>& OldCensus::PieceNames(const RecordParser& parser) {
   if (std::exchange(named_version_, parser.names_version()) == parser.names_version())
     return piece_names_;
   // Names that come and go, as the keys of logfmt do, are matched as they are written.
@@ -97,7 +97,7 @@ const std::vector<std::string>& FieldCensus::PieceNames(const RecordParser& pars
   return piece_names_;
 }
 
-void FieldCensus::AddNames(const RecordParser& parser) {
+void OldCensus::AddNames(const RecordParser& parser) {
   for (size_t i = 0; i < parser.names().size(); ++i) {
     const std::string& name = PieceNames(parser)[i];
     SampledField* const field = name.empty() ? nullptr : FindOrAdd(name);
@@ -106,8 +106,8 @@ void FieldCensus::AddNames(const RecordParser& parser) {
   }
 }
 
-bool FieldCensus::AddRecord(Context& context, RecordParser& parser, std::string_view record,
-                            const InputSource& source) {
+bool OldCensus::AddRecord(Context& context, RecordParser& parser, std::string_view record,
+                          const InputSource& source) {
   const std::string padded = std::string(record).append(kTextPadding, '\0');
   const uint64_t version = parser.names_version();
   const bool fits =
@@ -120,13 +120,13 @@ bool FieldCensus::AddRecord(Context& context, RecordParser& parser, std::string_
     const std::string_view text = parser.pieces()[i];
     if (text.data() == nullptr || name.empty()) continue;
     const std::string_view trimmed = TrimCsvSpace(text);
-    const bool is_telling = !parser.KindOf(i) && !trimmed.empty() && !parser.IsPlaceholder(trimmed);
+    const bool is_telling = !parser.KindOf(i) && !trimmed.empty() && trimmed != "-";
     Add(name, is_telling ? TypeOfText(trimmed, utc_) : "", text);
   }
   return fits;
 }
 
-bool FieldCensus::AddJson(Context& context, std::string_view record) {
+bool OldCensus::AddJson(Context& context, std::string_view record) {
   if (!document_.Parse(record, context.cause)) return false;
   if (document_.KindOf(JsonDocument::kRoot) != JsonKind::kObject)
     return context.Undefined("{text} is not a JSON object", record);
@@ -134,7 +134,7 @@ bool FieldCensus::AddJson(Context& context, std::string_view record) {
   return true;
 }
 
-void FieldCensus::AddMembers(JsonDocument::Token object, const std::string& prefix) {
+void OldCensus::AddMembers(JsonDocument::Token object, const std::string& prefix) {
   std::string buffer;
   document_.ForEachMember(object, [&](JsonDocument::Token member, JsonDocument::Token value) {
     const std::string name = AsIdentifier(document_.Scalar(member).Unescaped(buffer));
@@ -150,7 +150,7 @@ void FieldCensus::AddMembers(JsonDocument::Token object, const std::string& pref
 }
 
 // What is not a basic value or an array of them is a string, which holds its JSON.
-std::string FieldCensus::TypeOfJson(JsonDocument::Token value) {
+std::string OldCensus::TypeOfJson(JsonDocument::Token value) {
   const JsonNode node = document_.Node(value);
   if (node.kind == JsonKind::kBool) return "bool";
   if (node.kind == JsonKind::kInteger)

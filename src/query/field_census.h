@@ -12,7 +12,7 @@ namespace szl {
 
 // Counts the fields of some records, and finds for each the narrowest type that suits all its
 // values.
-class FieldCensus {
+class OldCensus {
  public:
   // For a format whose fields are known before any record is.
   void AddNames(const RecordParser& parser);

@@ -30,7 +30,7 @@ void AddPartition(const std::string& key, const std::string& value,
 
 }  // namespace
 
-std::vector<SampledField> PartitionsOf(std::span<const std::string> paths) {
+std::vector<SampledField> OldPartitionsOf(std::span<const std::string> paths) {
   std::vector<SampledField> fields;
   for (const std::string& path : paths) {
     for (const std::filesystem::path& part : std::filesystem::path(path).parent_path()) {

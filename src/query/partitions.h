@@ -10,7 +10,7 @@
 
 namespace szl {
 
-std::vector<SampledField> PartitionsOf(std::span<const std::string> paths);
+std::vector<SampledField> OldPartitionsOf(std::span<const std::string> paths);
 
 // A statement that assigns the field's value to `variable`, unless it is absent.
 std::string ReadPartition(const SampledField& field, const std::string& variable);

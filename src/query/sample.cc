@@ -70,7 +70,7 @@ class Sampler {
     SZL_RETURN_IF_ERROR(ChooseFormat(files));
     if (options_.format->columnar && paths.size() > files.size()) ReadAllSchemas(paths);
     SZL_ASSIGN_OR_RETURN(InputSample sample, Survey(files));
-    for (SampledField& field : PartitionsOf(paths)) {
+    for (SampledField& field : OldPartitionsOf(paths)) {
       field.present = (field.present * sample.records + paths.size() - 1) / paths.size();
       if (sample.Find(field.name) == nullptr) sample.fields.push_back(std::move(field));
     }
@@ -247,7 +247,7 @@ class Sampler {
   const SampleRequest& request_;
   InputSample sample_;
   std::unique_ptr<RecordParser> parser_;  // Null for JSON.
-  FieldCensus census_;
+  OldCensus census_;
   Column columns_;  // Of all the files, if they are columnar.
   Context context_;
   char delimiter_ = ',';
@@ -265,7 +265,7 @@ const SampledField* InputSample::Find(std::string_view name) const {
   std::vector<std::string> names;
   for (const SampledField& field : fields) names.push_back(field.name);
   Type tuple = {Kind::kTuple};
-  tuple.fields.push_back({std::string(name)});
+  tuple.fields.push_back({std::string(name), BasicType(Kind::kString)});
   const ColumnMatch match = MatchColumns(tuple, names);
   return match.status.ok() ? &fields[match.columns[0]] : nullptr;
 }

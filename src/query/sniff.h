@@ -1,7 +1,7 @@
 // Guesses a file's format from its first bytes.
 #pragma once
 
-#include "query/sampled_file.h"
+#include "input/sampled_file.h"
 
 namespace szl {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -24,10 +25,14 @@ struct RowRange;
 // How one file spells its values. Its format settles this from the flags and the file's first
 // lines, each time the file is opened.
 struct Dialect {
+  bool IsNullText(std::string_view text) const { return std::ranges::count(null_texts, text) != 0; }
+
   // Whether a cell may be in quotes, and whether a backslash starts an escape. Each is unset if
   // nothing has shown which. A cell that depends on the answer is then refused.
   std::optional<bool> has_quotes;
   std::optional<bool> has_escapes;
+  bool presumes_escapes =
+      false;  // Until a cell casts doubt on them, since the user named the format.
 
   std::vector<std::string> null_texts;  // A field that holds one of these is absent.
   bool joins_fragments = false;  // Whether lines that a container's runtime cut up are joined.

@@ -14,6 +14,13 @@ constexpr std::string_view kEditors[] = {"format",     "lowercase", "regexreplac
 
 bool IsTextType(const Type& type) { return type.plain().is_text(); }
 
+// The `text` of join(split(text, ...), ...), which is one more way to edit it. Null for any other.
+const tree::Expr* TextSplitAndJoined(const tree::IntrinsicCall& call) {
+  if (call.intrinsic->name != "join") return nullptr;
+  const auto* split = std::get_if<tree::IntrinsicCall>(&call.arguments[0]->node);
+  return split != nullptr && split->intrinsic->name == "split" ? split->arguments[0] : nullptr;
+}
+
 }  // namespace
 
 // Builds the graph of which texts flow into which, and spreads their origins along it. A node is an
@@ -100,6 +107,7 @@ class ProvenanceAnalysis::Solver final : public tree::Walker {
                    [&](const tree::IntrinsicCall& node) {
                      if (std::ranges::count(kEditors, node.intrinsic->name) != 0)
                        return join(node.arguments);
+                     if (const tree::Expr* text = TextSplitAndJoined(node)) return join({text});
                      others_.push_back(&expr);
                    },
                    [&](const auto&) { others_.push_back(&expr); },

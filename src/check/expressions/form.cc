@@ -156,6 +156,16 @@ const tree::Expr* CheckNew(const Use& use) {
   return ValidateCall(context, {&use.intrinsic, std::move(values)}, type, use.span);
 }
 
+const tree::Expr* CheckLoadRecords(const Use& use) {
+  CheckContext& context = use.context;
+  const Type* type = ResolveTypeArgument(context, use.Syntax(0));
+  tree::Exprs values = {Require(context, use.Value(1), StringType(), "the file"),
+                        Require(context, use.Value(2), StringType(), "the key")};
+  if (IsError(type)) return use.Failed();
+  return ValidateCall(context, {&use.intrinsic, std::move(values)},
+                      context.types().MapOf(BasicType(Kind::kVerbatim), type), use.span);
+}
+
 // Of a number with no sign; empty if there is none. Programs count on where the groups are.
 std::string PatternFor(Kind kind, std::optional<uint64_t> base) {
   constexpr std::string_view kDigit = "[[:digit:]]";
@@ -256,6 +266,7 @@ constexpr auto kForms = std::to_array<NamedForm>({
     {"format", 1, kAny, CheckFormatCall},
     {"inproto", 1, 1, CheckInProto},
     {"len", 1, 1, CheckLen},
+    {"loadrecords", 3, 3, CheckLoadRecords},
     {"new", 1, 3, CheckNew},
     {"orelse", 2, 2, CheckOrElse},
     {"present", 1, 1, CheckPresent},

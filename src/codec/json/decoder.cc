@@ -13,9 +13,11 @@
 #include "codec/decimal.h"
 #include "codec/json/pointer.h"
 #include "codec/json/scalar.h"
+#include "codec/placeholders.h"
 #include "codec/time/parse.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "runtime/strings.h"
 #include "runtime/tuples.h"
 
@@ -36,9 +38,15 @@ std::string Expected(const JsonPlan& plan) {
     case Kind::kFloat:
       return "a float";
     case Kind::kTime:
-      return plan.dialect == JsonDialect::kLenient ? "a time" : "an RFC 3339 time";
+      return "a time";
     case Kind::kFingerprint:
       return "a fingerprint";
+    case Kind::kNumber:
+      return "a number";
+    case Kind::kDuration:
+      return "a duration such as \"1.5s\"";
+    case Kind::kVerbatim:
+      return "a value";
     case Kind::kBytes:
       return plan.dialect == JsonDialect::kProtobuf ? "base64" : "a string";
     case Kind::kArray:
@@ -89,7 +97,9 @@ class JsonDecoder::Builder {
         context_(context),
         heap_(context.heap),
         document_(document),
-        text_(text) {}
+        text_(text),
+        was_seen_(decoder.was_seen_.data()),
+        has_null_texts_(context.source != nullptr && !context.source->dialect.null_texts.empty()) {}
 
   // Most of what a log holds is plain ints and strings, which take no call.
   [[gnu::always_inline]] bool Build(const JsonPlan& plan, Kind kind, Token value, Value& out) {
@@ -102,7 +112,12 @@ class JsonDecoder::Builder {
         ReadPlainDecimal(document_.Scalar(value).text, out.word)) {
       return true;
     }
+    if (kind == Kind::kVerbatim && found != JsonKind::kNull) {
+      JsonToVerbatim(document_, value, text_, heap_, out);
+      return true;
+    }
     if (kind == Kind::kTuple) return Tuple(plan, value, out);
+    if (kind == Kind::kOptional) return Optional(*plan.element, value, out);
     if (kind == Kind::kArray) return Array(plan, value, out);
     return kind == Kind::kMap ? Map(plan, value, out) : Basic(plan, value, out);
   }
@@ -141,6 +156,11 @@ class JsonDecoder::Builder {
       out = {word.value_or(0)};
       return word || Mismatch(plan, value);
     }
+    if (type.kind == Kind::kNumber) {
+      const std::optional<Number> number = JsonToNumber(node, plan.dialect);
+      out = number.value_or(Number()).value();
+      return number || Mismatch(plan, value);
+    }
     if (!node.is_string()) {
       if (plan.dialect != JsonDialect::kLenient || node.kind == JsonKind::kNull) {
         return Mismatch(plan, value);
@@ -158,10 +178,31 @@ class JsonDecoder::Builder {
     return true;
   }
 
+  // `plan` is that of the T of `optional T`. A member's shape may vary from record to record, so
+  // what is no object has no members, and a lone value is an array of one.
+  [[gnu::noinline]] bool Optional(const JsonPlan& plan, Token value, Value& out) {
+    const Kind kind = plan.type->kind;
+    const JsonKind found = document_.KindOf(value);
+    const bool wants_object =
+        kind == Kind::kMap || (plan.is_object && plan.well_known == WellKnown::kNone);
+    if (IsAbsent(kind, value, /*takes_placeholders=*/true) ||
+        (wants_object && found != JsonKind::kObject)) {
+      out = Value::Absent();
+      return true;
+    }
+    if (kind != Kind::kArray || found == JsonKind::kArray || IsMapEntry(*plan.element))
+      return Build(plan, value, out);
+    Value element;
+    const bool built = Build(*plan.element, value, element);
+    out = NewArray(heap_, *plan.element->type, 1);
+    InitElement(out, *plan.element->type, 0, element);
+    return built;
+  }
+
   // A name is always a string, so a key that is a number or a bool is quoted.
   bool Key(const Type& type, Token name, Value& out) {
     const JsonNode node = document_.Scalar(name);
-    if (!type.is_scalar()) {
+    if (type.is_text()) {
       out = JsonStringToText(node, type.kind, text_, heap_);
       return true;
     }
@@ -208,15 +249,30 @@ class JsonDecoder::Builder {
     if (plan.well_known != WellKnown::kNone && !IsObjectOfFields(plan, token)) [[unlikely]] {
       return WellKnownMessage(plan, token, out);
     }
-    const size_t count = plan.fields.size();
-    absl::FixedArray<Token, 32> scratch(count);
+    absl::FixedArray<Token, 32> scratch(plan.paths.size());
     const Token* values = scratch.data();
     if (plan.is_object && document_.KindOf(token) == JsonKind::kObject) {
-      values = plan.names.Find(document_, token, {scratch.data(), count});
-    } else if (!ListElements(plan, token, scratch.data())) {
+      values = plan.names.Find(document_, token, {scratch.data(), scratch.size()});
+    } else if (!ListElements(plan, token, {scratch.data(), scratch.size()})) {
       return Mismatch(plan, token);
     }
     return plan.type->is_proto ? FillMessage(plan, values, out) : FillTuple(plan, values, out);
+  }
+
+  // A tuple of which the outer object has some members under flat names. Those that are also in
+  // `token`, its own object, are taken from there.
+  [[gnu::noinline]] bool FlatTuple(const JsonPlan& plan, Token token, std::span<const Token> flat,
+                                   Value& out) {
+    absl::FixedArray<Token, 32> values(flat.begin(), flat.end());
+    if (token != JsonDocument::kNone && document_.KindOf(token) == JsonKind::kObject) {
+      absl::FixedArray<Token, 32> scratch(flat.size());
+      const Token* const nested = plan.names.Find(document_, token, {scratch.data(), flat.size()});
+      for (size_t i = 0; i < flat.size(); ++i) {
+        if (nested[i] != JsonDocument::kNone) values[i] = nested[i];
+      }
+    }
+    return plan.type->is_proto ? FillMessage(plan, values.data(), out)
+                               : FillTuple(plan, values.data(), out);
   }
 
   [[gnu::always_inline]] bool FillTuple(const JsonPlan& plan, const Token* values, Value& out) {
@@ -225,7 +281,9 @@ class JsonDecoder::Builder {
     out = tuple;
     for (size_t i = 0; i < members.size(); ++i) {
       Value& field = tuple.fields()[i] = {};
-      if (values[i] != JsonDocument::kNone && BuildField(members[i], values[i], field)) [[likely]]
+      if (members[i].is_optional ? BuildOptionalField(members[i], values, i, field)
+                                 : values[i] != JsonDocument::kNone &&
+                                       BuildField(members[i], values[i], field)) [[likely]]
         continue;
       std::fill(&field + 1, tuple.fields() + members.size(), Value{});
       return WithinField(plan, i);
@@ -238,8 +296,19 @@ class JsonDecoder::Builder {
     const Value message = NewMessage(plan);
     out = message;
     for (size_t i = 0; i < members.size(); ++i) {
-      if (values[i] == JsonDocument::kNone || IsAbsent(members[i], values[i])) continue;
-      if (!BuildField(members[i], values[i], MarkPresent(plan, message, i)))
+      const JsonPlan::Member& member = members[i];
+      if (member.is_optional) {
+        Value& field = message.fields()[i] = {};
+        if (!BuildOptionalField(member, values, i, field)) return WithinField(plan, i);
+        if (!field.is_absent()) MarkPresent(plan, message, i);
+        continue;
+      }
+      if (values[i] == JsonDocument::kNone ||
+          (member.plan->well_known != WellKnown::kValue &&
+           IsAbsent(member.kind, values[i], plan.dialect == JsonDialect::kLenient)))
+        continue;
+      was_seen_[member.id] = 1;
+      if (!BuildField(member, values[i], MarkPresent(plan, message, i)))
         return WithinField(plan, i);
     }
     return true;
@@ -250,23 +319,53 @@ class JsonDecoder::Builder {
            Build(*member.plan, member.kind, value, out);
   }
 
+  [[gnu::always_inline]] bool BuildOptionalField(const JsonPlan::Member& member,
+                                                 const Token* values, size_t field, Value& out) {
+    const Token value = values[field];
+    const std::span<const Token> flat(values + member.first_flat, member.flat_count);
+    const bool has_flat =
+        std::ranges::any_of(flat, [](Token token) { return token != JsonDocument::kNone; });
+    if (value == JsonDocument::kNone && !has_flat) {
+      out = Value::Absent();
+      return true;
+    }
+    was_seen_[member.id] = 1;
+    if (has_flat) return FlatTuple(*member.plan, value, flat, out);
+    if (member.kind != Kind::kVerbatim || has_null_texts_ ||
+        document_.KindOf(value) == JsonKind::kNull)
+      return Optional(*member.plan, value, out);
+    if (member.is_read) JsonToVerbatim(document_, value, text_, heap_, out);
+    return true;
+  }
+
   // For a tuple that is written as an array.
-  bool ListElements(const JsonPlan& plan, Token array, Token* values) const {
+  bool ListElements(const JsonPlan& plan, Token array, std::span<Token> values) const {
+    std::ranges::fill(values, JsonDocument::kNone);
     return !plan.is_object && document_.KindOf(array) == JsonKind::kArray &&
            document_.CountElements(array) == plan.fields.size() &&
-           document_.ForEachElement(array, [&](Token element) {
-             *values++ = element;
+           document_.ForEachElement(array, [next = values.begin()](Token element) mutable {
+             *next++ = element;
              return true;
            });
   }
 
   // Web servers that write JSON from a template give "" or "-" for a number that they lack.
-  [[gnu::always_inline]] bool IsAbsent(const JsonPlan::Member& field, Token value) const {
-    const JsonKind kind = document_.KindOf(value);
-    if (kind == JsonKind::kNull) return field.plan->well_known != WellKnown::kValue;
-    if (kind != JsonKind::kString || field.kind >= Kind::kString) return false;
-    const std::string_view content = document_.Scalar(value).content();
-    return field.plan->dialect == JsonDialect::kLenient && (content.empty() || content == "-");
+  [[gnu::always_inline]] bool IsAbsent(Kind kind, Token value, bool takes_placeholders) const {
+    const JsonKind found = document_.KindOf(value);
+    if (found == JsonKind::kNull) return true;
+    if (has_null_texts_ && IsNullText(value)) [[unlikely]]
+      return true;
+    return takes_placeholders && found == JsonKind::kString &&
+           (kind < Kind::kString || kind == Kind::kNumber) &&
+           !(kind == Kind::kFloat && document_.Scalar(value).content() == "NaN") &&
+           IsPlaceholder(document_.Scalar(value).content());
+  }
+
+  [[gnu::noinline]] bool IsNullText(Token value) const {
+    const JsonNode node = document_.Node(value);
+    std::string buffer;
+    return context_.source->dialect.IsNullText(node.is_string() ? node.Unescaped(buffer)
+                                                                : node.text);
   }
 
   // Whether there is no need to try the conversion of a field that is not read.
@@ -310,20 +409,14 @@ class JsonDecoder::Builder {
     });
   }
 
-  // Whether a well-known message is written as string(message, "json") writes it, like any other.
-  // A Struct or a Value may be any object, so for those the names of the members must tell.
+  // Protobuf's mapping never has an object for a Timestamp or Duration, nor an Any without "@type".
+  // So such an object holds the message's own fields.
   bool IsObjectOfFields(const JsonPlan& plan, Token token) const {
-    if (plan.dialect == JsonDialect::kProtobuf || document_.KindOf(token) != JsonKind::kObject) {
-      return false;
-    }
-    const std::vector<Field>& fields = plan.type->fields;
-    return document_.ForEachMember(token, [&](Token name, Token value) {
-      const auto field = std::ranges::find(fields, document_.Scalar(name).content(), &Field::name);
-      if (field == fields.end()) return plan.well_known == WellKnown::kTimestamp;
-      const JsonKind kind = document_.KindOf(value);
-      return field->type->kind != Kind::kArray || kind == JsonKind::kArray ||
-             kind == JsonKind::kNull;
-    });
+    if (document_.KindOf(token) != JsonKind::kObject) return false;
+    if (plan.well_known != WellKnown::kAny)
+      return plan.well_known == WellKnown::kTimestamp || plan.well_known == WellKnown::kDuration;
+    return document_.ForEachMember(
+        token, [&](Token name, Token) { return document_.Scalar(name).content() != "@type"; });
   }
 
   [[gnu::noinline]] bool WellKnownMessage(const JsonPlan& plan, Token token, Value& out) {
@@ -400,7 +493,7 @@ class JsonDecoder::Builder {
     return false;
   }
   [[gnu::cold]] bool WithinField(const JsonPlan& plan, size_t field) {
-    return Within(plan.is_object ? plan.type->fields[field].name : std::to_string(field));
+    return Within(plan.is_object ? plan.paths[field] : std::to_string(field));
   }
   [[gnu::cold]] bool WithinMember(Token name) {
     constexpr size_t kLongestShown = 60;
@@ -413,6 +506,8 @@ class JsonDecoder::Builder {
   Heap& heap_;
   const JsonDocument& document_;
   const Value& text_;
+  uint8_t* const was_seen_;
+  const bool has_null_texts_;
 
   std::string path_;
   const JsonPlan* expected_ = nullptr;  // Null if the failure is a missing member.
@@ -420,42 +515,40 @@ class JsonDecoder::Builder {
   Token found_ = 0;
 };
 
-void JsonDecoder::ListOptionalMembers(const JsonPlan& plan, const OptionalMember& outer) {
-  constexpr size_t kDeepest = 4;
-  constexpr size_t kMostMembers = 64;
-  for (size_t i = 0;
-       outer.path.size() < kDeepest && unseen_.size() < kMostMembers && i < plan.fields.size();
-       ++i) {
-    if (!plan.fields[i].is_read) continue;
-    OptionalMember member = {
-        outer.path, outer.name + (outer.path.empty() ? "" : ".") + plan.type->fields[i].name};
-    member.path.emplace_back(&plan, i);
+JsonDecoder::JsonDecoder(const JsonPlans& plans, const JsonPlan& plan, const TimeZone& zone)
+    : was_seen_(plans.member_count()), plan_(&plan), zone_(zone) {
+  ListOptionalMembers(plan, "", 0);
+}
+
+// Only the innermost members are listed, since each one's name has those on the way to it.
+void JsonDecoder::ListOptionalMembers(const JsonPlan& plan, const std::string& prefix, int depth) {
+  constexpr int kDeepest = 16;
+  constexpr size_t kMostMembers = 256;
+  if (depth == kDeepest) return;
+  if (plan.type->is_optional()) return ListOptionalMembers(*plan.element, prefix, depth);
+  if (plan.element != nullptr && plan.element->type->is_optional())
+    return ListOptionalMembers(*plan.element, prefix, depth + 1);
+  for (size_t i = 0; i < plan.fields.size() && unseen_.size() < kMostMembers; ++i) {
+    const JsonPlan::Member& member = plan.fields[i];
+    if (!member.is_read) continue;
     const size_t listed = unseen_.size();
-    ListOptionalMembers(*plan.fields[i].plan, member);
-    if (plan.type->is_proto && unseen_.size() == listed) unseen_.push_back(std::move(member));
+    const bool is_of_message = plan.dialect == JsonDialect::kProtobuf;
+    if (!plan.type->fields[i].proto.recursive)
+      ListOptionalMembers(*member.plan, prefix + plan.paths[i] + '.', depth + 1);
+    if ((plan.type->is_proto || member.is_optional) && unseen_.size() == listed)
+      unseen_.push_back({member.id, prefix + plan.paths[i], is_of_message});
   }
 }
 
-void JsonDecoder::NoteMembers(Context& context, const Value& value) {
+// Protobuf omits a member that has its default value, so those of a message are suspect only while
+// none has been seen.
+void JsonDecoder::NoteMembers(Context& context) {
   const bool is_first = !std::exchange(has_decoded_, true);
-  const auto is_present = [&](const OptionalMember& member) {
-    const Value* part = &value;
-    return std::ranges::all_of(member.path, [&](const auto& step) {
-      if (!PresenceBit(step.first->fields.size(), step.second).IsSet(*part)) return false;
-      part = &part->fields()[step.second];
-      return true;
-    });
-  };
-  // Protobuf omits a member that has its default value, so those of a message are suspect only
-  // while none has been seen.
-  const auto is_of_message = [](const OptionalMember& member) {
-    const JsonDialect dialect = member.path.back().first->dialect;
-    return dialect == JsonDialect::kMessage || dialect == JsonDialect::kProtobuf;
-  };
-  const bool has_any = std::ranges::any_of(unseen_, is_present);
+  const auto was_seen = [&](const OptionalMember& member) { return was_seen_[member.id] != 0; };
+  const bool has_any = std::ranges::any_of(unseen_, was_seen);
   if (!has_any && !is_first) return;
   std::erase_if(unseen_, [&](const OptionalMember& member) {
-    const bool is_cleared = is_present(member) || (has_any && is_of_message(member));
+    const bool is_cleared = was_seen(member) || (has_any && member.is_of_message);
     if (is_cleared) context.notices.DismissMissingField(fmt::format("`{}`", member.name));
     if (!is_cleared && is_first)
       context.notices.RaiseMissingField(fmt::format("`{}`", member.name));
@@ -464,12 +557,16 @@ void JsonDecoder::NoteMembers(Context& context, const Value& value) {
 }
 
 bool JsonDecoder::Decode(Context& context, const Value& text, Value& result) {
+  if (plan_->type->is_optional() && plan_->element->is_object && !BeginsJsonObject(text.text())) {
+    result = Value::Absent();
+    return true;
+  }
   const JsonDocument* const document = JsonCache::Of(context).Parse(context, text);
   if (document == nullptr) return false;
   Builder builder(*this, context, *document, text);
   result = {};
   if (builder.Build(*plan_, JsonDocument::kRoot, result)) {
-    if (!unseen_.empty()) NoteMembers(context, result);
+    if (!unseen_.empty()) NoteMembers(context);
     return true;
   }
   context.heap.Release(std::exchange(result, {}));

@@ -14,9 +14,7 @@ namespace szl {
 class JsonDecoder {
  public:
   // `zone` is for times that name none.
-  JsonDecoder(const JsonPlan& plan, const TimeZone& zone) : plan_(&plan), zone_(zone) {
-    ListOptionalMembers(plan, {});
-  }
+  JsonDecoder(const JsonPlans& plans, const JsonPlan& plan, const TimeZone& zone);
 
   // `text` is bytes or a string, and the result may hold views of it. Returns false, and sets the
   // context's cause, if it is not JSON or does not fit the type, even in a field that is not read.
@@ -28,14 +26,16 @@ class JsonDecoder {
   // A member that the program reads, and that may be absent. One that always is, is likely
   // misspelt.
   struct OptionalMember {
-    std::vector<std::pair<const JsonPlan*, size_t>> path;  // A field of each tuple on the way.
-    std::string name;
+    uint32_t id;
+    std::string name;  // With the steps to it, as in "user.id".
+    bool is_of_message;
   };
 
-  void ListOptionalMembers(const JsonPlan& plan, const OptionalMember& outer);
-  void NoteMembers(Context& context, const Value& value);
+  void ListOptionalMembers(const JsonPlan& plan, const std::string& prefix, int depth);
+  void NoteMembers(Context& context);
 
   std::vector<OptionalMember> unseen_;
+  std::vector<uint8_t> was_seen_;  // By JsonPlan::Member::id.
   bool has_decoded_ = false;
   const JsonPlan* plan_;
   TimeZone zone_;

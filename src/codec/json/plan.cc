@@ -7,24 +7,30 @@
 namespace szl {
 namespace {
 
-// Each field's own name comes first, so that no other field's second name can take it.
-JsonNames NamesOfFields(const Type& tuple, JsonDialect dialect) {
-  JsonNames names;
-  for (size_t i = 0; i < tuple.fields.size(); ++i) names.Add(tuple.fields[i].name, i);
-  for (size_t i = 0; i < tuple.fields.size(); ++i) {
-    for (const std::string& name : tuple.fields[i].json.names) names.Add(name, i);
+// Types may share their parts, so that a small one has very many paths.
+constexpr size_t kMostFlatNames = 1 << 14;
+
+void NameMembers(JsonPlan& plan) {
+  const std::vector<Field>& fields = plan.type->fields;
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    paths.push_back(SourceName(fields[i]));
+    for (const std::string& name : fields[i].json.names) plan.names.AddExact(name, i);
+    // The rule for names would find this too, but more slowly.
+    if (plan.dialect == JsonDialect::kProtobuf) plan.names.AddExact(LowerCamelCase(paths[i]), i);
   }
-  for (size_t i = 0; i < tuple.fields.size(); ++i) {
-    std::string_view name = tuple.fields[i].name;
-    // `type` cannot name a field, so `type_` stands for it.
-    if (name.ends_with('_')) {
-      name.remove_suffix(1);
-      names.Add(name, i);
-    }
-    if (dialect != JsonDialect::kPlain) names.Add(LowerCamelCase(name), i);
-    names.AddWithPunctuation(name, i);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    JsonPlan::Member& member = plan.fields[i];
+    const std::vector<std::string>& inner = member.plan->paths;
+    if (!member.is_optional || !member.plan->is_object ||
+        paths.size() + inner.size() > kMostFlatNames)
+      continue;
+    member.first_flat = paths.size();
+    member.flat_count = inner.size();
+    for (const std::string& path : inner) paths.push_back(paths[i] + '.' + path);
   }
-  return names;
+  for (size_t i = 0; i < paths.size(); ++i) plan.names.Add(paths[i], i);
+  plan.paths = std::move(paths);
 }
 
 }  // namespace
@@ -42,9 +48,7 @@ bool IsJsonObject(const Type& tuple) {
 
 const JsonPlan& JsonPlans::Of(const Type& type, JsonDialect dialect,
                               const FieldFilter& reads_field) {
-  if (dialect == JsonDialect::kPlain && type.is_message && !type.has_implied_tags) {
-    dialect = JsonDialect::kMessage;
-  }
+  if (dialect == JsonDialect::kPlain && IsProtobufMessage(type)) dialect = JsonDialect::kProtobuf;
   const auto [entry, is_new] = plans_.try_emplace({&type, dialect});
   JsonPlan& plan = entry->second;
   if (!is_new) return plan;
@@ -56,12 +60,14 @@ const JsonPlan& JsonPlans::Of(const Type& type, JsonDialect dialect,
 
   plan.is_object = IsJsonObject(type);
   plan.well_known = WellKnownOf(type);
-  plan.names = NamesOfFields(type, dialect);
   if (type.is_proto) plan.defaults = defaults_.Of(type);
   for (size_t i = 0; i < type.fields.size(); ++i) {
     const Type& field = *type.fields[i].type;
-    plan.fields.push_back({&Of(field, dialect, reads_field), field.kind, reads_field(type, i)});
+    const JsonPlan& inner = Of(field.plain(), dialect, reads_field);
+    plan.fields.push_back(
+        {&inner, field.plain().kind, field.is_optional(), reads_field(type, i), member_count_++});
   }
+  NameMembers(plan);
   return plan;
 }
 

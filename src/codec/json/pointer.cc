@@ -119,7 +119,7 @@ JsonCache::PathId JsonCache::AddPath(const JsonPointer& pointer) {
       continue;
     }
     const uint32_t child = paths_.size();
-    parent.names.Add(step, parent.children.size());
+    parent.names.AddExact(step, parent.children.size());
     parent.children.push_back(child);
     parent.scratch.emplace_back();
     parent.searched = 0;

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "base/assert.h"
+#include "codec/duration.h"
 #include "codec/time/parse.h"
 #include "codec/time/unix_time.h"
 #include "runtime/strings.h"
@@ -66,7 +67,14 @@ std::optional<uint64_t> ToFingerprint(const JsonNode& node) {
 std::optional<uint64_t> ToTime(const JsonNode& node, TimeZone& zone) {
   if (!node.is_string()) return std::nullopt;
   std::string buffer;
-  return ParseRfc3339(node.Unescaped(buffer), zone);
+  return ParseTime(node.Unescaped(buffer), zone);
+}
+
+// A number is of seconds, as szl writes a duration.
+std::optional<uint64_t> ToDuration(const JsonNode& node) {
+  std::string buffer;
+  if (node.is_string()) return ReadDuration(node.Unescaped(buffer));
+  return node.is_number() ? ReadDuration(buffer.append(node.text) += 's') : std::nullopt;
 }
 
 // The forms of the plain dialect.
@@ -84,6 +92,8 @@ std::optional<uint64_t> ToScalarExactly(const JsonNode& node, Kind kind, TimeZon
       return std::nullopt;
     case Kind::kTime:
       return ToTime(node, zone);
+    case Kind::kDuration:
+      return ToDuration(node);
     case Kind::kFingerprint:
       return ToFingerprint(node);
     default:
@@ -132,19 +142,25 @@ std::optional<uint64_t> JsonToScalar(const JsonNode& node, const Type& type, Jso
   return dialect == JsonDialect::kLenient ? ToScalarLeniently(node, type.kind, zone) : std::nullopt;
 }
 
+std::optional<Number> JsonToNumber(const JsonNode& node, JsonDialect dialect) {
+  if (node.is_number()) return ParseNumber(node.text);
+  return node.is_string() && dialect != JsonDialect::kPlain ? ParseNumber(node.content())
+                                                            : std::nullopt;
+}
+
 Value JsonStringToText(const JsonNode& node, Kind kind, const Value& text, Heap& heap) {
   const std::string_view content = node.content();
   std::string buffer;
   const std::string_view unescaped = node.Unescaped(buffer);
   if (unescaped.data() == content.data()) {
     // The document has checked that it is UTF-8 without control characters.
-    const size_t characters = kind == Kind::kBytes ? 0
-                              : node.is_plain      ? content.size()
-                                                   : CountCharacters(content);
+    const size_t characters = kind != Kind::kString ? 0
+                              : node.is_plain       ? content.size()
+                                                    : CountCharacters(content);
     return Retain(Value::String(content, characters, text.owner));
   }
   const Value bytes = CopyBytes(heap, unescaped);
-  if (kind == Kind::kBytes) return bytes;
+  if (kind != Kind::kString) return bytes;
   const Value string = DecodeUtf8(heap, bytes);
   heap.Release(bytes);
   return string;
@@ -158,6 +174,13 @@ Value JsonToAnyText(const JsonDocument& document, JsonDocument::Token value, con
   std::string compact;
   document.AppendCompact(value, compact);
   return CopyString(heap, compact);
+}
+
+Value JsonContainerToVerbatim(const JsonDocument& document, JsonDocument::Token value, Heap& heap) {
+  std::string compact;
+  document.AppendCompact(value, compact);
+  const Value bytes = CopyBytes(heap, compact);
+  return Value::Verbatim(bytes.text(), bytes.owner, /*is_nested=*/true);
 }
 
 }  // namespace szl

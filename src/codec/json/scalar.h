@@ -8,6 +8,7 @@
 #include "codec/json/plan.h"
 #include "codec/time/zone.h"
 #include "runtime/heap.h"
+#include "runtime/number.h"
 #include "runtime/value.h"
 #include "types/type.h"
 
@@ -18,7 +19,10 @@ namespace szl {
 std::optional<uint64_t> JsonToScalar(const JsonNode& node, const Type& type, JsonDialect dialect,
                                      TimeZone& zone);
 
-// A JSON string as a string or as bytes. It is a view, if it can be, of `text`, in which it lies.
+std::optional<Number> JsonToNumber(const JsonNode& node, JsonDialect dialect);
+
+// A JSON string as a string, bytes or a verbatim. It is a view, if it can be, of `text`, in which
+// it lies.
 Value JsonStringToText(const JsonNode& node, Kind kind, const Value& text, Heap& heap);
 
 // The same for any value: one that is not a string gives its JSON, less the white space.
@@ -38,6 +42,23 @@ Value JsonToAnyText(const JsonDocument& document, JsonDocument::Token value, con
     }
   }
   new (&out) Value(JsonToAnyText(document, value, text, heap));
+}
+
+// The verbatim of an array or object: its JSON, less the white space.
+Value JsonContainerToVerbatim(const JsonDocument& document, JsonDocument::Token value, Heap& heap);
+
+// The verbatim of any value but null. It sets `out`, as JsonToText does.
+[[gnu::always_inline]] inline void JsonToVerbatim(const JsonDocument& document,
+                                                  JsonDocument::Token value, const Value& text,
+                                                  Heap& heap, Value& out) {
+  const JsonNode node = document.Scalar(value);
+  if (node.is_container()) [[unlikely]] {
+    new (&out) Value(JsonContainerToVerbatim(document, value, heap));
+  } else if (!node.is_string() || node.is_plain) [[likely]] {
+    out = Retain(Value::Verbatim(node.is_string() ? node.content() : node.text, text.owner));
+  } else {
+    new (&out) Value(JsonStringToText(node, Kind::kVerbatim, text, heap));
+  }
 }
 
 }  // namespace szl

@@ -4,7 +4,22 @@
 #include <string>
 #include <string_view>
 
+#include "codec/byte_order_mark.h"
+
 namespace szl {
+
+// Whether the text begins as an object does, with a brace and then a name or another brace. What
+// follows may be damaged.
+inline bool BeginsJsonObject(std::string_view text) {
+  if (text.starts_with("{\"")) [[likely]]
+    return true;
+  constexpr std::string_view kSpace = " \t\r\n";
+  text = WithoutByteOrderMark(text);
+  const size_t brace = text.find_first_not_of(kSpace);
+  if (brace == std::string_view::npos || text[brace] != '{') return false;
+  const size_t next = text.find_first_not_of(kSpace, brace + 1);
+  return next == std::string_view::npos || text[next] == '"' || text[next] == '}';
+}
 
 // Whether `text`, which starts with a backslash, starts with a valid escape.
 bool IsJsonEscape(std::string_view text);

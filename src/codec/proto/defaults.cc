@@ -14,6 +14,7 @@ std::span<const Value> ProtoDefaults::Of(const Type& tuple) {
 }
 
 Value ProtoDefaults::OfField(const Field& field) {
+  if (field.type->is_optional()) return Value::Absent();
   if (field.type->kind == Kind::kTuple) return Value::View(Of(*field.type).data(), 0);
   if (!field.proto.default_value) return {};
   const Constant& constant = *field.proto.default_value;

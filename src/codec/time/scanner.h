@@ -52,6 +52,7 @@ class TimeScanner {
   explicit TimeScanner(std::string_view text) : next_(text.data()), end_(next_ + text.size()) {}
 
   bool at_end() const { return next_ == end_; }
+  size_t size() const { return end_ - next_; }  // Of what is left.
   char Peek() const { return at_end() ? '\0' : *next_; }
   bool AtDigit() const { return DigitValue(Peek()) < 10; }
   bool AtLetter() const { return Lower(Peek()) >= 'a' && Lower(Peek()) <= 'z'; }

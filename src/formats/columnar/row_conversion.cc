@@ -6,14 +6,17 @@
 #include <cmath>
 
 #include "arrow/row_stream.h"
+#include "codec/placeholders.h"
 #include "codec/proto/defaults.h"
 #include "formats/field_names.h"
+#include "formats/piece_reader.h"
 #include "formats/scalars.h"
 #include "intrinsics/time.h"
 #include "kernels/fast_paths.h"
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "runtime/tuples.h"
 #include "types/spelling.h"
 
@@ -24,21 +27,25 @@ using ColumnKind = Column::Kind;
 
 // How one value is filled from one column.
 struct CellPlan {
-  const Type* type = nullptr;
+  const Type* type = nullptr;  // The T, if it is `optional T`.
+  bool is_optional = false;
   std::string name;  // For messages.
   bool is_read = true;
+  bool is_struct = false;  // A tuple that is filled from a struct, and not from a map.
   // For a tuple, one for each field; for an array, its element; for a map, its key and value.
   std::vector<CellPlan> parts;
   size_t child = ColumnMatch::kNone;  // For a tuple's field: its place in the struct.
 };
 
-Result<CellPlan> PlanCell(const Type& type, const Column& stored, const std::string& path) {
+Result<CellPlan> PlanCell(const Type& declared, const Column& stored, const std::string& path) {
+  const Type& type = declared.plain();
   const Column& column = stored.decoded();
-  CellPlan plan = {.type = &type, .name = fmt::format("`{}`", path)};
+  CellPlan plan = {
+      .type = &type, .is_optional = declared.is_optional(), .name = fmt::format("`{}`", path)};
   if (column.kind == ColumnKind::kUnknown)
     return Error("the column {} has Arrow's type `{}`, which szl does not read", plan.name,
                  column.format);
-  if (type.is_basic() || column.kind == ColumnKind::kNull) return plan;
+  if (type.is_simple() || column.kind == ColumnKind::kNull) return plan;
   const auto add_part = [&](const Type& part, const Column& from,
                             const std::string& name) -> Status {
     SZL_ASSIGN_OR_RETURN(plan.parts.emplace_back(), PlanCell(part, from, name));
@@ -50,13 +57,21 @@ Result<CellPlan> PlanCell(const Type& type, const Column& stored, const std::str
   } else if (type.kind == Kind::kMap && column.kind == ColumnKind::kMap) {
     SZL_RETURN_IF_ERROR(add_part(*type.key.type, column.children[0].children[0], path));
     SZL_RETURN_IF_ERROR(add_part(*type.element.type, column.children[0].children[1], path));
+  } else if (type.kind == Kind::kTuple && column.kind == ColumnKind::kMap && plan.is_optional &&
+             std::ranges::all_of(type.fields, &Type::is_optional, &Field::type)) {
+    // Its fields are keys, as they would be in the row's JSON.
+    for (const Field& field : type.fields) {
+      SZL_RETURN_IF_ERROR(
+          add_part(*field.type, column.children[0].children[1], path + '.' + SourceName(field)));
+    }
   } else if (type.kind == Kind::kTuple && column.kind == ColumnKind::kStruct) {
+    plan.is_struct = true;
     const ColumnMatch match = MatchColumns(type, column.ChildNames());
     if (match.is_ambiguous || !type.is_proto) SZL_RETURN_IF_ERROR(match.status);
     for (size_t i = 0; i < type.fields.size(); ++i) {
       const Field& field = type.fields[i];
       const size_t child = match.columns[i];
-      const std::string name = (path.empty() ? "" : path + '.') + field.name;
+      const std::string name = (path.empty() ? "" : path + '.') + SourceName(field);
       SZL_RETURN_IF_ERROR(add_part(
           *field.type,
           child == ColumnMatch::kNone ? Column{.kind = ColumnKind::kNull} : column.children[child],
@@ -91,10 +106,17 @@ void MarkLeaves(const CellPlan& plan, const Column& column, std::span<uint8_t> l
   }
 }
 
+// A decimal with three places holds 4 as 4.000.
+std::string WithoutZeroFraction(std::string decimal) {
+  const size_t last = decimal.find_last_not_of('0');
+  if (last != std::string::npos && decimal[last] == '.') decimal.resize(last);
+  return decimal;
+}
+
 class RowConversion {
  public:
   explicit RowConversion(const CallSite& site)
-      : type_(site.result), zone_(DefaultZone(site.options)) {
+      : type_(&site.result->plain()), zone_(DefaultZone(site.options)) {
     for (size_t i = 0; i < type_->fields.size(); ++i)
       reads_field_.push_back(site.reads_field(*type_, i));
   }
@@ -142,8 +164,11 @@ class RowConversion {
     const size_t slots = TupleSlots(fields);
     tuples_.resize(kernels::RowWindow::kRows * slots);
     window_ = {context.block.id(), context.position, tuples_.data()};
-    if (!std::ranges::all_of(plan_.parts,
-                             [&](const CellPlan& part) { return SuitsWindow(part, rows); }))
+    const bool has_null_texts =
+        context.source != nullptr && !context.source->dialect.null_texts.empty();
+    if (has_null_texts || !std::ranges::all_of(plan_.parts, [&](const CellPlan& part) {
+          return SuitsWindow(part, rows);
+        }))
       return;
     const size_t count = std::min<size_t>(kernels::RowWindow::kRows, rows.size - start);
     std::fill_n(window_.is_made.begin(), count, true);
@@ -155,7 +180,7 @@ class RowConversion {
 
   static bool SuitsWindow(const CellPlan& part, const RowRange& rows) {
     if (part.child == ColumnMatch::kNone) return false;
-    if (part.type->kind != Kind::kString) return part.type->is_scalar();
+    if (!part.type->is_text()) return part.type->is_simple();
     return !rows.text_starts.empty() && !rows.text_starts[part.child].empty();
   }
 
@@ -165,13 +190,15 @@ class RowConversion {
     const size_t slots = TupleSlots(*type_);
     Value* const values = &tuples_[field];
     const Column& column = schema_->children[part.child];
-    const bool may_be_absent = type_->is_proto && !type_->fields[field].proto.default_value;
+    const bool may_be_absent =
+        part.is_optional || (type_->is_proto && !type_->fields[field].proto.default_value);
+    const Value if_null = part.is_optional ? Value::Absent() : Value();
     const auto fill = [&](auto read) {
       ForEachCellOf(
           column, *rows.batch->children[part.child], rows.batch->offset + rows.first + start, count,
           [&](size_t i, const ColumnCell& cell) {
             if (cell.is_null()) [[unlikely]] {
-              values[i * slots] = {};
+              values[i * slots] = if_null;
               PresenceBit(plan_.parts.size(), field).Clear(Value::View(&tuples_[i * slots], 0));
               window_.is_made[i] &= may_be_absent;
             } else if (!read(i, cell, values[i * slots])) [[unlikely]] {
@@ -181,41 +208,40 @@ class RowConversion {
     };
 
     const Kind kind = part.type->kind;
-    if (kind == Kind::kString) {
-      context.block.Classify();
+    if (part.type->is_text()) {
+      if (kind == Kind::kString) context.block.Classify();
       const char* const text = context.block.text().data();
       const uint32_t* const starts = &rows.text_starts[part.child][start];
       const bool is_ascii = context.block.IsAscii(text);
       fill([=, &context](size_t i, const ColumnCell&, Value& value) {
         const std::string_view string(text + starts[i], starts[i + 1] - starts[i] - 1);
-        if (!is_ascii) return DecodeInBlock(context.block, Value::Bytes(string), value);
-        value = Value::String(string, string.size());
+        if (kind == Kind::kString && !is_ascii)
+          return DecodeInBlock(context.block, Value::Bytes(string), value);
+        value = Value::String(string, kind == Kind::kString ? string.size() : 0);
         return true;
       });
     } else if (kind == Kind::kInt && column.kind == ColumnKind::kInt) {
       fill([](size_t, const ColumnCell& cell, Value& value) {
-        value.word = cell.integer();
+        value = Value::Int(cell.integer());
         return true;
       });
     } else if (kind == Kind::kFloat && column.kind == ColumnKind::kFloat) {
       fill([](size_t, const ColumnCell& cell, Value& value) {
-        value.word = Value::Float(cell.real()).word;
+        value = Value::Float(cell.real());
         return true;
       });
     } else {
       fill([&](size_t, const ColumnCell& cell, Value& value) {
-        const std::optional<uint64_t> word = ReadScalar(kind, cell);
-        value.word = word.value_or(0);
-        return word.has_value();
+        return ReadUnowned(kind, cell, value);
       });
     }
   }
 
   static void NoteFields(Context& context, const CellPlan& plan) {
     for (const CellPlan& part : plan.parts) {
-      if (plan.type->kind == Kind::kTuple && part.child != ColumnMatch::kNone)
+      if (plan.is_struct && part.child != ColumnMatch::kNone)
         context.notices.DismissMissingField(part.name);
-      if (plan.type->kind == Kind::kTuple && part.child == ColumnMatch::kNone && part.is_read)
+      if (plan.is_struct && part.child == ColumnMatch::kNone && part.is_read)
         context.notices.RaiseMissingField(part.name);
       NoteFields(context, part);
     }
@@ -241,17 +267,56 @@ class RowConversion {
   [[gnu::noinline]] bool ReadOther(Context& context, const CellPlan& plan, const ColumnCell& cell,
                                    Value& value) {
     const Kind kind = plan.type->kind;
-    if (kind == Kind::kTuple) return ReadTuple(context, plan, cell, value);
+    if (kind == Kind::kTuple)
+      return plan.is_struct ? ReadTuple(context, plan, cell, value)
+                            : ReadKeys(context, plan, cell, value);
     if (kind == Kind::kArray || kind == Kind::kMap) return ReadItems(context, plan, cell, value);
-    if (kind == Kind::kString || kind == Kind::kBytes) return ReadText(context, plan, cell, value);
-    if (const std::optional<uint64_t> word = ReadScalar(kind, cell)) {
-      value = Value::Uint(*word);
+    if (plan.type->is_text()) return ReadText(context, plan, cell, value);
+    if (ReadUnowned(kind, cell, value)) return true;
+    if (plan.is_optional && cell.column().kind == ColumnKind::kString &&
+        IsPlaceholder(cell.text())) {
+      value = Value::Absent();
       return true;
     }
+    if (kind == Kind::kTime && cell.column().kind >= ColumnKind::kInstant &&
+        cell.column().kind <= ColumnKind::kWallClock)
+      return context.Undefined(ComplaintAbout(kind, CellText(cell)), CellText(cell), plan.name);
     const bool is_epoch = kind == Kind::kTime && cell.column().kind == ColumnKind::kInt;
     return context.Undefined(
         is_epoch ? "{text} in {note}; declare an int, and use fromunix()" : "{text} in {note}",
         CellText(cell), fmt::format("{} does not fit the type {}", plan.name, Spell(*plan.type)));
+  }
+
+  // For a scalar or a number.
+  bool ReadUnowned(Kind kind, const ColumnCell& cell, Value& value) {
+    if (kind == Kind::kNumber) {
+      const std::optional<Number> number = ReadNumber(cell);
+      value = number.value_or(Number()).value();
+      return number.has_value();
+    }
+    const std::optional<uint64_t> word = ReadScalar(kind, cell);
+    value = {word.value_or(0)};
+    return word.has_value();
+  }
+
+  static std::optional<Number> ReadNumber(const ColumnCell& cell) {
+    switch (cell.column().kind) {
+      case ColumnKind::kInt:
+        return Number::Int(cell.integer());
+      case ColumnKind::kUint:
+        return Number::Uint(cell.integer());
+      case ColumnKind::kFloat:
+        return Number::Float(cell.real());
+      case ColumnKind::kDecimal: {
+        const double real = cell.DecimalValue();
+        return std::abs(real) < 0x1p53 ? Number::Float(real)
+                                       : ParseNumber(WithoutZeroFraction(cell.DecimalText()));
+      }
+      case ColumnKind::kString:
+        return ParseNumber(cell.text());
+      default:
+        return std::nullopt;
+    }
   }
 
   std::optional<uint64_t> ReadScalar(Kind kind, const ColumnCell& cell) {
@@ -281,10 +346,13 @@ class RowConversion {
       }
       case ColumnKind::kDecimal:
         if (kind == Kind::kFloat) return Value::Float(cell.DecimalValue()).word;
-        return is_whole ? ParseScalar(kind, cell.DecimalText(), zone_) : std::nullopt;
+        return is_whole ? ParseScalar(kind, WithoutZeroFraction(cell.DecimalText()), zone_)
+                        : std::nullopt;
       case ColumnKind::kInstant:
       case ColumnKind::kWallClock:
       case ColumnKind::kDuration:
+        if (kind == Kind::kDuration && column_kind == ColumnKind::kDuration)
+          return cell.Nanoseconds();
         return kind == Kind::kTime ? ReadTime(cell) : std::nullopt;
       case ColumnKind::kString:
         return cell.text().empty() ? std::nullopt : ParseScalar(kind, cell.text(), zone_);
@@ -309,8 +377,9 @@ class RowConversion {
                          (column_kind == ColumnKind::kUuid && plan.type->kind == Kind::kBytes);
     const Value bytes =
         is_text ? Value::Bytes(cell.text()) : CopyBytes(context.heap, CellText(cell));
-    if (plan.type->kind == Kind::kBytes) {
-      value = bytes;
+    if (plan.type->kind != Kind::kString) {
+      const bool is_nested = plan.type->kind == Kind::kVerbatim && cell.column().is_nested();
+      value = Value::Verbatim(bytes.text(), bytes.owner, is_nested);
       return true;
     }
     if (is_text && !simdjson::validate_utf8(bytes.text()))
@@ -324,9 +393,10 @@ class RowConversion {
   bool ReadItems(Context& context, const CellPlan& plan, const ColumnCell& cell, Value& result) {
     Heap& heap = context.heap;
     const auto read = [&](const CellPlan& part, const ColumnCell& item, Value& value) {
-      return item.is_null() ? context.Undefined("{note} holds a null, which an array or map cannot",
-                                                "", plan.name)
-                            : Read(context, part, item, value);
+      if (!item.is_null()) return Read(context, part, item, value);
+      value = Value::Absent();
+      return part.is_optional ||
+             context.Undefined("{note} holds a null; declare its elements optional", "", plan.name);
     };
     Value items;
     for (size_t i = 0, size = cell.size(); i < size; ++i) {
@@ -353,6 +423,31 @@ class RowConversion {
     return true;
   }
 
+  // Fills a tuple of optional fields from a map.
+  bool ReadKeys(Context& context, const CellPlan& plan, const ColumnCell& map, Value& result) {
+    const std::vector<Field>& fields = plan.type->fields;
+    result = NewPresentTuple(context.heap, fields.size());
+    std::uninitialized_fill_n(result.fields(), fields.size(), Value::Absent());
+    for (size_t i = 0; i < map.size(); ++i) {
+      const ColumnCell value = map.item(i).field(1);
+      const std::string key = CellText(map.item(i).field(0));
+      for (size_t field = 0; field < fields.size() && !value.is_null(); ++field) {
+        if (key != SourceName(fields[field])) continue;
+        context.heap.Release(std::exchange(result.fields()[field], {}));
+        if (Read(context, plan.parts[field], value, result.fields()[field])) continue;
+        context.heap.Release(std::exchange(result, {}));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static bool IsNull(const Context& context, const ColumnCell& cell) {
+    if (cell.is_null()) return true;
+    return context.source != nullptr && !context.source->dialect.null_texts.empty() &&
+           context.source->dialect.IsNullText(CellText(cell));
+  }
+
   [[gnu::always_inline]] bool ReadTuple(Context& context, const CellPlan& plan,
                                         const ColumnCell& cell, Value& result) {
     const size_t count = plan.parts.size();
@@ -365,8 +460,8 @@ class RowConversion {
         fits = LeaveAbsent(context, plan, i, tuple);
       } else {
         const ColumnCell field = cell.field(part.child);
-        fits = field.is_null() ? LeaveAbsent(context, plan, i, tuple)
-                               : Read(context, part, field, value);
+        fits = IsNull(context, field) ? LeaveAbsent(context, plan, i, tuple)
+                                      : Read(context, part, field, value);
       }
       if (!fits) [[unlikely]] {
         std::uninitialized_fill(&value, tuple.fields() + count, Value{});
@@ -380,12 +475,12 @@ class RowConversion {
 
   [[gnu::noinline]] bool LeaveAbsent(Context& context, const CellPlan& plan, size_t field,
                                      const Value& tuple) {
-    if (!plan.type->is_proto) {
-      return context.Undefined(
-          "{note} is null; if it may be absent, declare the tuple as `proto {...}`", "",
-          plan.parts[field].name);
+    const bool is_optional = plan.parts[field].is_optional;
+    if (!is_optional && !plan.type->is_proto) {
+      return context.Undefined("{note} is null; if it may be absent, declare it `optional`", "",
+                               plan.parts[field].name);
     }
-    tuple.fields()[field] = defaults_.Of(*plan.type)[field];
+    tuple.fields()[field] = is_optional ? Value::Absent() : defaults_.Of(*plan.type)[field];
     PresenceBit(plan.parts.size(), field).Clear(tuple);
     return true;
   }
@@ -404,7 +499,7 @@ class RowConversion {
 }  // namespace
 
 Status CheckRowConversion(const CallSite& site) {
-  if (site.result->kind != Kind::kTuple)
+  if (site.result->plain().kind != Kind::kTuple)
     return Error("a row of columns converts to a tuple, not to {}", Spell(*site.result));
   return site.arguments.size() > 2 ? Error("this format takes no parameter") : Status();
 }

@@ -5,11 +5,12 @@
 
 #include "codec/byte_order_mark.h"
 #include "codec/csv_cells.h"
+#include "codec/placeholders.h"
 #include "formats/columns.h"
 #include "formats/csv/dialect.h"
 #include "formats/csv/framer.h"
 #include "formats/csv/header.h"
-#include "formats/field_names.h"
+#include "formats/csv/recognize.h"
 #include "formats/framing/line_ends.h"
 #include "formats/row_part.h"
 
@@ -35,12 +36,17 @@ std::optional<std::string_view> FindSplitNumber(std::string_view row) {
   return std::nullopt;
 }
 
+std::string_view UnlessNull(std::string_view cell) {
+  return cell.empty() || cell == kDatabaseNull ? std::string_view() : cell;
+}
+
 class CsvParser final : public HeaderParser {
  public:
   explicit CsvParser(const ParserOptions& options) : HeaderParser(Fields::kFromHeader, options) {}
 
   bool Parse(Context& context, std::string_view record, const InputSource* source) override {
     if (FollowHeader(source)) {
+      delimiter_ = source == nullptr ? ',' : source->delimiter;
       named_columns_ = pieces_.size();
       while (has_header() && named_columns_ != 0 && names()[named_columns_ - 1].empty())
         --named_columns_;
@@ -51,29 +57,36 @@ class CsvParser final : public HeaderParser {
           "the row starts with a byte order mark, as another file would; if files were joined, "
           "give them separately");
     }
-    const char delimiter = source == nullptr ? ',' : source->delimiter;
+    const char delimiter = delimiter_;
     const std::span<std::string_view> pieces = pieces_;
     size_t cells = 0;
     const std::optional<std::string_view> rest =
         ForEachPlainCsvCell(row, delimiter, [&](std::string_view cell) {
-          if (cells < pieces.size())
-            pieces[cells] = {cell.empty() ? nullptr : cell.data(), cell.size()};
+          if (cells < pieces.size()) pieces[cells] = UnlessNull(cell);
           ++cells;
           return true;
         });
     if (rest && !TakeOtherCells(context, CsvCursor(*rest, delimiter), cells)) return false;
-    if (cells == pieces.size() && cells == named_columns_) [[likely]] {
+    if (cells == pieces.size() && cells == named_columns_ && has_header()) [[likely]] {
       return true;
     }
-    if (cells < pieces.size()) std::ranges::fill(pieces.subspan(cells), std::string_view());
-    if (!has_header()) return true;
     // The program may have cut the row itself.
-    if (cells < named_columns_ && record.size() == context.input.size())
-      NoteShortRow(context, *source);
-    return cells <= named_columns_ || CheckSurplus(context, row, delimiter);
+    const bool is_whole_row = record.size() >= context.input.size();
+    if (!EndUnevenRow(context, row, cells, is_whole_row ? named_columns_ : 0)) return false;
+    return !has_header() || cells <= named_columns_ || CheckSurplus(context, row, delimiter);
+  }
+
+  void SplitList(size_t piece, std::vector<std::string_view>& items) override {
+    for (CsvCursor cursor(pieces_[piece], delimiter_); !cursor.at_end();)
+      items.push_back(TextOf(cursor.Next()));
   }
 
  private:
+  std::string_view TextOf(const CsvCell& cell) {
+    if (!cell.is_quoted) return UnlessNull(cell.Text());
+    return cell.raw.empty() ? std::string_view() : Unquoted(cell);
+  }
+
   bool TakeOtherCells(Context& context, CsvCursor cursor, size_t& cells) {
     DropTexts();
     for (; !cursor.at_end() && (cells < pieces_.size() || has_header()); ++cells) {
@@ -85,14 +98,7 @@ class CsvParser final : public HeaderParser {
                                      : "the quoted cell {text} is not closed at its end",
                                  cell.raw);
       }
-      if (cells >= pieces_.size()) continue;
-      const std::string_view plain = cell.Text();
-      pieces_[cells] = {plain.empty() ? nullptr : plain.data(), plain.size()};
-      if (cell.doubled_quotes == 0) continue;
-      std::string& text = NewText();
-      text.resize(cell.raw.size() - cell.doubled_quotes);
-      cell.Unescape(text.data());
-      pieces_[cells] = text;
+      if (cells < pieces_.size()) pieces_[cells] = TextOf(cell);
     }
     return true;
   }
@@ -118,17 +124,20 @@ class CsvParser final : public HeaderParser {
                           *number);
   }
 
+  char delimiter_ = ',';
   size_t named_columns_ = 0;  // Through the last that has a name.
 };
 
 Status OpenCsv(OpenFile& file, const FormatOptions& options) {
   FormatOptions settled = options;
-  const bool is_dialect = options.quote != '"' || options.escape;
+  const bool is_dialect = options.quote != '"' || options.escape.value_or('\0') != '\0';
   if (!options.delimiter && (is_dialect || !options.has_header)) {
     SZL_ASSIGN_OR_RETURN(const std::string_view line, file.stream->PeekHeader());
     settled.delimiter = GuessCsvDelimiter(WithoutLineEnd(line));
   }
   file.source.delimiter = settled.delimiter.value_or(',');
+  file.source.dialect.has_quotes = true;
+  file.source.dialect.has_escapes = false;
   if (is_dialect)
     file.Decode(DecodeCsvDialect(std::move(file.stream), file.source.delimiter, options));
   if (options.has_header) SZL_RETURN_IF_ERROR(ReadCsvHeader(file, settled));
@@ -142,49 +151,8 @@ Status OpenCsv(OpenFile& file, const FormatOptions& options) {
   return {};
 }
 
-// A first line that keeps coming back is more likely a common message than the header of many
-// joined files, each of whose copies would be dropped.
-bool IsFrequentLine(std::span<const std::string_view> lines, std::span<const std::string> cells,
-                    char delimiter) {
-  const ptrdiff_t copies = std::ranges::count(lines, lines[0]);
-  return copies > 2 && 10 * copies > std::ssize(lines) &&
-         !HasNameAboveNumber(cells, CsvColumnNames(lines[1], delimiter));
-}
-
-// Some line near the top starts a table, in which most lines have as many cells as it. Tabs with no
-// quoted cell are left to the format `tsv`.
 bool LooksLikeCsv(std::span<const std::string_view> lines) {
-  constexpr size_t kMostTitles = 5;
-  for (size_t top = 0; top < std::min(kMostTitles, lines.size()); ++top) {
-    const char delimiter = GuessCsvDelimiter(lines[top]);
-    const std::vector<std::string> header = CsvColumnNames(lines[top], delimiter);
-    const auto width = [&](std::string_view line) {
-      return CsvColumnNames(line, delimiter).size();
-    };
-    const auto is_prose = [](const std::string& cell) { return std::ranges::count(cell, ' ') > 5; };
-    const auto is_stamped_message = [](const std::string& cell) {
-      return absl::ascii_isdigit(cell[0]) && cell.find(':') != std::string::npos &&
-             std::ranges::count(cell, ' ') > 2;
-    };
-    const auto is_name = [](const std::string& cell) {
-      return cell.find_first_of("/[=") == std::string::npos && !IsNumberOrDate(cell);
-    };
-    const auto quotes_a_cell = [](std::string_view line) {
-      return line.ends_with('"') || line.find("\"\t") != std::string_view::npos;
-    };
-    const auto table = lines.subspan(top);
-    if (header.size() < 2 || std::ranges::any_of(header, is_prose) || (top > 0 && table.size() < 2))
-      continue;
-    if (is_stamped_message(header[0]) || IsFrequentLine(table, header, delimiter)) continue;
-    // Many logs have a bar after the name of their source, or a comma in a few neighbouring lines.
-    if ((delimiter == '|' || top > 0) && table.size() > 1 &&
-        (header[0] == CsvColumnNames(table[1], delimiter)[0] ||
-         (top > 0 && !std::ranges::all_of(header, is_name))))
-      continue;
-    if (4 * std::ranges::count(table, header.size(), width) < 3 * std::ssize(table) - 2) continue;
-    return delimiter != '\t' || top > 0 || std::ranges::any_of(table, quotes_a_cell);
-  }
-  return false;
+  return FindTableDelimiter(lines).value_or('\t') != '\t';
 }
 
 }  // namespace

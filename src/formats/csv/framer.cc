@@ -19,6 +19,8 @@ class CsvFramer final : public Framer {
       : names_(source.columns),
         header_test_(names_),
         delimiter_(source.delimiter),
+        dialect_(source.dialect),
+        filter_{options.comment},
         header_changes_(options) {}
 
   // Wrong only where a cut falls in a row before a quoted line break.
@@ -31,7 +33,8 @@ class CsvFramer final : public Framer {
     Framed framed;
     uint64_t line_ends = 0;
     CsvQuotes quotes(delimiter_);
-    ForEachFindWindow(text, '\n', '"', [&](size_t base, std::span<const uint16_t> offsets) {
+    const char quote = dialect_.has_quotes.value_or(true) ? '"' : '\n';
+    ForEachFindWindow(text, '\n', quote, [&](size_t base, std::span<const uint16_t> offsets) {
       for (const uint16_t offset : offsets) {
         const size_t at = base + offset;
         const char* const start = text.data() + framed.size;
@@ -40,7 +43,9 @@ class CsvFramer final : public Framer {
           continue;
         }
         ++line_ends;
-        if (quotes.is_open()) [[unlikely]] {
+        if (at > 0 && text[at - 1] == '\\' && EscapesLineEnd({start, &text[at]})) [[unlikely]]
+          continue;
+        if (quotes.is_open() && !filter_.IsComment({start, &text[at]})) [[unlikely]] {
           if (delimiter_ != '\t' || line_ends != framed.line_ends + 1) continue;
           const std::optional<bool> is_stray =
               IsQuoteStray({start, &text[at]}, text.substr(at + 1), sequel);
@@ -54,7 +59,7 @@ class CsvFramer final : public Framer {
     });
     if (sequel != Sequel::kEndOfFile || framed.size == text.size()) return framed;
     const std::string_view last = text.substr(framed.size);
-    if (quotes.is_open() &&
+    if (quotes.is_open() && !filter_.IsComment(last) &&
         !(line_ends == framed.line_ends && IsQuoteStray(last, {}, sequel) == true)) {
       framed.error = Error("{}", kUnclosedQuote);
       return framed;
@@ -88,12 +93,20 @@ class CsvFramer final : public Framer {
     return after.empty() || is_whole(after.substr(0, size.value_or(after.size())));
   }
 
+  // MySQL writes a line end within a value as a backslash and a real line end.
+  bool EscapesLineEnd(std::string_view row) const {
+    const size_t backslashes = row.size() - (row.find_last_not_of('\\') + 1);
+    return backslashes % 2 == 1 &&
+           dialect_.has_escapes.value_or(std::ranges::count(row, '\t') + 1 < std::ssize(names_));
+  }
+
   // With one column, its name could as well be a value, and `""` is how an empty value is told from
   // a blank row.
   [[gnu::always_inline]] void Add(std::string_view row, Framed& framed,
                                   Buffer<std::string_view>& records) const {
     if (IsBlankCsvRow(row, delimiter_) && !(names_.size() == 1 && TrimCsvSpace(row) == R"("")"))
       return;
+    if (filter_.IsComment(row)) return;
     const std::string_view unmarked = WithoutLeadingMark(row);
     if ((unmarked.size() != row.size() || header_test_.MayBeHeader(row)) &&
         IsHeader(unmarked, unmarked.size() != row.size())) [[unlikely]] {
@@ -113,6 +126,8 @@ class CsvFramer final : public Framer {
   const std::vector<std::string> names_;
   const HeaderTest header_test_;
   const char delimiter_;
+  const Dialect dialect_;
+  const LineFilter filter_;
   const HeaderChanges header_changes_;
 };
 

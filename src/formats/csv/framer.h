@@ -6,7 +6,7 @@
 
 namespace szl {
 
-// `source` has the separator and any header.
+// For CSV and TSV. `source` has the separator, the dialect and any header.
 std::unique_ptr<Framer> NewCsvFramer(const InputSource& source, const FormatOptions& options);
 
 }  // namespace szl

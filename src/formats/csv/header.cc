@@ -1,7 +1,8 @@
 // Exports put titles, dates and blank rows above the header, and separate cells with whatever the
 // locale likes. We need not guess at either: the program says which columns it wants, so the header
-// is the first row that has them under some separator. A program that converts no rows does not
-// say, and then we pass over titles only where the file leaves no doubt.
+// is the first row that has them under some separator. A program that converts no rows, or whose
+// fields are all optional, does not say, and then we pass over titles only where the file leaves no
+// doubt.
 #include "formats/csv/header.h"
 
 #include <algorithm>
@@ -45,13 +46,15 @@ class HeaderSearch {
  public:
   HeaderSearch(PeekableStream& stream, const FormatOptions& options)
       : stream_(stream),
-        types_(options.row_types),
+        filter_{options.comment},
         delimiters_(options.delimiter ? std::string(1, *options.delimiter)
                                       : std::string(kDelimiters)),
-        may_choose_delimiter_(!options.delimiter) {}
-
-  // Whether the row above the header is as full as it, and so may be the real one.
-  bool is_ambiguous() const { return is_ambiguous_; }
+        may_choose_delimiter_(!options.delimiter) {
+    for (const Type* type : options.row_types) {
+      if (!std::ranges::all_of(type->plain().fields, &Type::is_optional, &Field::type))
+        types_.push_back(&type->plain());
+    }
+  }
 
   Result<std::optional<Candidate>> Run() {
     std::optional<Candidate> nearest;
@@ -66,12 +69,15 @@ class HeaderSearch {
       SZL_RETURN_IF_ERROR(RefuseOtherFormats(row->text));
       SZL_ASSIGN_OR_RETURN(const bool is_header, IsHeader(*row, rows));
       if (is_header) {
-        is_ambiguous_ = above && !row->follows_blank_row && above->names > 1 &&
-                        above->names == row->cells.size();
-
-        // One name is easily found among data. Several at once are not.
-        if (is_ambiguous_ && row->fields_found == 1) return Mismatch(*nearest);
-        return row;
+        // A row above that is as full as this one may be the real header.
+        const bool is_ambiguous = !types_.empty() && above && !row->follows_blank_row &&
+                                  above->names > 1 && above->names == row->cells.size();
+        if (!is_ambiguous) return row;
+        if (row->fields_found == 1) return Mismatch(*nearest);
+        return Error(
+            "line {} has the program's fields, but the line above looks like a header too; mend "
+            "the fields' names, or put a blank line above the header",
+            LineOf(*row));
       }
       above = row;
       if (!nearest || IsNearer(*row, *nearest)) nearest = std::move(row);
@@ -100,6 +106,8 @@ class HeaderSearch {
   Result<bool> IsHeader(const Candidate& row, size_t rows_above) {
     if (!types_.empty()) return row.types_fitted != 0;
     if (!row.HasSeveralColumns()) return false;
+    SZL_ASSIGN_OR_RETURN(const bool is_title, IsAboveWiderHeader(row));
+    if (is_title) return false;
     return rows_above == 0 ? true : IsHeaderBelowTitles(row);
   }
 
@@ -109,11 +117,41 @@ class HeaderSearch {
                          FilledRowFrom(row.end, {&row.delimiter, 1}));
     if (next && (next->cells.size() == 1 || next->names > row.cells.size())) return false;
     if (row.follows_blank_row || (next && HasNameAboveNumber(row.cells, next->cells))) return true;
-    const std::string_view through_row = stream_.peeked().substr(0, row.end - 1);
     return Error(
         "line {} could be a header below titles, or a value in a file of one column; put a "
         "blank line above a header, or for one column give a --delimiter that no value has",
-        std::ranges::count(through_row, '\n') + 1);
+        LineOf(row));
+  }
+
+  // A title may have a few cells, as "Exported:,2024-03-01" does. It is known by the first wider
+  // row below it, if that is plainly a header. A slow pipe is not waited for.
+  Result<bool> IsAboveWiderHeader(const Candidate& title) {
+    constexpr int kMostRowsBetween = 10;
+    std::optional<Candidate> wider;
+    size_t at = title.end;
+    for (int rows = 0; rows < kMostRowsBetween && HasLineAt(at); ++rows) {
+      SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, FilledRowFrom(at, delimiters_));
+      if (!row) break;
+      if (wider) {
+        const bool is_padded = title.cells.back().empty();
+        return row->cells.size() == wider->cells.size() &&
+               (is_padded || title.cells.size() < wider->cells.size()) &&
+               std::ranges::none_of(wider->cells, IsNumberOrDate) &&
+               (wider->follows_blank_row || (HasNameAboveNumber(wider->cells, row->cells) &&
+                                             wider->names == wider->cells.size()));
+      }
+      at = row->end;
+      if (row->names > title.names) wider = std::move(row);
+    }
+    return false;
+  }
+
+  bool HasLineAt(size_t offset) const {
+    return FirstLineSize(stream_.peeked().substr(offset)).has_value();
+  }
+
+  ptrdiff_t LineOf(const Candidate& row) const {
+    return std::ranges::count(stream_.peeked().substr(0, row.end - 1), '\n') + 1;
   }
 
   // The header that the user had in mind, for the message: not a title, and not a row of data.
@@ -141,11 +179,31 @@ class HeaderSearch {
   // The first that is not blank. Nothing at the end of the file.
   Result<std::optional<Candidate>> FilledRowFrom(size_t begin, std::string_view delimiters) {
     for (size_t at = begin;;) {
+      SZL_ASSIGN_OR_RETURN(const std::string_view peeked,
+                           stream_.Peek(at + filter_.comment.size()));
+      if (filter_.IsComment(peeked.substr(at))) {
+        SZL_ASSIGN_OR_RETURN(at, EndOfLineAt(at));
+        continue;
+      }
       SZL_ASSIGN_OR_RETURN(std::optional<Candidate> row, BestRowAt(at, delimiters));
       if (row) row->follows_blank_row = at != begin;
       if (!row || row->names != 0) return row;
       at = row->end;
     }
+  }
+
+  Result<size_t> EndOfLineAt(size_t at) {
+    while (!HasLineAt(at)) {
+      const size_t seen = stream_.peeked().size();
+      if (seen > kMaxHeaderEnd) return TooFar();
+      SZL_ASSIGN_OR_RETURN(const std::string_view peeked, stream_.Peek(seen + 1));
+      if (peeked.size() == seen) return seen;
+    }
+    return stream_.peeked().find('\n', at) + 1;
+  }
+
+  static Status TooFar() {
+    return Error("no header ends within the first {} MiB", kMaxHeaderEnd >> 20);
   }
 
   Result<std::optional<Candidate>> BestRowAt(size_t begin, std::string_view delimiters) {
@@ -162,9 +220,7 @@ class HeaderSearch {
       if (!best || row.Score() > best->Score()) best = std::move(row);
     }
     if (best->names != 0 && HasBareCarriageReturn(*best)) return Error("{}", kOnlyCarriageReturns);
-    if (best->end > kMaxHeaderEnd) {
-      return Error("no header ends within the first {} MiB", kMaxHeaderEnd >> 20);
-    }
+    if (best->end > kMaxHeaderEnd) return TooFar();
     return best;
   }
 
@@ -190,7 +246,7 @@ class HeaderSearch {
     row.cells = CsvColumnNames(row.text, row.delimiter);
     row.names = row.cells.size() - std::ranges::count(row.cells, "");
     for (const Type* type : types_) {
-      const ColumnMatch match = MatchColumns(*type, row.cells);
+      const ColumnMatch match = MatchColumns(*type, DistinctColumnNames(row.cells));
       row.fields_found += match.found;
       row.types_fitted += match.status.ok() ? 1 : 0;
     }
@@ -207,10 +263,10 @@ class HeaderSearch {
   }
 
   PeekableStream& stream_;
-  const std::vector<const Type*>& types_;
+  const LineFilter filter_;
+  std::vector<const Type*> types_;  // Those that need some column.
   std::string delimiters_;
   const bool may_choose_delimiter_;
-  bool is_ambiguous_ = false;
 };
 
 }  // namespace
@@ -232,16 +288,26 @@ Status ReadCsvHeader(OpenFile& file, const FormatOptions& options) {
   InputSource& source = file.source;
   source.columns = std::move(header->cells);
   source.delimiter = header->delimiter;
-  if (search.is_ambiguous()) {
+  const auto is_expected = [&](const std::string& name) {
+    return std::ranges::any_of(options.expected_columns, [&](const std::string& expected) {
+      return NameFinds(expected, name) || NameFinds(name, expected);
+    });
+  };
+  if (!options.expected_columns.empty() && std::ranges::none_of(source.columns, is_expected)) {
+    return Error(
+        "its first row has none of the other files' columns, {}; leave it out with --exclude, or "
+        "give --format to read all the files alike",
+        ListColumns(options.expected_columns));
+  }
+  const std::string_view next =
+      stream.peeked().substr(0, FirstLineSize(stream.peeked()).value_or(0));
+  source.header_looks_like_data =
+      IsLikeData(source.columns, CsvColumnNames(WithoutLineEnd(next), source.delimiter));
+  if (source.header_looks_like_data && options.row_types.empty()) {
     source.warning = fmt::format(
-        "line {} of {} was taken as its header, since it has the program's fields, "
-        "but the line above looks like one too; if that is wrong, mend the fields' names",
-        file.lines_taken, source.name);
-  } else if (const std::string_view next = stream.peeked(); options.row_types.empty()) {
-    WarnIfHeaderIsData(
-        CsvColumnNames(WithoutLineEnd(next.substr(0, FirstLineSize(next).value_or(0))),
-                       source.delimiter),
-        source);
+        "the first row of {} was taken as its header, but looks like data; if it is, give "
+        "--noheader",
+        source.name);
   }
   return {};
 }

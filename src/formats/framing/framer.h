@@ -26,11 +26,18 @@ struct Directive {
   std::string_view text;
 };
 
+// Lines that were passed over, because they do not begin like a record.
+struct ForeignLines {
+  uint64_t all = 0;
+  uint64_t unindented = 0;  // The others go on with an earlier one, as the frames of a stack do.
+};
+
 struct Framed {
   size_t size = 0;  // The bytes that were used. At the end of the file all are, or `error` is set.
   uint64_t line_ends = 0;  // In those bytes.
   uint64_t state = 0;      // For the text that follows them.
   std::vector<Directive> directives;
+  ForeignLines foreign_lines;
   bool needs_rewriting = false;  // Some of the records do.
   Status error;                  // Of what follows the bytes that were used.
 };

@@ -61,9 +61,11 @@ Framed FilteringLineFramer::FrameLines(std::string_view text, Sequel sequel,
     framed.size = next;
     ++framed.line_ends;
     line = WithoutLeadingMark(line);
-    const Role role = IsBlankLine(line) ? Role::kSkipped : RoleOf(line);
-    if (role == Role::kRecord) records.Push(line);
-    if (role == Role::kDirective) framed.directives.push_back({records.size(), line});
+    if (line.starts_with('#') && IsDirective(line)) {
+      framed.directives.push_back({records.size(), line});
+    } else if (IsBlankLine(line) ? keeps_blank_lines_ : !filter_.Skips(line, framed)) {
+      records.Push(line);
+    }
   });
   return framed;
 }

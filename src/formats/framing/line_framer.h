@@ -3,6 +3,7 @@
 #include "formats/framing/find_bytes.h"
 #include "formats/framing/framer.h"
 #include "formats/framing/line_ends.h"
+#include "formats/framing/line_filter.h"
 
 namespace szl {
 
@@ -40,15 +41,19 @@ class LineFramer : public Framer {
 
 // For a format in which some lines are not records.
 class FilteringLineFramer : public LineFramer {
- protected:
-  enum class Role : uint8_t { kRecord, kSkipped, kDirective };
-
-  // Blank lines are skipped without asking.
-  virtual Role RoleOf(std::string_view /*line*/) const { return Role::kRecord; }
+ public:
+  explicit FilteringLineFramer(LineFilter filter, bool keeps_blank_lines = false)
+      : filter_(std::move(filter)), keeps_blank_lines_(keeps_blank_lines) {}
 
  private:
+  // For a line that starts with `#`.
+  virtual bool IsDirective(std::string_view /*line*/) const { return false; }
+
   Framed FrameLines(std::string_view text, Sequel sequel,
                     Buffer<std::string_view>& records) const final;
+
+  const LineFilter filter_;
+  const bool keeps_blank_lines_;
 };
 
 }  // namespace szl

@@ -42,6 +42,9 @@ constexpr auto kAlbFields = std::to_array<std::pair<std::string_view, Kind>>({
     {"classification", Kind::kString},
     {"classification_reason", Kind::kString},
     {"conn_trace_id", Kind::kString},
+    {"transformed_host", Kind::kString},
+    {"transformed_uri", Kind::kString},
+    {"request_transform_status", Kind::kString},
     // Parts of those above.
     {"client_ip", Kind::kString},
     {"client_port", Kind::kInt},
@@ -93,9 +96,9 @@ class AlbParser final : public RecordParser {
     kClient = 3,
     kTarget,
     kRequest = 12,
-    kClientIp = 30,
-    kTargetIp = 32,
-    kMethod = 34,
+    kClientIp = 33,
+    kTargetIp = 35,
+    kMethod = 37,
     kUrl,
     kProtocol
   };
@@ -124,9 +127,17 @@ class AlbParser final : public RecordParser {
   }
 };
 
+// With a stamp, or with one word and a stamp.
+bool BeginsAlb(std::string_view line) {
+  if (!line.empty() && !absl::ascii_isdigit(line[0])) TakeWord(line);
+  return line.size() > 10 && line[4] == '-' && line[10] == 'T';
+}
+
 }  // namespace
 
-extern const Format kAlbFormat = {
-    .name = "alb", .summary = "AWS load balancers", .new_parser = NewParser<AlbParser>};
+extern const Format kAlbFormat = {.name = "alb",
+                                  .summary = "AWS load balancers",
+                                  .new_parser = NewParser<AlbParser>,
+                                  .begins = BeginsAlb};
 
 }  // namespace szl

@@ -29,6 +29,18 @@ size_t CountParts(std::string_view text, std::string_view separator) {
   return count;
 }
 
+// Such as "192.0.2.1" or "::1", or a list of them.
+bool IsAddresses(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdefABCDEF.:, ") == std::string_view::npos &&
+         text.find_first_of(".:") != std::string_view::npos;
+}
+
+bool Holds(LogLayout::Content content, std::string_view text) {
+  if (content == LogLayout::Content::kWord) return text.find(' ') == std::string_view::npos;
+  return content != LogLayout::Content::kNumber ||
+         text.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
 class AccessLogParser final : public RecordParser {
  public:
   AccessLogParser(LogLayout layout, const ParserOptions& options)
@@ -59,7 +71,11 @@ class AccessLogParser final : public RecordParser {
     }
     if (request_ != kNone) derive("protocol", protocol_);
     splits_request_ = (method_ & path_ & query_ & protocol_) != kNone;
-    wants_tail_ = options.KindWanted("referer") || options.KindWanted("agent");
+    first_rare_ = names.size();
+    if (is_usual_)
+      names.insert(names.end(), {"server_name", "server_port", "http_x_forwarded_for"});
+    wants_forwarded_ = options.KindWanted("http_x_forwarded_for").has_value();
+    wants_tail_ = wants_forwarded_ || options.KindWanted("referer") || options.KindWanted("agent");
     SetNames(Fields::kFixed, std::move(names));
   }
 
@@ -91,9 +107,12 @@ class AccessLogParser final : public RecordParser {
   std::optional<Kind> KindOf(size_t piece) const override {
     const std::string& name = names()[piece];
     if (name == "time") return Kind::kTime;
-    if (name == "status" || name == "size") return Kind::kInt;
+    if (name == "status" || name == "size" || (is_usual_ && name == "server_port"))
+      return Kind::kInt;
     return is_usual_ || piece >= layout_.items.size() ? std::optional(Kind::kString) : std::nullopt;
   }
+
+  bool IsRare(size_t piece) const override { return piece >= first_rare_; }
 
  private:
   static constexpr size_t kNone = SIZE_MAX;
@@ -109,12 +128,16 @@ class AccessLogParser final : public RecordParser {
     kAgent
   };
 
-  // Sets a piece to the text from `at` up to `literal`, and moves past that.
+  // Their places from `first_rare_` on.
+  enum RarePiece : uint8_t { kServerName, kServerPort, kForwardedFor };
+
+  // Sets a piece to the text from `at` up to `literal`, and moves past that. The first `least`
+  // bytes are the piece's in any case.
   template <class Chunk>
   [[gnu::always_inline]] bool TakeUntil(std::string_view literal, std::string_view record,
-                                        size_t& at, size_t piece) {
+                                        size_t& at, size_t piece, size_t least = 0) {
     bool has_escapes = false;
-    size_t end = at;
+    size_t end = at + least;
     for (;; ++end) {
       end = literal[0] == '"' ? FindClosingQuote<Chunk>(record, end, has_escapes)
                               : FindAny<Chunk>(record, end, literal[0]);
@@ -127,31 +150,67 @@ class AccessLogParser final : public RecordParser {
     return true;
   }
 
+  // Servers escape every variable, whether or not the layout has it in quotes.
+  void UndoEscapes(size_t piece) {
+    if (pieces_[piece].find('\\') != std::string_view::npos)
+      pieces_[piece] = UndoBackslashes(pieces_[piece], NewText());
+  }
+
+  // If the items after one that may have spaces do not fit, that one takes another word.
   template <class Chunk>
   [[gnu::always_inline]] bool SplitByLayout(Context& context, std::string_view record) {
+    constexpr int kMostSpaces = 64;
     if (!record.starts_with(layout_.prefix))
       return Misfit(context, "combined", names()[0], record, record.data());
+    const bool has_escapes = FindAny<Chunk>(record, 0, '\\') < record.size();
+    struct {
+      size_t item = kNone;
+      size_t start = 0;
+      size_t size = 0;
+    } spaced;
+    int retries = 0;
     size_t at = layout_.prefix.size();
     for (size_t i = 0; i < layout_.items.size(); ++i) {
-      const std::string& literal = layout_.items[i].literal;
+      const LogLayout::Item& item = layout_.items[i];
       const size_t start = at;
-      if (literal.empty()) {
-        pieces_[i] = UnlessDash(record.substr(at));
-      } else if (!TakeUntil<Chunk>(literal, record, at, i)) {
-        return Misfit(context, "combined", names()[i], record, record.data() + at);
-      } else if (parts_[i] > 1) {
-        const auto text = [&] { return record.substr(start, at - literal.size() - start); };
-        while (CountParts(text(), literal) < parts_[i]) {
-          if (!TakeUntil<Chunk>(literal, record, at, i) || at - start > kLongestTime)
-            return Misfit(context, "combined", names()[i], record, record.data() + at);
-        }
-        pieces_[i] = text();
-      } else if (layout_.items[i].may_be_list && literal[0] == ' ') {
-        if (!TakeRestOfList<Chunk>(literal, record, start, at, i))
-          return Misfit(context, "combined", names()[i], record, record.data() + at);
+      const size_t least = i == spaced.item ? spaced.size + 1 : 0;
+      if (TakeItem<Chunk>(record, at, i, least) &&
+          (spaced.item == kNone || Holds(item.content, pieces_[i]))) [[likely]] {
+        if (has_escapes && !item.literal.starts_with('"')) UndoEscapes(i);
+        if (item.content == LogLayout::Content::kSpaced && item.literal.starts_with(' '))
+          spaced = {i, start, at - item.literal.size() - start};
+        continue;
       }
+      if (retries++ == 0) Misfit(context, "combined", names()[i], record, record.data() + start);
+      if (spaced.item >= i || retries > kMostSpaces) return false;
+      at = spaced.start;
+      i = spaced.item - 1;
     }
     return true;
+  }
+
+  template <class Chunk>
+  [[gnu::always_inline]] bool TakeItem(std::string_view record, size_t& at, size_t item,
+                                       size_t least) {
+    const std::string& literal = layout_.items[item].literal;
+    const size_t start = at;
+    if (literal.empty()) {
+      const bool is_last = item + 1 == layout_.items.size();
+      at = is_last ? record.size() : FindAny<Chunk>(record, at, '/', ' ', '"', '\t');
+      pieces_[item] = UnlessDash(record.substr(start, at - start));
+      return true;
+    }
+    if (!TakeUntil<Chunk>(literal, record, at, item, least)) return false;
+    if (parts_[item] > 1) {
+      const auto text = [&] { return record.substr(start, at - literal.size() - start); };
+      while (CountParts(text(), literal) < parts_[item]) {
+        if (!TakeUntil<Chunk>(literal, record, at, item) || at - start > kLongestTime) return false;
+      }
+      pieces_[item] = text();
+      return true;
+    }
+    return !layout_.items[item].may_be_list || literal[0] != ' ' ||
+           TakeRestOfList<Chunk>(literal, record, start, at, item);
   }
 
   // If nginx has tried several servers, each of its `upstream_` variables is a list such as
@@ -176,18 +235,16 @@ class AccessLogParser final : public RecordParser {
       return Misfit(context, "combined", names()[piece], record, record.data() + at);
     };
     if (!TakeUntil<Chunk>(" ", record, at, kAddress)) return misfit(kAddress);
+    pieces_[first_rare_ + kServerName] = pieces_[first_rare_ + kServerPort] = {};
     if (record.substr(at).starts_with("- - [")) [[likely]] {
       pieces_[kIdent] = pieces_[kUser] = {};
       at += 5;
     } else {
-      if (!TakeUntil<Chunk>(" ", record, at, kIdent)) return misfit(kIdent);
-      if (!TakeUntil<Chunk>(" [", record, at, kUser)) return misfit(kTime);
-      // A user's name may have a space, but so it seems to if the line starts with another field.
-      if (!pieces_[kIdent].empty() && pieces_[kUser].find(' ') != std::string_view::npos) {
-        return context.Undefined(
-            "{text} has more fields before its time than the format `combined`; give --log_format",
-            record);
-      }
+      // A user's name may have brackets, but its quotes are escaped.
+      const size_t stamp = record.rfind(" [", record.find("] \""));
+      if (stamp == std::string_view::npos || stamp < at) return misfit(kTime);
+      if (!SplitClient(context, record, stamp)) return false;
+      at = stamp + 2;
     }
     if (!TakeUntil<Chunk>("] \"", record, at, kTime)) return misfit(kTime);
     if (!TakeUntil<Chunk>("\" ", record, at, kRequest)) return misfit(kRequest);
@@ -203,11 +260,49 @@ class AccessLogParser final : public RecordParser {
     pieces_[kSize] = UnlessDash({record.data() + at, size_end - at});
     if (!wants_tail_) return true;
 
-    pieces_[kReferer] = pieces_[kAgent] = {};
+    const size_t forwarded = first_rare_ + kForwardedFor;
+    pieces_[kReferer] = pieces_[kAgent] = pieces_[forwarded] = {};
     if (!record.substr(size_end).starts_with(" \"")) return true;
     at = size_end + 2;
     if (!TakeUntil<Chunk>("\" \"", record, at, kReferer)) return misfit(kReferer);
-    return TakeUntil<Chunk>("\"", record, at, kAgent) || misfit(kAgent);
+    if (!TakeUntil<Chunk>("\"", record, at, kAgent)) return misfit(kAgent);
+    // nginx's stock `main` has the list next. Other layouts have other things there.
+    if (wants_forwarded_ && record.substr(at).starts_with(" \"") &&
+        TakeUntil<Chunk>("\"", record, at += 2, forwarded) &&
+        !IsAddresses(pieces_[forwarded].substr(0, pieces_[forwarded].find(','))))
+      pieces_[forwarded] = {};
+    return true;
+  }
+
+  // What precedes the time, which is at `end`: perhaps the site, as in Apache's `vhost_combined`;
+  // the client, or a list of it and its proxies; and the two names.
+  bool SplitClient(Context& context, std::string_view record, size_t end) {
+    std::string_view rest = record.substr(0, end);
+    std::string_view address = TakeWord(rest);
+    const size_t colon = address.rfind(':');
+    const bool has_port =
+        colon != std::string_view::npos && (address.find(':') == colon || address.starts_with('['));
+    if ((has_port || !IsAddresses(address)) && !address.ends_with(',') &&
+        IsAddresses(rest.substr(0, rest.find(' '))) && std::ranges::count(rest, ' ') >= 2) {
+      pieces_[first_rare_ + kServerName] = has_port ? address.substr(0, colon) : address;
+      if (has_port) pieces_[first_rare_ + kServerPort] = address.substr(colon + 1);
+      address = TakeWord(rest);
+    }
+    while (address.ends_with(',') && !rest.empty())
+      address = {address.begin(), TakeWord(rest).end()};
+    pieces_[kAddress] = UnlessDash(address);
+    pieces_[kIdent] = UnlessDash(TakeWord(rest));
+    pieces_[kUser] = rest == R"("")" ? std::string_view() : UnlessDash(rest);
+    if (rest.empty()) return Misfit(context, "combined", names()[kUser], record, &record[end + 1]);
+    // A user's name may have a space, but so it seems to if the line starts with another field.
+    if (!pieces_[kIdent].empty() && rest.find(' ') != std::string_view::npos) {
+      return context.Undefined(
+          "{text} has more fields before its time than the format `combined`; give --log_format",
+          record);
+    }
+    UndoEscapes(kIdent);
+    UndoEscapes(kUser);
+    return true;
   }
 
   void SplitRequest() {
@@ -226,9 +321,11 @@ class AccessLogParser final : public RecordParser {
   std::vector<size_t> parts_;  // For each item: into how many its own literal would cut it.
   bool is_usual_;
   bool wants_tail_;
+  bool wants_forwarded_;
   bool splits_request_;
 
   // Places among the pieces.
+  size_t first_rare_;
   size_t request_ = kNone;
   size_t target_ = kNone;
   size_t method_ = kNone;
@@ -248,10 +345,26 @@ Result<std::unique_ptr<RecordParser>> NewAccessLogParser(const ParserOptions& op
   return std::make_unique<AccessLogParser>(std::move(layout), options);
 }
 
+// With a client that has no names, or else with some words and then a date in brackets.
+bool BeginsAccessLog(std::string_view line) {
+  const size_t space = FindAny(line, 0, ' ');
+  if (space == 0) return false;
+  if (line.substr(space).starts_with(" - - ")) [[likely]]
+    return true;
+  for (size_t at = line.find(" [", space + 1); at != line.npos; at = line.find(" [", at + 1)) {
+    const std::string_view date = line.substr(at + 2);
+    if (date.size() > 7 && absl::ascii_isdigit(date[0]) &&
+        ((date[2] == '/' && date[6] == '/') || (date[4] == '-' && date[7] == '-')))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 extern const Format kCombinedFormat = {.name = "combined",
                                        .summary = "Apache and nginx access logs",
-                                       .new_parser = NewAccessLogParser};
+                                       .new_parser = NewAccessLogParser,
+                                       .begins = BeginsAccessLog};
 
 }  // namespace szl

@@ -54,6 +54,8 @@ Fragment SplitDockerLine(std::string_view line) {
 template <Fragment (*kSplit)(std::string_view)>
 class FragmentFramer final : public LineFramer {
  public:
+  explicit FragmentFramer(LineFilter filter) : filter_(std::move(filter)) {}
+
   // The record becomes its last line, with the whole message.
   bool Rewrite(std::string_view framed, Buffer<char>& out) const override {
     const size_t last_start = framed.rfind('\n') + 1;
@@ -75,6 +77,7 @@ class FragmentFramer final : public LineFramer {
     Framed framed;
     size_t settled_records = records.size();  // As many as there were when no record was last open.
     uint64_t lines = 0;
+    Framed seen;                           // Only for its count of foreign lines.
     std::array<std::string_view, 2> open;  // Of each stream.
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
       ++lines;
@@ -84,12 +87,13 @@ class FragmentFramer final : public LineFramer {
         framed.needs_rewriting |= !record.empty();
         record = {record.empty() ? line.data() : record.data(), line.data() + line.size()};
         if (!fragment.goes_on) records.Push(std::exchange(record, {}));
-      } else if (!IsBlankLine(line)) {
+      } else if (!IsBlankLine(line) && !filter_.Skips(line, seen)) {
         records.Push(line);
       }
       if (!open[0].empty() || !open[1].empty()) return;
       framed.size = next;
       framed.line_ends = lines;
+      framed.foreign_lines = seen.foreign_lines;
       settled_records = records.size();
     });
     if (sequel != Sequel::kEndOfFile) {
@@ -101,14 +105,17 @@ class FragmentFramer final : public LineFramer {
       if (!record.empty()) records.Push(record);
     }
     framed.size = text.size();
+    framed.foreign_lines = seen.foreign_lines;
     return framed;
   }
+
+  const LineFilter filter_;
 };
 
 template <Fragment (*kSplit)(std::string_view)>
 Status OpenFragments(OpenFile& file, const FormatOptions& options) {
   file.source.dialect.joins_fragments = true;
-  return UseLineFramer(file, options, std::make_unique<FragmentFramer<kSplit>>());
+  return UseLineFramer(file, options, std::make_unique<FragmentFramer<kSplit>>(file.line_filter));
 }
 
 class ContainerParser : public RecordParser {
@@ -121,17 +128,13 @@ class ContainerParser : public RecordParser {
   enum Piece : uint8_t { kTime, kStream, kMessage };
   ContainerParser() { SetNames(Fields::kFixed, {"time", "stream", "message"}); }
 
-  void NoteFragment(Context& context, std::string_view format) {
-    if (context.source == nullptr || context.source->dialect.joins_fragments ||
-        std::exchange(has_noted_, true))
-      return;
-    context.notices.Raise(
-        "fragment",
-        fmt::format("some messages go on in later lines; --format={} joins them", format));
+  // For a line whose message goes on in a later one, unless the file has ended.
+  static bool AcceptFragment(Context& context, std::string_view format) {
+    return context.source == nullptr || context.source->dialect.joins_fragments ||
+           context.Undefined(
+               "the message goes on in a later line; give --format={note} to join them", "",
+               format);
   }
-
- private:
-  bool has_noted_ = false;
 };
 
 class CriParser final : public ContainerParser {
@@ -143,7 +146,7 @@ class CriParser final : public ContainerParser {
     pieces_[kTime] = TakeWord(rest);
     pieces_[kStream] = TakeWord(rest);
     const Fragment fragment = SplitCriLine(record);
-    if (fragment.goes_on) NoteFragment(context, "cri");
+    if (fragment.goes_on && !AcceptFragment(context, "cri")) return false;
     pieces_[kMessage] = fragment.message;
     return pieces_[kMessage].data() != nullptr ||
            Misfit(context, "cri", "stream", record, pieces_[kStream].data());
@@ -175,7 +178,7 @@ class DockerParser final : public ContainerParser {
     if (message.data() == nullptr)
       return context.Undefined("{text} has no member \"log\", which the format `docker` needs",
                                record);
-    if (!message.ends_with('\n')) NoteFragment(context, "docker");
+    if (!message.ends_with('\n') && !AcceptFragment(context, "docker")) return false;
     message = WithoutLineEnd(message);
     return true;
   }
@@ -184,12 +187,19 @@ class DockerParser final : public ContainerParser {
   JsonDocument document_;
 };
 
+bool BeginsCri(std::string_view line) {
+  TakeWord(line);
+  return line.starts_with("stdout") || line.starts_with("stderr");
+}
+
+bool BeginsDocker(std::string_view line) { return line.starts_with(R"({"log":)"); }
+
 // Log shippers keep Docker's members, but add their own or drop the line ends. Theirs is plain
 // JSON.
 bool LooksLikeDocker(std::span<const std::string_view> lines) {
   JsonDocument document;
   Cause cause;
-  if (!lines[0].starts_with(R"({"log":)") || !document.Parse(lines[0], cause) ||
+  if (!BeginsDocker(lines[0]) || !document.Parse(lines[0], cause) ||
       lines[0].find(R"("stream":)") == std::string_view::npos)
     return false;
   bool has_only_dockers = true;
@@ -206,6 +216,7 @@ extern const Format kCriFormat = {.name = "cri",
                                   .summary = "Kubernetes container logs",
                                   .new_parser = NewParser<CriParser>,
                                   .open = OpenFragments<SplitCriLine>,
+                                  .begins = BeginsCri,
                                   .can_start_at_any_line = false};
 
 extern const Format kDockerFormat = {.name = "docker",
@@ -213,6 +224,7 @@ extern const Format kDockerFormat = {.name = "docker",
                                      .new_parser = NewParser<DockerParser>,
                                      .open = OpenFragments<SplitDockerLine>,
                                      .recognize = LooksLikeDocker,
+                                     .begins = BeginsDocker,
                                      .can_start_at_any_line = false};
 
 }  // namespace szl

@@ -61,6 +61,26 @@ constexpr std::pair<char, std::string_view> kApacheDirectives[] = {
     {'X', "connection_status"},
 };
 
+// Those to which an argument gives another meaning.
+constexpr std::pair<std::string_view, std::string_view> kApacheArguments[] = {
+    {"{c}a", "peer_addr"},      {"{c}h", "peer_host"},        {"{c}L", "connection_id"},
+    {"{local}p", "local_port"}, {"{remote}p", "remote_port"}, {"{tid}P", "tid"},
+    {"{hextid}P", "tid"},
+};
+
+LogLayout::Content ContentOf(std::string_view variable) {
+  using enum LogLayout::Content;
+  const auto is_any = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, variable) != 0;
+  };
+  if (is_any({"uri", "document_uri", "request_filename", "remote_user"})) return kSpaced;
+  if (is_any({"server_protocol", "request_method", "scheme", "remote_addr"})) return kWord;
+  return is_any({"status", "body_bytes_sent", "bytes_sent", "request_length", "server_port", "pid",
+                 "request_time", "request_time_us"})
+             ? kNumber
+             : kAny;
+}
+
 void CompleteTime(LogLayout::Item& item) {
   const std::string& format = item.time_format;
   item.shape = absl::StrReplaceAll(
@@ -131,7 +151,8 @@ class LayoutReader {
   }
 
   Status ReadApacheDirective() {
-    TakeFirst(rest_.find_first_not_of("<>!,0123456789"));
+    const bool is_final = TakeFirst(rest_.find_first_not_of("<>!,0123456789")).ends_with('>');
+    if (Take("^FB")) return Add("time_to_first_byte_us");
     std::string written;
     if (Take("{")) {
       written = TakeFirst(rest_.find('}'));
@@ -146,6 +167,11 @@ class LayoutReader {
     if (letter == "T" && !argument.empty() && argument != "s")
       return Add("request_time_" + argument);
     if (letter == "t" && !argument.empty()) return AddApacheTime(written);
+    if (letter == "s" && !is_final && (Has("status") || rest_.find("%>s") != rest_.npos))
+      return Add("original_status");
+    for (const auto& [directive, name] : kApacheArguments) {
+      if (directive == fmt::format("{{{}}}{}", argument, letter)) return Add(std::string(name));
+    }
     const auto* known = std::ranges::find(kApacheDirectives, letter.empty() ? '\0' : letter[0],
                                           &std::pair<char, std::string_view>::first);
     if (known == std::end(kApacheDirectives)) return Error("Apache has no directive `%{}`", letter);
@@ -172,19 +198,24 @@ class LayoutReader {
 
   Status Add(std::string name) {
     if (!layout_.items.empty() && literal().empty()) {
-      // Apache's query starts with its question mark.
-      if (layout_.items.back().name != "path" || name != "query_string") {
-        return Error("nothing separates `{}` from `{}`", layout_.items.back().name, name);
+      std::string& last = layout_.items.back().name;
+      // Apache's query starts with its question mark, which nginx has as $is_args.
+      if ((last == "path" || last == "request_uri") &&
+          (name == "query_string" || name == "is_args" || name == "args")) {
+        last = "request_uri";
+        return {};
       }
-      layout_.items.back().name = "request_uri";
-      return {};
+      if (name != "request_uri" && name != "uri")
+        return Error("nothing separates `{}` from `{}`", last, name);
     }
+    const LogLayout::Content content = ContentOf(name);
     const auto* usual =
         std::ranges::find(kUsualNames, name, &std::pair<std::string_view, std::string_view>::first);
     if (usual != std::end(kUsualNames) && !Has(usual->second)) name = usual->second;
     while (Has(name)) name += '2';
     const bool may_be_list = name.starts_with("upstream_") || name.ends_with("forwarded_for");
-    layout_.items.push_back({.name = std::move(name), .may_be_list = may_be_list});
+    layout_.items.push_back(
+        {.name = std::move(name), .content = content, .may_be_list = may_be_list});
     return {};
   }
 

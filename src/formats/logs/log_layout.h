@@ -10,10 +10,19 @@
 namespace szl {
 
 struct LogLayout {
-  // A variable, and the text that follows it. Only the last may have none.
+  // What a variable's text can be.
+  enum class Content : uint8_t {
+    kAny,
+    kWord,  // It has no space.
+    kNumber,
+    kSpaced,  // It may have spaces that the server does not escape, as a decoded path does.
+  };
+
+  // A variable, and the text that follows it. If there is none, it is the last, or a path follows.
   struct Item {
     std::string name;  // As in the format `combined`, if it has the field, or else as in nginx.
     std::string literal;
+    Content content = Content::kAny;
     bool may_be_list = false;  // Of servers or of proxies.
     std::string time_format;   // As strptime's, if the layout gives one.
     bool is_utc = false;       // That format ends in a name of UTC, which is only text to it.

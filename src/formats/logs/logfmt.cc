@@ -1,14 +1,17 @@
-// key=value pairs, with spaces between them. A value may be quoted, and a key alone is "true".
+// key=value pairs, with spaces between them. A value may be in either kind of quotes, and a key
+// alone is "true".
+
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <map>
 #include <span>
 #include <utility>
 
+#include "codec/csv_cells.h"
 #include "formats/field_names.h"
 #include "formats/format.h"
 #include "formats/scanning.h"
-#include "runtime/names.h"
 #include "simd/bit_string.h"
 #include "simd/dispatch.h"
 #include "tables/packing.h"
@@ -20,8 +23,12 @@ class LogfmtParser final : public RecordParser {
  public:
   explicit LogfmtParser(const ParserOptions& options) : wants_all_(options.tuple == nullptr) {
     std::vector<std::string> names;
-    for (size_t i = 0; !wants_all_ && i < options.tuple->fields.size(); ++i)
-      names.push_back(options.tuple->fields[i].name);
+    for (size_t i = 0; !wants_all_ && i < options.tuple->fields.size(); ++i) {
+      const std::string& name = SourceName(options.tuple->fields[i]);
+      if (std::ranges::count(names, name) != 0) continue;
+      matcher_.Add(name, names.size());
+      names.push_back(name);
+    }
     named_in_.resize(names.size());
     SetNames(Fields::kVarying, std::move(names));
   }
@@ -93,6 +100,7 @@ class LogfmtParser final : public RecordParser {
       const uint64_t* const key_ends = key_ends_.data();
       const uint64_t* const value_ends = value_ends_.data();
       bool has_pair = false;
+      bool may_close_apostrophe = true;
       for (size_t at = 0; at < record.size(); ++at) {
         size_t start = at;
         at = simd::FindBit(key_ends, at, record.size());
@@ -111,6 +119,15 @@ class LogfmtParser final : public RecordParser {
         }
         const size_t value_start = ++at;
         has_pair = true;
+        if (at < record.size() && record[at] == '\'' && may_close_apostrophe) [[unlikely]] {
+          const size_t end = FindClosingApostrophe(record, at + 1);
+          may_close_apostrophe = end < record.size();
+          if (may_close_apostrophe) {
+            visit(key, WithoutEscapedApostrophes(record.substr(at + 1, end - at - 1)));
+            at = end;
+            continue;
+          }
+        }
         if (at == record.size() || record[at] != '"') {
           at = simd::FindBit(value_ends, start, record.size());
           visit(key, UnlessDash({record.data() + value_start, at - value_start}));
@@ -126,6 +143,19 @@ class LogfmtParser final : public RecordParser {
       }
       return has_pair || context.Undefined("{text} has no key=value, so it is not logfmt", record);
     });
+  }
+
+  // Apostrophes within a value are seldom escaped, so the closing one is that before a space.
+  static size_t FindClosingApostrophe(std::string_view record, size_t at) {
+    while ((at = FindAny(record, at, '\'')) + 1 < record.size() &&
+           (!IsCsvSpace(record[at + 1]) || record[at - 1] == '\\'))
+      ++at;
+    return at;
+  }
+
+  std::string_view WithoutEscapedApostrophes(std::string_view value) {
+    if (value.find("\\'") == std::string_view::npos) return value;
+    return NewText() = absl::StrReplaceAll({value.data(), value.size()}, {{"\\'", "'"}});
   }
 
   // `key` is padded.
@@ -155,13 +185,15 @@ class LogfmtParser final : public RecordParser {
   }
 
   Match FindField(std::string_view key) const {
-    auto name = std::ranges::find(names(), key);
-    const bool is_exact = name != names().end();
-    if (!is_exact) name = std::ranges::find(names(), AsIdentifier(key));
-    return {static_cast<uint32_t>(name - names().begin()), is_exact};
+    Match match;
+    matcher_.ForEachMatch(key, [&](uint32_t field, Likeness likeness) {
+      match = {field, likeness == Likeness::kExact};
+    });
+    return match;
   }
 
   bool wants_all_;
+  NameMatcher matcher_;
   std::vector<KnownKey> known_{257};
   std::map<std::string, Match, std::less<>> long_keys_;
   uint64_t record_number_ = 0;
@@ -173,13 +205,16 @@ class LogfmtParser final : public RecordParser {
 };
 
 // Plain text with a pair somewhere in it parses too, so a line must start with a pair.
+bool BeginsWithPair(std::string_view line) {
+  if (line.starts_with('"')) return line.substr(FindAny(line, 1, '"')).starts_with("\"=");
+  const size_t end = FindAny(line, 0, '=', ' ', '\t', ',', ':', '{', '[', '<');
+  return end > 0 && end < line.size() && line[end] == '=';
+}
+
 bool LooksLikeLogfmt(std::span<const std::string_view> lines) {
-  const auto starts_with_pair = [](std::string_view line) {
-    std::string key(line.substr(0, line.find('=')));
-    std::ranges::replace_if(key, [](char c) { return c == '.' || c == '-' || c == '@'; }, '_');
-    return !key.empty() && key.size() < line.size() && IsWord(key);
-  };
-  return 2 * std::ranges::count_if(lines, starts_with_pair) > std::ssize(lines);
+  return IsTrueOfMostEntries(lines, [](std::string_view line) {
+    return BeginsWithPair(line) && line.find_first_of("/;|#") > line.find('=');
+  });
 }
 
 }  // namespace
@@ -187,6 +222,7 @@ bool LooksLikeLogfmt(std::span<const std::string_view> lines) {
 extern const Format kLogfmtFormat = {.name = "logfmt",
                                      .summary = "key=value pairs",
                                      .new_parser = NewParser<LogfmtParser>,
-                                     .recognize = LooksLikeLogfmt};
+                                     .recognize = LooksLikeLogfmt,
+                                     .begins = BeginsWithPair};
 
 }  // namespace szl

@@ -3,7 +3,9 @@
 //   <34>1 2003-10-11T22:14:15Z host program pid id [data] message
 //   <34>Oct 11 22:14:15 host program[pid]: message
 //   2003-10-11T22:14:15.000001+02:00 host program[pid]: message
+//   Oct 11 22:14:15 host auth.info program[pid]: message        (BusyBox)
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +13,7 @@
 #include <ctime>
 
 #include "codec/byte_order_mark.h"
-#include "codec/time/calendar.h"
+#include "codec/time/yearless.h"
 #include "formats/format.h"
 #include "formats/scanning.h"
 
@@ -25,70 +27,14 @@ constexpr std::array<std::string_view, 24> kFacilities = {
 constexpr std::array<std::string_view, 8> kSeverities = {"emerg",   "alert",  "crit", "err",
                                                          "warning", "notice", "info", "debug"};
 
-// Such as "Oct  1 22:14:15", perhaps with a fraction.
-struct YearlessStamp {
-  // Nothing unless `text` starts with one.
-  static std::optional<YearlessStamp> Read(std::string_view text) {
-    YearlessStamp stamp;
-    size_t at = 4;
-    const auto digit = [&] { return at < text.size() && absl::ascii_isdigit(text[at]); };
-    const auto number = [&](char after) {
-      if (!digit()) return -1;
-      int value = text[at++] - '0';
-      if (digit()) value = 10 * value + text[at++] - '0';
-      return after == '\0' || (at < text.size() && text[at++] == after) ? value : -1;
-    };
-    if (text.size() < 14 || text[3] != ' ') return std::nullopt;
-    const auto is_month = [&](std::string_view name) {
-      return std::equal(&text[0], &text[3], name.data());
-    };
-    stamp.month = std::ranges::find_if(kMonthNames, is_month) - kMonthNames.begin() + 1;
-    at += text[at] == ' ' ? 1 : 0;
-    stamp.day = number(' ');
-    const int hour = number(':');
-    const int minute = number(':');
-    const int second = number('\0');
-    if (stamp.month > 12 || (stamp.day | hour | minute | second) < 0 || hour > 23 || minute > 59 ||
-        second > 60)
-      return std::nullopt;
-    stamp.seconds = hour * kSecondsPerHour + minute * kSecondsPerMinute + second;
-    if (at < text.size() && text[at] == '.') {
-      ++at;
-      for (int64_t unit = kMicrosPerSecond / 10; digit(); unit /= 10)
-        stamp.micros += unit * (text[at++] - '0');
-    }
-    // Some routers put a year after the time. No host has such a name.
-    if (text.size() > at + 5 && text.substr(at).starts_with(" 20") &&
-        absl::ascii_isdigit(text[at + 3]) && absl::ascii_isdigit(text[at + 4]) &&
-        text[at + 5] == ' ') {
-      stamp.year = 2000 + 10 * (text[at + 3] - '0') + text[at + 4] - '0';
-      at += 5;
-    }
-    stamp.size = at;
-    return stamp;
-  }
+bool StartsWithIsoStamp(std::string_view text) {
+  return text.size() >= 19 && text[4] == '-' && text[10] == 'T';
+}
 
-  // The latest such time that is not after `written`, with two days to spare for zones and clocks.
-  std::optional<uint64_t> Before(int64_t written, TimeZone& zone) const {
-    constexpr int kLongestLeapCycle = 8;
-    const int64_t last_day =
-        year != 0 ? DaysFromDate({year, 12, 31}) : written / kSecondsPerDay + 2;
-    Date date = {DateFromDays(last_day).year, month, day};
-    for (int tries = 0; tries <= (year != 0 ? 0 : kLongestLeapCycle); ++tries, --date.year) {
-      if (!Exists(date) || DaysFromDate(date) > last_day) continue;
-      return TimeFromSeconds(zone.FromWritten(DaysFromDate(date) * kSecondsPerDay + seconds),
-                             micros);
-    }
-    return std::nullopt;
-  }
-
-  int64_t year = 0;  // Seldom written.
-  int64_t month = 0;
-  int64_t day = 0;
-  int64_t seconds = 0;  // Of the day.
-  int64_t micros = 0;
-  size_t size = 0;
-};
+bool BeginsSyslog(std::string_view line) {
+  if (line.starts_with('<')) return line.size() > 1 && absl::ascii_isdigit(line[1]);
+  return StartsWithIsoStamp(line) || SizeOfYearlessStamp(line) != 0;
+}
 
 class SyslogParser final : public RecordParser {
  public:
@@ -121,9 +67,10 @@ class SyslogParser final : public RecordParser {
   }
 
   std::optional<uint64_t> ReadTime(const Context& context, size_t piece, TimeZone& zone) override {
-    if (piece != kTime || !stamp_) return ParseTime(pieces_[piece], zone);
-    return stamp_->Before(context.source != nullptr ? context.source->modified : std::time(nullptr),
-                          zone);
+    if (piece != kTime || !is_yearless_) return ParseTime(pieces_[piece], zone);
+    const int64_t written =
+        context.source != nullptr ? context.source->modified : std::time(nullptr);
+    return ParseYearlessTime(pieces_[piece], written, zone);
   }
 
   std::optional<Kind> KindOf(size_t piece) const override {
@@ -151,19 +98,37 @@ class SyslogParser final : public RecordParser {
     if (error != std::errc() || end == rest.data() + rest.size() || *end != '>' ||
         priority / 8 >= kFacilities.size())
       return false;
-    pieces_[kFacility] =
-        numbers_facility_ ? NewText() = std::to_string(priority / 8) : kFacilities[priority / 8];
-    pieces_[kSeverity] = numbers_severity_ ? std::string_view("01234567").substr(priority % 8, 1)
-                                           : kSeverities[priority % 8];
+    SetPriority(priority / 8, priority % 8);
     rest.remove_prefix(end + 1 - rest.data());
     return true;
   }
 
+  void SetPriority(size_t facility, size_t severity) {
+    pieces_[kFacility] =
+        numbers_facility_ ? NewText() = std::to_string(facility) : kFacilities[facility];
+    pieces_[kSeverity] = numbers_severity_ ? std::string_view("01234567").substr(severity, 1)
+                                           : kSeverities[severity];
+  }
+
+  // BusyBox writes it as a word such as "auth.info". Takes nothing if that is not next.
+  bool TakeNamedPriority(std::string_view& rest) {
+    const size_t dot = FindAny(rest, 0, '.', ' ', ':', '[');
+    if (dot == rest.size() || rest[dot] != '.') return false;
+    std::string_view after = rest.substr(dot + 1);
+    const std::string_view level = TakeWord(after);
+    const auto* facility = std::ranges::find(kFacilities, rest.substr(0, dot));
+    const auto* severity = std::ranges::find(kSeverities, level == "warn" ? "warning" : level);
+    if (facility == kFacilities.end() || severity == kSeverities.end()) return false;
+    SetPriority(facility - kFacilities.begin(), severity - kSeverities.begin());
+    rest = after;
+    return true;
+  }
+
   bool TakeStamp(std::string_view& rest, bool may_be_absent) {
-    stamp_ = YearlessStamp::Read(rest);
-    const std::string_view text = rest.substr(0, stamp_ ? stamp_->size : FindAny(rest, 0, ' '));
-    const bool is_iso = text.size() >= 19 && text[4] == '-' && text[10] == 'T';
-    if (!stamp_ && !is_iso && !(may_be_absent && text == "-")) return false;
+    const size_t size = SizeOfYearlessStamp(rest);
+    is_yearless_ = size != 0;
+    const std::string_view text = rest.substr(0, is_yearless_ ? size : FindAny(rest, 0, ' '));
+    if (!is_yearless_ && !StartsWithIsoStamp(text) && !(may_be_absent && text == "-")) return false;
     if (text.size() < rest.size() && rest[text.size()] != ' ') return false;
     pieces_[kTime] = UnlessDash(text);
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
@@ -175,18 +140,22 @@ class SyslogParser final : public RecordParser {
     constexpr size_t kLongestTag = 128;
     std::string_view after_host = rest;
     if (const std::string_view host = TakeWord(after_host);
-        !host.ends_with(':') || host.ends_with("::")) {
+        !TakeNamedPriority(rest) && (!host.ends_with(':') || host.ends_with("::"))) {
       pieces_[kHost] = host;
       rest = after_host;
+      TakeNamedPriority(rest);
     }
     size_t end = FindAny(rest.substr(0, kLongestTag), 0, ':', '[');
     if (end == 0 || end >= std::min(rest.size(), kLongestTag)) return;
     const std::string_view program = rest.substr(0, end);
     if (rest[end] == '[') {
       const size_t start = ++end;
-      while (end < rest.size() && absl::ascii_isdigit(rest[end])) ++end;
+      end = FindAny(rest, end, ']', ' ');
       if (end == start || !rest.substr(end).starts_with(']')) return;
-      if (FindAny(program, 0, ' ') < program.size() && !rest.substr(end).starts_with("]:")) return;
+      // A process may have a name in place of its number, as in app[web.1].
+      const bool is_usual =
+          FindAny(program, 0, ' ') == program.size() && absl::ascii_isdigit(rest[start]);
+      if (!is_usual && !rest.substr(end).starts_with("]:")) return;
       pieces_[kPid] = rest.substr(start, end++ - start);
     } else if (FindAny(program, 0, ' ') < program.size()) {
       return;
@@ -216,8 +185,20 @@ class SyslogParser final : public RecordParser {
 
   bool numbers_facility_;
   bool numbers_severity_;
-  std::optional<YearlessStamp> stamp_;
+  bool is_yearless_ = false;
 };
+
+// An application's log has its level in this place.
+bool MayBeHost(std::string_view word) {
+  constexpr std::array kLevels = {"trace",    "debug",  "info",  "notice", "warn",
+                                  "warning",  "err",    "error", "fatal",  "severe",
+                                  "critical", "stdout", "stderr"};
+  const auto is_word = [&](const char* level) {
+    return absl::EqualsIgnoreCase({word.data(), word.size()}, level);
+  };
+  return word.find_first_of("[]|=<>,\t") == std::string_view::npos &&
+         std::ranges::none_of(kLevels, is_word);
+}
 
 // Many logs start with an ISO stamp, so most lines must also have a program or a priority.
 bool LooksLikeSyslog(std::span<const std::string_view> lines) {
@@ -226,10 +207,9 @@ bool LooksLikeSyslog(std::span<const std::string_view> lines) {
   const auto fits = [&](std::string_view line) {
     if (!parser.Parse(context, line, nullptr)) return false;
     const std::string_view host = parser.pieces()[1];
-    const bool is_level = host == "INFO" || host == "DEBUG" || host == "WARN" || host == "ERROR";
-    return line.starts_with('<') || (!parser.pieces()[2].empty() && !is_level);
+    return line.starts_with('<') || (!parser.pieces()[2].empty() && MayBeHost(host));
   };
-  return 2 * std::ranges::count_if(lines, fits) > std::ssize(lines);
+  return IsTrueOfMostEntries(lines, fits);
 }
 
 }  // namespace
@@ -237,6 +217,7 @@ bool LooksLikeSyslog(std::span<const std::string_view> lines) {
 extern const Format kSyslogFormat = {.name = "syslog",
                                      .summary = "RFC 3164, RFC 5424 and rsyslog's files",
                                      .new_parser = NewParser<SyslogParser>,
-                                     .recognize = LooksLikeSyslog};
+                                     .recognize = LooksLikeSyslog,
+                                     .begins = BeginsSyslog};
 
 }  // namespace szl

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "codec/time/calendar.h"
 #include "formats/columns.h"
-#include "formats/framing/line_framer.h"
+#include "formats/logs/directives.h"
 #include "formats/scanning.h"
 
 namespace szl {
@@ -13,27 +14,31 @@ namespace {
 
 constexpr std::string_view kFieldsDirective = "#Fields:";
 
-class W3cFramer final : public FilteringLineFramer {
+class W3cFramer final : public DirectiveFramer {
  public:
-  Status Apply(std::string_view directive, InputSource& source) const override {
-    source.columns = absl::StrSplit(std::string(directive.substr(kFieldsDirective.size())),
-                                    absl::ByAnyChar(" \t"), absl::SkipEmpty());
-    return {};
-  }
+  using DirectiveFramer::DirectiveFramer;
 
- private:
-  Role RoleOf(std::string_view line) const override {
-    if (!line.starts_with('#')) return Role::kRecord;
-    return line.starts_with(kFieldsDirective) ? Role::kDirective : Role::kSkipped;
+  Status Apply(std::string_view directive, InputSource& source) const override {
+    const std::string_view name = directive.substr(0, directive.find(':') + 1);
+    const std::string value(TrimCsvSpace(directive.substr(name.size())));
+    if (name == kFieldsDirective)
+      source.columns = absl::StrSplit(value, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+    if (name == "#Date:" || name == "#Time Format:") source.directives[std::string(name)] = value;
+    return {};
   }
 };
 
 class W3cParser final : public HeaderParser {
  public:
-  explicit W3cParser(const ParserOptions& options) : HeaderParser(Fields::kVarying, options) {}
+  explicit W3cParser(const ParserOptions& options)
+      : HeaderParser(Fields::kFromDirective, options) {}
 
   bool Parse(Context& context, std::string_view record, const InputSource* source) override {
-    if (FollowHeader(source)) date_ = std::ranges::find(names(), "date") - names().begin();
+    if (FollowHeader(source) && has_header()) {
+      date_ = std::ranges::find(names(), "date") - names().begin();
+      is_local_ = DirectiveOr(*source, "#Time Format:", "") == "Local";
+      started_ = ParseTime(DirectiveOr(*source, "#Date:", ""), utc_);
+    }
     if (!has_header())
       return context.Undefined("no #Fields line has named the columns; give --format=w3c");
     DropTexts();
@@ -56,43 +61,50 @@ class W3cParser final : public HeaderParser {
                              static_cast<int64_t>(cells), std::ssize(pieces_));
   }
 
-  // Times are in UTC, and `time` is only that of the day.
+  // Times are in UTC unless a directive says otherwise, and `time` is only that of the day.
   std::optional<uint64_t> ReadTime(const Context& /*context*/, size_t piece,
-                                   TimeZone& /*zone*/) override {
-    if (names()[piece] != "time" || date_ == pieces_.size()) return ParseTime(pieces_[piece], utc_);
+                                   TimeZone& local) override {
+    TimeZone& zone = is_local_ ? local : utc_;
+    if (KindOf(piece) != Kind::kTime) return ParseTime(pieces_[piece], zone);
+    if (date_ == pieces_.size()) return TimeAfterStart(pieces_[piece], zone);
     stamp_.assign(pieces_[date_]).append("T").append(pieces_[piece]);
-    return ParseRfc3339(stamp_, utc_);
+    return ParseRfc3339(stamp_, zone);
   }
 
   std::optional<Kind> KindOf(size_t piece) const override {
     if (names()[piece] == "date") return Kind::kString;
-    return names()[piece] == "time" && date_ < pieces_.size() ? std::optional(Kind::kTime)
-                                                              : std::nullopt;
+    const bool has_day = date_ < pieces_.size() || started_;
+    return names()[piece] == "time" && has_day ? std::optional(Kind::kTime) : std::nullopt;
   }
 
  private:
-  // Within quotes, two stand for one.
-  size_t ForEachQuotedCell(std::string_view rest, auto keep) {
+  // A time of day that is well before that of the #Date line is past the next midnight.
+  std::optional<uint64_t> TimeAfterStart(std::string_view clock, TimeZone& zone) {
+    const std::optional<uint64_t> of_day =
+        ParseRfc3339(stamp_.assign("1970-01-01T").append(clock), utc_);
+    if (!of_day || !started_) return std::nullopt;
+    const int64_t started = static_cast<int64_t>(*started_) / kMicrosPerSecond;
+    const int64_t micros = static_cast<int64_t>(*of_day) % kMicrosPerSecond;
+    int64_t seconds =
+        started - started % kSecondsPerDay + static_cast<int64_t>(*of_day) / kMicrosPerSecond;
+    if (seconds < started - kSecondsPerHour) seconds += kSecondsPerDay;
+    return TimeFromSeconds(zone.FromWritten(seconds), micros);
+  }
+
+  // Gives 0 if some quote does not enclose a cell.
+  size_t ForEachQuotedCell(std::string_view row, auto keep) {
     size_t count = 0;
-    while (!rest.empty()) {
-      if (!rest.starts_with('"')) {
-        keep(count++, TakeWord(rest));
-        continue;
-      }
-      std::string& cell = NewText();
-      while (rest.starts_with('"')) {
-        const size_t end = FindAny(rest, 1, '"');
-        cell.append(rest.substr(1, end - 1));
-        rest.remove_prefix(std::min(end + 1, rest.size()));
-        if (rest.starts_with('"')) cell += '"';
-      }
-      cell.append(TakeWord(rest));
-      keep(count++, cell);
+    for (CsvCursor cursor(row, ' '); !cursor.at_end();) {
+      const CsvCell cell = cursor.Next();
+      if (cell.is_malformed) return 0;
+      keep(count++, Unquoted(cell));
     }
     return count;
   }
 
   size_t date_ = 0;  // Its column, or else the number of columns.
+  bool is_local_ = false;
+  std::optional<uint64_t> started_;  // The #Date, as if it were in UTC.
   std::string stamp_;
   TimeZone utc_ = TimeZone::Utc();
 };
@@ -103,10 +115,7 @@ extern const Format kW3cFormat = {
     .name = "w3c",
     .summary = "IIS and CloudFront logs, with a #Fields line",
     .new_parser = NewParser<W3cParser>,
-    .open =
-        [](OpenFile& file, const FormatOptions& options) {
-          return UseLineFramer(file, options, std::make_unique<W3cFramer>());
-        },
+    .open = OpenWithDirectives<W3cFramer>,
     .recognize =
         [](std::span<const std::string_view> lines) {
           return lines[0].starts_with('#') && std::ranges::any_of(lines, [](std::string_view line) {

@@ -6,14 +6,16 @@
 #include "codec/csv_cells.h"
 #include "codec/time/unix_time.h"
 #include "formats/columns.h"
-#include "formats/framing/line_framer.h"
+#include "formats/logs/directives.h"
 #include "formats/scanning.h"
 
 namespace szl {
 namespace {
 
-class ZeekFramer final : public FilteringLineFramer {
+class ZeekFramer final : public DirectiveFramer {
  public:
+  using DirectiveFramer::DirectiveFramer;
+
   Status Apply(std::string_view directive, InputSource& source) const override {
     if (constexpr std::string_view kSeparator = "#separator "; directive.starts_with(kSeparator)) {
       std::string buffer;
@@ -26,37 +28,45 @@ class ZeekFramer final : public FilteringLineFramer {
     std::vector<std::string> cells = absl::StrSplit(std::string(directive), source.delimiter);
     const std::string name = std::move(cells[0]);
     cells.erase(cells.begin());
-    if (name == "#unset_field" && cells != std::vector<std::string>{"-"})
-      return Error("only `-` is read as the #unset_field");
-    if (name == "#fields")
+    if (name == "#fields") {
       source.columns = std::move(cells);
-    else if (name == "#types")
+    } else if (name == "#types") {
       source.column_types = std::move(cells);
+    } else if (cells.size() == 1 && (name.ends_with("_field") || name == "#set_separator")) {
+      source.directives[name] = cells[0];
+    }
     return {};
-  }
-
- private:
-  Role RoleOf(std::string_view line) const override {
-    return line.starts_with('#') ? Role::kDirective : Role::kRecord;
   }
 };
 
+// The T of "set[T]" or "vector[T]". Nothing for any other type.
+std::optional<std::string_view> ZeekElementType(std::string_view type) {
+  const size_t open = type.find('[');
+  if (open == std::string_view::npos || !type.ends_with(']')) return std::nullopt;
+  return type.substr(open + 1, type.size() - open - 2);
+}
+
 class ZeekParser final : public HeaderParser {
  public:
-  explicit ZeekParser(const ParserOptions& options) : HeaderParser(Fields::kVarying, options) {}
+  explicit ZeekParser(const ParserOptions& options)
+      : HeaderParser(Fields::kFromDirective, options) {}
 
   bool Parse(Context& context, std::string_view record, const InputSource* source) override {
-    if (FollowHeader(source) && has_header()) types_ = source->column_types;
+    if (FollowHeader(source) && has_header()) {
+      types_ = source->column_types;
+      set_separator_ = DirectiveOr(*source, "#set_separator", ",");
+      empty_ = DirectiveOr(*source, "#empty_field", "(empty)");
+      unset_ = DirectiveOr(*source, "#unset_field", "-");
+    }
     if (!has_header())
       return context.Undefined("no #fields line has named the columns; give --format=zeek");
     DropTexts();
     const bool has_escapes = FindAny(record, 0, '\\') < record.size();
     const size_t cells =
         ForEachCell(record, source->delimiter, [&](size_t column, std::string_view cell) {
-          if (column >= pieces_.size()) return;
-          pieces_[column] = cell == "(empty)" ? cell.substr(0, 0) : UnlessDash(cell);
-          if (has_escapes && cell.find('\\') != std::string_view::npos)
-            pieces_[column] = UndoBackslashes(cell, NewText());
+          // A list's escapes are undone after it is split, since they may hide separators.
+          if (column < pieces_.size())
+            pieces_[column] = ValueOf(cell, has_escapes && !IsList(column));
         });
     if (cells < pieces_.size())
       return Misfit(context, "zeek", names()[cells], record, record.data() + record.size());
@@ -73,19 +83,44 @@ class ZeekParser final : public HeaderParser {
 
   std::optional<Kind> KindOf(size_t piece) const override {
     if (piece >= types_.size()) return std::nullopt;
-    const std::string& type = types_[piece];
+    const std::string_view type = ZeekElementType(types_[piece]).value_or(types_[piece]);
     if (type == "count" || type == "int" || type == "port") return Kind::kInt;
     if (type == "double" || type == "interval") return Kind::kFloat;
     return type == "time" ? Kind::kTime : type == "bool" ? Kind::kBool : Kind::kString;
   }
 
+  bool IsList(size_t piece) const override {
+    return piece < types_.size() && ZeekElementType(types_[piece]);
+  }
+
+  void SplitList(size_t piece, std::vector<std::string_view>& items) override {
+    const std::string_view list = pieces_[piece];
+    if (list.empty()) return;
+    for (const absl::string_view item :
+         absl::StrSplit(absl::string_view(list.data(), list.size()), set_separator_))
+      items.push_back(ValueOf({item.data(), item.size()}, /*undoes_escapes=*/true));
+  }
+
  private:
+  [[gnu::always_inline]] std::string_view ValueOf(std::string_view text, bool undoes_escapes) {
+    const auto is = [&](const std::string& mark) {
+      return text.size() == mark.size() && (text.empty() || text[0] == mark[0]) && text == mark;
+    };
+    if (is(unset_)) return {};
+    if (is(empty_)) return text.substr(0, 0);
+    const bool is_escaped = undoes_escapes && text.find('\\') != std::string_view::npos;
+    return is_escaped ? UndoBackslashes(text, NewText()) : text;
+  }
+
   std::vector<std::string> types_;
+  std::string set_separator_;
+  std::string empty_;
+  std::string unset_;
 };
 
 Status OpenZeek(OpenFile& file, const FormatOptions& options) {
   file.source.delimiter = '\t';
-  return UseLineFramer(file, options, std::make_unique<ZeekFramer>());
+  return OpenWithDirectives<ZeekFramer>(file, options);
 }
 
 }  // namespace

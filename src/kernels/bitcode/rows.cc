@@ -54,13 +54,17 @@ SZL_KERNEL(TakeCell) {
   const uint32_t* const start = layout.starts + layout.columns[self.field];
   std::string_view text(args[0].pointer<char>() + start[0], start[1] - start[0] - 1);
   if (self.syntax == CellSyntax::kQuoted && !text.empty()) {
-    if (self.as <= kBytes && MayNeedTrimming(text)) return kGiveUp;
+    // A backslash may start a database's null.
+    if (self.as <= kBytes && (MayNeedTrimming(text) || text.front() == '\\')) return kGiveUp;
     text = Unquoted(text);
+  } else if (text.starts_with('"')) {
+    return kGiveUp;
   }
   Value& value = memory[self.field] = {};
   if (text.empty()) {
     memory[self.fields].word &= ~(uint64_t{1} << self.field);
-    return self.may_be_absent ? kNext : kGiveUp;
+    if (self.if_empty == TakeCell::IfEmpty::kAbsent) value = Value::Absent();
+    return self.if_empty == TakeCell::IfEmpty::kGiveUp ? kGiveUp : kNext;
   }
   if (self.as == kBytes || (self.as == kString && context.block.IsAscii(text.data()))) {
     value = Value::String(text, self.as == kString ? text.size() : 0);
@@ -71,7 +75,7 @@ SZL_KERNEL(TakeCell) {
   Value other;
   if (!layout.read(layout, context, self.field, text, other)) return kGiveUp;
   value.word = other.word;
-  if (self.as == kString) value.extent = other.extent;
+  if (self.as == kString || self.as == kOther) value.extent = other.extent;
   return kNext;
 }
 

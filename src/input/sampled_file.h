@@ -20,9 +20,13 @@ class SampledFile {
   Status KeepWhole(InputOptions& options);
 
   const std::string& path() const { return path_; }
+  // For messages.
+  std::string name() const { return path_ == kStandardInputPath ? "standard input" : path_; }
 
  private:
   explicit SampledFile(std::string path) : path_(std::move(path)) {}
+
+  Status Keep(std::string_view start);
 
   std::string path_;
   std::optional<File> copy_;  // Of the start of a pipe, or of standard input.

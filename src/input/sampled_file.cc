@@ -1,6 +1,8 @@
-#include "query/sampled_file.h"
+#include "input/sampled_file.h"
 
 #include <chrono>
+
+#include "input/columnar_file.h"
 
 namespace szl {
 
@@ -9,8 +11,14 @@ Result<SampledFile> SampledFile::Of(const std::string& path, InputOptions& optio
   // A slow pipe is sampled for only as long as it keeps coming.
   constexpr std::chrono::milliseconds kPatience(300);
 
-  SZL_ASSIGN_OR_RETURN(const FileInfo info, InfoOf(path));
   SampledFile sampled(path);
+  // An earlier sample has taken the pipe's first bytes, or has kept all of them in a file.
+  if (const SampledPipe* const pipe = options.sampled_pipe.get();
+      pipe != nullptr && pipe->path == path) {
+    if (!pipe->file.Info().is_regular()) SZL_RETURN_IF_ERROR(sampled.Keep(pipe->first_bytes));
+    return sampled;
+  }
+  SZL_ASSIGN_OR_RETURN(const FileInfo info, SourceOf(path, options).Stat(path));
   if (info.is_regular() && path != kStandardInputPath) return sampled;
   SZL_ASSIGN_OR_RETURN(File pipe, File::Open(path));
   std::string bytes(kMostBytes, '\0');
@@ -28,12 +36,16 @@ Result<SampledFile> SampledFile::Of(const std::string& path, InputOptions& optio
   }
   bytes.resize(size);
   if (info.is_regular()) pipe.Seek(pipe.Offset() - size);
-  SZL_ASSIGN_OR_RETURN(sampled.copy_, File::InMemory());
-  SZL_RETURN_IF_ERROR(sampled.copy_->Write(bytes));
+  SZL_RETURN_IF_ERROR(sampled.Keep(bytes));
   if (!info.is_regular())
     options.sampled_pipe =
         std::make_shared<SampledPipe>(SampledPipe{path, std::move(pipe), std::move(bytes)});
   return sampled;
+}
+
+Status SampledFile::Keep(std::string_view start) {
+  SZL_ASSIGN_OR_RETURN(copy_, File::InMemory());
+  return copy_->Write(start);
 }
 
 Result<std::shared_ptr<FileReader>> SampledFile::Open(const InputOptions& options) const {
