@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "results/sorting/best_rows_store.h"
 #include "results/storage/state_line_writer.h"
 #include "runtime/fatal.h"
 #include "tables/kinds/rows.h"
@@ -14,7 +15,9 @@ namespace szl {
 class StoreItems final : public ItemArray {
  public:
   explicit StoreItems(std::shared_ptr<const SzlTabWriter> writer)
-      : writer_(std::move(writer)), store_(TableStore::Create(*writer_)) {}
+      : writer_(std::move(writer)), store_(NewBestRowsStore(*writer_)) {
+    if (store_ == nullptr) store_ = TableStore::Create(*writer_);
+  }
 
   TableStore& store() { return *store_; }
 

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 from concurrent.futures import ProcessPoolExecutor
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 import pandas
@@ -290,3 +290,30 @@ def test_describe_gives_the_format_and_the_fields():
     description = szl.describe(iter(['{"a":1,"b":"x"}', '{"a":2}']))
     assert description.format == "json"
     assert [(field.name, field.present) for field in description.fields] == [("a", 1), ("b", 0.5)]
+
+
+def test_rows_have_pythons_own_types():
+    program = """
+        t: table rows of {code: optional verbatim, id: verbatim, n: optional number, took: duration};
+        emit t <- {"200", "01", number(1 << 62) * 8, 90s};
+        emit t <- {absent, "1", absent, 1500us};"""
+    table = szl.run(program)["t"]
+    rows = [
+        (200, "01", 2**65, timedelta(seconds=90)),
+        (None, "1", None, timedelta(microseconds=1500)),
+    ]
+    assert table.rows() == rows
+    assert [tuple(row.values()) for row in table.to_arrow().to_pylist()] == rows
+
+
+def test_verbatim_text_that_is_not_utf8_loses_nothing():
+    table = szl.run('t: table rows of verbatim; emit t <- verbatim(X"61ff");')["t"]
+    assert table.rows()[0][0].encode(errors="surrogateescape") == b"a\xff"
+    assert table.to_arrow().to_pylist() == [{"value": b"a\xff"}]
+
+
+def test_iteration_spans_batches():
+    program = "t: table rows of int; for (i := 0; i < 50000; i++) emit t <- i;"
+    table = szl.run(program)["t"]
+    assert len(table) == 50000
+    assert [n for (n,) in table] == list(range(50000))
