@@ -5,7 +5,7 @@ import json
 import os
 import random
 import subprocess
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import duckdb
@@ -304,3 +304,24 @@ def test_layouts_that_only_arrow_has():
     }
     pq.write_table(pa.table(columns), "views.parquet")
     assert answer("sum(v), sum(points[0].y) by ok", "views.parquet") == ["true,7,2"]
+
+
+def test_columns_take_the_types_of_their_values(tmp_path):
+    program = """
+        t: table rows of {
+            code: optional verbatim, zip: verbatim, on: verbatim, mixed: number, huge: number,
+            took: optional duration, user: optional {ids: array of verbatim}};
+        emit t <- {"200", "01234", "true", 1, number(1 << 62) * 8, 90s, {{"7"}}};
+        emit t <- {absent, "1234", "false", 0.5, -1, absent, absent};"""
+    szl(
+        "run", "-e", program, "--output_format=parquet", f"--output_dir={tmp_path}", "-", piped=b"x"
+    )
+    assert pq.read_table(tmp_path / "t.parquet").to_pydict() == {
+        "code": [200, None],
+        "zip": ["01234", "1234"],
+        "on": [True, False],
+        "mixed": [1.0, 0.5],
+        "huge": [Decimal(2**65), Decimal(-1)],
+        "took": [timedelta(seconds=90), None],
+        "user": [{"ids": [7]}, None],
+    }

@@ -60,6 +60,23 @@ TEST_F(PublicJob, RunsAProgramWithSettingsAndFinally) {
   EXPECT_EQ(job.bytes_read(), job.total_bytes());
 }
 
+TEST_F(PublicJob, ReadsRankedRowsOfEveryType) {
+  Job job(Over(R"(
+      t: table rows[id: verbatim] of {n: optional number, took: duration} sort(-took) limit(2);
+      n := int(matchstrs(`[0-9]+`, string(input))[0], 10);
+      emit t[format("0%d", n)] <- {n % 2 == 0 ? absent : number(n), n * 1s};)"));
+  ASSERT_TRUE(job.Wait());
+  Result<Rows> rows = job.results().Read("t");
+  ASSERT_TRUE(rows.ok() && rows->Next());
+  EXPECT_EQ(rows->GetString(0), "020000");
+  EXPECT_TRUE(rows->IsAbsent(1));
+  EXPECT_EQ(rows->GetInt(2), 20'000'000'000'000);
+  ASSERT_TRUE(rows->Next());
+  EXPECT_TRUE(rows->GetNumber(1) == SzlNumber(__int128_t{19'999}));
+  EXPECT_FALSE(rows->Next());
+  EXPECT_TRUE(rows->status().ok());
+}
+
 TEST_F(PublicJob, AnswersAQuery) {
   JobOptions options;
   options.set_query("count where parity == 1 and n > 10");
