@@ -82,7 +82,7 @@ class Table:
     def to_pandas(self) -> pandas.DataFrame:
         """The rows as a frame of pandas, which must be installed with pyarrow.
 
-        A column of ints that has an absent value gets the type `Int64`, since floats would round it.
+        A column of ints with an absent value gets the type `Int64`, since floats would round it.
         """
         import pandas
         import pyarrow

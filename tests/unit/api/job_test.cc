@@ -123,9 +123,31 @@ TEST_F(PublicJob, MergesTheTablesFromBeforeFinally) {
       std::string(kCount) + "half: table collection of int; finally { emit half <- n[] / 2; }");
   Results both = Job(options).results();
   EXPECT_EQ(both.table_names(), std::vector<std::string>{"half"});
+  EXPECT_FALSE(both.Merge(Job(options).results()).ok());  // The same input again.
+  both.set_force(true);
   ASSERT_TRUE(both.Merge(Job(options).results()).ok());
   EXPECT_EQ(Total(both), 40'000);
   EXPECT_FALSE(both.Read("half")->Next());
+}
+
+TEST_F(PublicJob, TakesAnyOptionByTheNameOfItsFlag) {
+  JobOptions options = Over(kCount);
+  ASSERT_TRUE(options.Set("num_records", "7").ok());
+  EXPECT_EQ(Total(Job(options).results()), 7);
+  EXPECT_FALSE(options.Set("num_records", "seven").ok());
+  EXPECT_FALSE(options.Set("nonesuch", "7").ok());
+}
+
+TEST_F(PublicJob, ResumesFromAState) {
+  const std::string state = path_ + ".state";
+  JobOptions options = Over(kCount);
+  options.set_resume(state);
+  EXPECT_EQ(Total(Job(options).results()), 20'000);
+  Append(1, 5);
+  Job again(options);
+  EXPECT_EQ(Total(again.results()), 20'005);
+  EXPECT_EQ(again.records_read(), 5);
+  std::filesystem::remove(state);
 }
 
 TEST_F(PublicJob, FollowsAFileAndGivesSnapshots) {
