@@ -60,7 +60,8 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 def attempt(*arguments, piped=b""):
-    return subprocess.run([os.environ["SZL"], *arguments], input=piped, capture_output=True)
+    source = {"input": piped} if piped else {"stdin": subprocess.DEVNULL}
+    return subprocess.run([os.environ["SZL"], *arguments], capture_output=True, **source)
 
 
 def szl(*arguments, piped=b""):
