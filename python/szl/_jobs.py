@@ -6,21 +6,20 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, wait
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import wait
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
-from threading import Thread
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
+from ._background import in_background, interruptibly, outcome
 from ._description import Description, Field
 from ._errors import Error, Notice
 from ._records import Feeder, Record, as_lines, as_recordio, only_bytes
 from ._results import Results, Table
 from .lib import _native
 
-_SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_TO_STOP = 1.0
 # The options that users give as the first argument.
 _ARGUMENTS = ("e", "program", "query")
@@ -28,7 +27,6 @@ _OPTIONS_OF_TEXT = ("format", "csv", "record_start", "encoding", "comment")
 
 Path = str | os.PathLike[str]
 Options = dict[str, object]
-T = TypeVar("T")
 
 
 class Frame(Protocol):
@@ -81,7 +79,7 @@ def describe(inputs: Inputs, **options: Any) -> Description:
         raise TypeError("there are no files or records to describe")
     flags = _flags(options)
     with _opened(inputs, flags, is_text=True) as source:
-        format_name, fields, text = _outcome(_in_background(_native.describe, flags, source))
+        format_name, fields, text = interruptibly(_native.describe, flags, source)
     return Description(format_name, [Field(*field) for field in fields], text)
 
 
@@ -172,31 +170,11 @@ def _run_job(program: Options, inputs: Any, options: dict[str, Any]) -> Results:
     flags = program | _flags(options)
     with _opened(inputs, flags, is_text="query" in program) as source:
         sys.stdout.flush()  # What the program prints goes straight to the descriptor.
-        job = _outcome(_in_background(_native.start, flags, source))
+        job = interruptibly(_native.start, flags, source)
         results, notices = _await(job, shows_progress)
     for notice in notices:
         warnings.warn(notice.rstrip(), Notice, stacklevel=3)
     return Results(results)
-
-
-def _in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
-    """Only a main thread that runs Python hears of Ctrl-C, so another one makes the native call."""
-    future: Future[T] = Future()
-
-    def call() -> None:
-        try:
-            future.set_result(function(*arguments))
-        except BaseException as failure:
-            future.set_exception(failure)
-
-    Thread(target=call, daemon=True).start()
-    return future
-
-
-def _outcome(future: Future[T], meanwhile: Callable[[], None] = lambda: None) -> T:
-    while not wait([future], _SECONDS_BETWEEN_REPORTS).done:
-        meanwhile()
-    return future.result()
 
 
 def _await(job: _native.Job, shows_progress: bool) -> tuple[_native.Results, list[str]]:
@@ -209,9 +187,9 @@ def _await(job: _native.Job, shows_progress: bool) -> tuple[_native.Results, lis
             report = f"szl: {records:,} records" + (f", {read / total:.0%}" if total else "")
             print(report, end="\r", file=sys.stderr, flush=True)
 
-    ended = _in_background(_native.wait, job)
+    ended = in_background(_native.wait, job)
     try:
-        return _outcome(ended, show_progress)
+        return outcome(ended, show_progress)
     finally:
         _native.cancel(job)
         # A job that waits for an Arrow stream's next batch cannot stop until that comes.

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
+from ._background import interruptibly
 from .lib import _native
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Table:
         self._results = results
         self._sort = sort
         self._limit = limit
-        self._rows = _native.read(results, name, sort, limit)
+        self._rows = interruptibly(_native.read, results, name, sort, limit)
 
     @property
     def columns(self) -> list[str]:
@@ -102,7 +103,7 @@ class Table:
         return polars.DataFrame(self)
 
     def __len__(self) -> int:
-        return _native.count_rows(self._rows)
+        return interruptibly(_native.count_rows, self._rows)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         batches = _native.open_batches(self._rows)
@@ -147,11 +148,11 @@ class Results(Mapping[str, Table]):
 
         Unless forced, it refuses different queries, different zones and an input counted twice.
         """
-        return Results(_native.merge(self._results, other._results, bool(force)))
+        return Results(interruptibly(_native.merge, self._results, other._results, bool(force)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tables' states, for `load` and `szl dump`, replacing the file atomically."""
-        _native.save(self._results, os.fspath(path))
+        interruptibly(_native.save, self._results, os.fspath(path))
 
     def __repr__(self) -> str:
         return "\n\n".join(map(repr, self.values()))
@@ -165,4 +166,4 @@ def load(*paths: str | os.PathLike[str], force: bool = False) -> Results:
 
     It writes no file and runs no command that they may carry.
     """
-    return Results(_native.load([os.fspath(path) for path in paths], bool(force)))
+    return Results(interruptibly(_native.load, [os.fspath(path) for path in paths], bool(force)))

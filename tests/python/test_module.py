@@ -294,7 +294,8 @@ def test_describe_gives_the_format_and_the_fields():
 
 def test_rows_have_pythons_own_types():
     program = """
-        t: table rows of {code: optional verbatim, id: verbatim, n: optional number, took: duration};
+        t: table rows of {code: optional verbatim, id: verbatim, n: optional number,
+                          took: duration};
         emit t <- {"200", "01", number(1 << 62) * 8, 90s};
         emit t <- {absent, "1", absent, 1500us};"""
     table = szl.run(program)["t"]
@@ -317,3 +318,23 @@ def test_iteration_spans_batches():
     table = szl.run(program)["t"]
     assert len(table) == 50000
     assert [n for (n,) in table] == list(range(50000))
+
+
+def test_ctrl_c_stops_a_load_that_has_stalled():
+    reading_end, writing_end = os.pipe()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        szl.load(f"/dev/fd/{reading_end}")
+    os.close(writing_end)
+    os.close(reading_end)
+
+
+def count_in_native_code(records):
+    return szl.query("count", iter(records), native="always").rows()
+
+
+def test_a_forked_process_runs_jobs_of_its_own():
+    assert count_in_native_code("a") == [(1,)]
+    with ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("fork")) as pool:
+        assert list(pool.map(count_in_native_code, ["ab", "abc"])) == [[(2,)], [(3,)]]
