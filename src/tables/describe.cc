@@ -33,6 +33,9 @@ std::vector<const Field*> Parts(const Type& type) {
 // Unfolds a graph of types into a tree, which may be endless or exponentially larger.
 class Unfolder {
  public:
+  // With `uses_sources`, a field declared with `from` goes by its name in the data.
+  explicit Unfolder(bool uses_sources = false) : uses_sources_(uses_sources) {}
+
   Result<SzlType> Unfold(const Type& type) {
     const std::optional<SzlType::Kind> kind = PublicKind(type.kind);
     if (!kind) return Error("a table cannot hold a value of type `{}`", Spell(type));
@@ -50,19 +53,21 @@ class Unfolder {
     enclosing_.push_back(&type);
     for (const Field* part : Parts(type)) {
       SZL_ASSIGN_OR_RETURN(SzlType part_type, Unfold(*part->type));
-      result.fields.push_back({part->name, std::move(part_type)});
+      const bool has_source = uses_sources_ && !part->source.empty();
+      result.fields.push_back({has_source ? part->source : part->name, std::move(part_type)});
     }
     enclosing_.pop_back();
     return result;
   }
 
  private:
+  const bool uses_sources_;
   std::vector<const Type*> enclosing_;
   size_t parts_ = 0;
 };
 
-Result<SzlField> DescribeField(const Field& field) {
-  SZL_ASSIGN_OR_RETURN(SzlType type, DescribeValue(*field.type));
+Result<SzlField> DescribeField(const Field& field, bool uses_sources = false) {
+  SZL_ASSIGN_OR_RETURN(SzlType type, Unfolder(uses_sources).Unfold(*field.type));
   return SzlField{field.name, std::move(type)};
 }
 
@@ -86,7 +91,8 @@ Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> par
   if (table.has_format) {
     result.element = {table.element.name, {SzlType::Kind::kString}};
   } else {
-    SZL_ASSIGN_OR_RETURN(result.element, DescribeField(table.element));
+    SZL_ASSIGN_OR_RETURN(result.element,
+                         DescribeField(table.element, /*uses_sources=*/table.table_kind == "rows"));
   }
   if (table.weight.type != nullptr) {
     SZL_ASSIGN_OR_RETURN(result.weight, DescribeField(table.weight));

@@ -23,11 +23,28 @@ std::optional<Columns> ColumnsOf(CheckContext& context, const Type& table, Span 
   return std::nullopt;
 }
 
+void AddLeaves(const Field& field, std::vector<const Field*>& leaves) {
+  if (field.type->kind != Kind::kTuple) return leaves.push_back(&field);
+  for (const Field& part : field.type->fields) AddLeaves(part, leaves);
+}
+
+// In a `rows` table, the column of `agent: string from "User Agent"` is named "User Agent".
+std::string ColumnOfField(std::string_view name, const Type& table, const Columns& columns) {
+  if (table.table_kind != "rows" || table.has_format) return std::string(name);
+  std::vector<const Field*> leaves;
+  AddLeaves(table.element, leaves);
+  const auto leaf = std::ranges::find(leaves, name, &Field::name);
+  if (leaf == leaves.end() || (*leaf)->source.empty()) return std::string(name);
+  return columns.all[columns.index_count + (leaf - leaves.begin())].name;
+}
+
 std::vector<std::string> CheckColumnNames(CheckContext& context, const ast::RankingClause& clause,
-                                          const Columns& columns) {
+                                          const Type& table, const Columns& columns) {
   std::vector<std::string> names;
   for (const auto& [name, is_descending] : clause.columns) {
-    names.push_back((is_descending ? "-" : "") + std::string(name.text));
+    const std::string column = ColumnOfField(name.text, table, columns);
+    const bool needs_sign = column.starts_with('-') || column.starts_with('+');
+    names.push_back((is_descending ? "-" : needs_sign ? "+" : "") + column);
     if (const Status status = CheckSortColumns({&names.back(), 1}, {&columns, 1}); !status.ok())
       context.Error(name.span, "{}", status.message());
   }
@@ -52,12 +69,12 @@ void CheckRanking(CheckContext& context, const ast::TableType& syntax, Type& tab
   const std::optional<Columns> columns = ColumnsOf(context, table, first);
   if (!columns) return;
   if (syntax.sort) {
-    table.ranking.sort = CheckColumnNames(context, *syntax.sort, *columns);
+    table.ranking.sort = CheckColumnNames(context, *syntax.sort, table, *columns);
     (table.table_clauses += ' ') += context.Text(syntax.sort->span);
   }
   if (syntax.limit) {
     table.ranking.limit = CheckLimit(context, *syntax.limit->count);
-    table.ranking.limit_by = CheckColumnNames(context, *syntax.limit, *columns);
+    table.ranking.limit_by = CheckColumnNames(context, *syntax.limit, table, *columns);
     (table.table_clauses += ' ') += context.Text(syntax.limit->span);
   }
 }

@@ -2,11 +2,23 @@
 
 #include <cmath>
 
+#include "codec/placeholders.h"
 #include "results/columns.h"
 #include "tables/number_encoding.h"
 
 namespace szl {
 namespace {
+
+constexpr char kValueRank = 0;
+constexpr char kPlaceholderRank = 1;
+constexpr char kAbsentRank = 2;
+
+bool IsEncodedPlaceholder(std::string_view verbatim) {
+  constexpr size_t kLongerThanAny = 16;
+  std::string scratch;
+  return verbatim.size() < kLongerThanAny &&
+         IsPlaceholder(SzlDecoder(verbatim).GetVerbatim(scratch));
+}
 
 bool IsEncodedNan(SzlType::Kind kind, std::string_view encoded) {
   SzlDecoder in(encoded);
@@ -20,11 +32,12 @@ void AppendSortKey(const SzlType& type, std::string_view encoded, bool is_descen
                    std::string& key) {
   if (MayBeAbsent(type)) {
     SzlDecoder in(encoded);
-    const bool is_present = type.is_optional() ? in.GetPresent() : in.GetNext();
-    key += is_present ? '\0' : '\1';
-    if (!is_present) return;
+    if (!(type.is_optional() ? in.GetPresent() : in.GetNext())) return void(key += kAbsentRank);
     encoded = in.rest();
   }
+  const bool is_verbatim = PresentType(type).kind == SzlType::Kind::kVerbatim;
+  if (is_verbatim || MayBeAbsent(type))
+    key += is_verbatim && IsEncodedPlaceholder(encoded) ? kPlaceholderRank : kValueRank;
   const size_t start = key.size();
   if (!is_descending) {
     key += encoded;

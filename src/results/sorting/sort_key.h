@@ -8,7 +8,8 @@
 namespace szl {
 
 // Appends bytes that compare as the encoded value does, or the other way round. Either way NaN
-// follows every number, and an absent value comes last.
+// follows every number, a verbatim placeholder such as `NA` follows all other text, and an absent
+// value comes last.
 void AppendSortKey(const SzlType& type, std::string_view encoded, bool is_descending,
                    std::string& key);
 
