@@ -131,8 +131,11 @@ class Lines final : public Figure {
       for (const Point& point : line.points) times.push_back(point.x);
     }
     const auto periods = grid_.is_time(x_) ? std::optional(Periods(times)) : std::nullopt;
+    // By name, so that a key has the same colour in each chart of a table.
+    const std::span highest = std::span(lines).first(std::min(lines.size(), kSeriesColours));
+    std::ranges::sort(highest, {}, &std::pair<std::string, Line>::first);
     std::vector<Series> series;
-    for (auto& [name, line] : std::span(lines).first(std::min(lines.size(), kSeriesColours))) {
+    for (auto& [name, line] : highest) {
       std::ranges::sort(line.points, {}, &Point::x);
       if (periods) {
         line.points = IsZeroWithoutRow(grid_, y_) && count_ <= kMostPoints
