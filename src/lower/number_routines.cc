@@ -65,7 +65,7 @@ bool GiveDuration(Context& context, std::optional<Int128> nanos, Value& result) 
 std::optional<Int128> Nearest(double nanos) { return Number::Float(std::round(nanos)).Truncate(); }
 
 Routine DurationArithmetic(BinaryOp op) {
-  const Routine routine = MakeRoutine([op](Context& context, const Value* args, Value& result) {
+  Routine routine = MakeRoutine([op](Context& context, const Value* args, Value& result) {
     const int64_t a = args[0].as_int();
     const int64_t b = args[1].as_int();
     if (op == BinaryOp::kAdd) return GiveDuration(context, Int128{a} + b, result);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "codec/duration.h"
+#include "codec/time/calendar.h"
 #include "codec/time/unix_time.h"
 #include "intrinsics/conversion/basic.h"
 #include "kernels/fast_paths.h"
@@ -18,7 +19,33 @@ bool BlameNumber(Context& context, const char* cause, Number number) {
   return context.Undefined(cause, "", text);
 }
 
+// Such as 20240310, 202403101230 or 20240310123000. As counts they would be in the 1970s or the
+// 26th century.
+bool LooksLikeDate(int64_t digits) {
+  for (const int64_t clock : {1, 10'000, 1'000'000}) {
+    if (digits < 1970'01'01 * clock || digits >= 2100'01'01 * clock) continue;
+    const int64_t date = digits / clock;
+    return Exists({date / 10'000, date / 100 % 100, date % 100});
+  }
+  return false;
+}
+
 }  // namespace
+
+bool TimeOfCount(Context& context, Number count, Value& result) {
+  if (count.is_int() && LooksLikeDate(count.as_int())) {
+    return BlameNumber(
+        context,
+        "{note} may be a date or a count since 1970; read it with parsetime() or fromunix()",
+        count);
+  }
+  const UnixUnit unit = GuessUnixUnit(count.ToFloat());
+  const std::optional<uint64_t> time =
+      count.is_int() ? FromUnixTime(count.as_int(), unit) : FromUnixTime(count.ToFloat(), unit);
+  if (!time) return BlameNumber(context, "{note} is not a Unix time from 1970 to 9999", count);
+  result = Value::Uint(*time);
+  return true;
+}
 
 bool NarrowNumber(Context& context, Number number, Kind kind, Value& result) {
   if (kind == Kind::kFloat) {
@@ -59,13 +86,7 @@ Routine BindFromNumber(const CallSite& site) {
 
 Routine BindNumberToTime(const CallSite& /*site*/) {
   return MakeRoutine([](Context& context, const Value* args, Value& result) {
-    const Number count(args[0]);
-    const UnixUnit unit = GuessUnixUnit(count.ToFloat());
-    const std::optional<uint64_t> time =
-        count.is_int() ? FromUnixTime(count.as_int(), unit) : FromUnixTime(count.ToFloat(), unit);
-    if (!time) return BlameNumber(context, "{note} is not a Unix time from 1970 to 9999", count);
-    result = Value::Uint(*time);
-    return true;
+    return TimeOfCount(context, Number(args[0]), result);
   });
 }
 

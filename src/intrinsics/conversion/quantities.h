@@ -12,6 +12,10 @@ inline Number NumberOf(Kind kind, const Value& value) {
   return kind == Kind::kInt ? Number::Int(value.as_int()) : Number::Uint(value.word);
 }
 
+// A count since 1970, whose size shows its unit. False, with the cause, if it is no such time, or
+// looks meant for a date.
+bool TimeOfCount(Context& context, Number count, Value& result);
+
 // The number as an int, a uint or a float. An integer loses the fraction. False, with the cause, if
 // it is out of range.
 bool NarrowNumber(Context& context, Number number, Kind kind, Value& result);

@@ -80,22 +80,16 @@ Routine BindTextToBasicNumber(const CallSite& site) {
   return kind == Kind::kFloat ? routine : kernels::WithKernel(routine, kernels::ParseDigits{});
 }
 
-std::optional<uint64_t> ReadAnyTime(std::string_view text, TimeZone& zone) {
-  if (uint64_t count = 0; ReadPlainDecimal(text, count)) {
-    const auto whole = static_cast<int64_t>(count);
-    return FromUnixTime(whole, GuessUnixUnit(static_cast<double>(whole)));
-  }
-  if (const std::optional<uint64_t> time = ParseTime(text, zone)) return time;
-  return ParseUnixTime(text, GuessUnixUnit(text));
-}
-
 Routine BindTextToTime(const CallSite& site) {
   return BindReading(
       site, [zone_argument = ZoneArgument(site, 1)](Context& context, const Value* args,
                                                     std::string_view text, Value& result) mutable {
         TimeZone* zone = zone_argument.Get(context, args);
         if (zone == nullptr) return false;
-        const std::optional<uint64_t> time = ReadAnyTime(text, *zone);
+        if (uint64_t count = 0; ReadPlainDecimal(text, count))
+          return TimeOfCount(context, Number::Int(static_cast<int64_t>(count)), result);
+        std::optional<uint64_t> time = ParseTime(text, *zone);
+        if (!time) time = ParseUnixTime(text, GuessUnixUnit(text));
         if (!time) return BlameTimeText(context, text);
         result = Value::Uint(*time);
         return true;
