@@ -84,6 +84,7 @@ std::optional<JobFailure> Driver::SettleOptions() {
               .input = compiled_.input,
               .resources = ResultOptionsOf(spec_),
               .seed = spec_.seed.value_or(0),
+              .wraps_totals = spec_.is_original,
               .max_undefined_records = spec_.max_undefs,
               .trace_files = spec_.trace_files,
               .trace_input = spec_.trace_input,

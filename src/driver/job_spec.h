@@ -35,7 +35,7 @@ struct JobSpec : OptionTypes {
   bool is_only_checked = false;                 // The job will not be started.
 
   // The ways of the original's command line.
-  bool is_original = false;             // The default zone is US Pacific.
+  bool is_original = false;             // The default zone is US Pacific, and totals wrap.
   bool echoes_by_default = false;       // With no `table_output`, emits are echoed.
   bool star_takes_predeclared = false;  // In `table_output`, "*" includes _undef_cnt and its kin.
 };

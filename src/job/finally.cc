@@ -36,6 +36,7 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
                         .resources = options_.resources,
                         .heap_limit = options_.heap_limit,
                         .seed = options_.seed,
+                        .wraps_totals = options_.wraps_totals,
                         .max_undefined_records = options_.max_undefined_records};
   options.resources.threads = 1;
   options.resources.memory_limit /= 4;

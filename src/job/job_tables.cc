@@ -83,7 +83,9 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
   }
   if (!writer->WritesToMill()) return Route{To::kEcho};
   depend_on_order_ |= writer->DependsOnOrder();
-  return Route{To::kResults, aggregation_.AddTable({table.name, std::move(writer)})};
+  return Route{To::kResults, aggregation_.AddTable({.name = table.name,
+                                                    .writer = std::move(writer),
+                                                    .wraps_totals = options_.wraps_totals})};
 }
 
 // A program with no input has no blocks to end, and may run for long between two messages.

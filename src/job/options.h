@@ -56,6 +56,7 @@ struct JobOptions {
   ResultOptions resources;           // `threads` is the most workers to use.
   size_t heap_limit = SIZE_MAX;      // Of each worker.
   uint64_t seed = 0;
+  bool wraps_totals = false;  // As in ResultTable.
 
   std::optional<uint64_t> max_undefined_records;
   bool trace_files = false;

@@ -24,6 +24,8 @@ struct ResultTable {
   std::vector<std::shared_ptr<const Run>> runs;
   // False once it is known that no piece of a collection has an order: see results/merge/run.h.
   bool has_orders = true;
+  // As in the original, a total that passes 64 bits wraps. Otherwise reading it fails.
+  bool wraps_totals = false;
 
   // True of the table of results/deferred_output.h, which is stored like any other but not printed.
   bool is_hidden() const { return name.starts_with('.'); }

@@ -97,7 +97,7 @@ RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
 GroupCursor::GroupCursor(const Rows& rows)
     : rows_(rows),
       slicer_(rows.source_),
-      item_(*rows.source_.writer),
+      item_(rows.source_),
       rows_left_(rows.limit_.value_or(UINT64_MAX)) {}
 
 std::optional<RowGroup> GroupCursor::Next() {

@@ -68,6 +68,10 @@ std::optional<Packed> PackDigits(std::string_view verbatim) {
                 number.size + 2};
 }
 
+bool IsEncodedPlainText(std::string_view encoded) {
+  return !encoded.empty() && static_cast<uint8_t>(encoded[0]) >= kTextClass;
+}
+
 void SkipVerbatim(SzlDecoder& in) {
   if (!TakeRank(in)) in.GetEncoded({SzlType::Kind::kBytes});
 }

@@ -14,6 +14,9 @@ bool IsSurelyEncodedAsBytes(std::string_view verbatim);
 // The encoding of text such as "404": at most 18 digits, with no sign or leading zero.
 std::optional<Packed> PackDigits(std::string_view verbatim);
 
+// Whether an encoded verbatim is neither a number nor a time.
+bool IsEncodedPlainText(std::string_view encoded);
+
 // Checks one, and passes over it.
 void SkipVerbatim(SzlDecoder& in);
 

@@ -42,7 +42,7 @@ class Pipeline {
   void Work(size_t most_slices) {
     const ItemFormatter format = format_;
     size_t turn = 0;
-    MergedItem item(*table_.writer, [&](std::string& text) { return Drain(turn, item, text); });
+    MergedItem item(table_, [&](std::string& text) { return Drain(turn, item, text); });
     std::string text;
     for (size_t i = 0; i < most_slices; ++i) {
       std::unique_lock lock(slicer_mutex_);
@@ -94,7 +94,7 @@ class Pipeline {
 }  // namespace
 
 Status ForEachItem(const ResultTable& table, const std::function<Status(MergedItem&)>& visit) {
-  MergedItem item(*table.writer);
+  MergedItem item(table);
   for (Slicer slicer(table); !slicer.done();) {
     SZL_ASSIGN_OR_RETURN(const Slice slice, slicer.Next());
     for (item.Start(slice); item.Next();) SZL_RETURN_IF_ERROR(visit(item));

@@ -13,9 +13,13 @@ constexpr size_t kPrefixSize = 16;
 
 }  // namespace
 
-MergedItem::MergedItem(const SzlTabWriter& writer, TextDrain drain)
-    : aggregates_(writer.Aggregates()), drain_(std::move(drain)), entry_(writer.CreateEntry()) {
-  if (const GroupWriter* group = GroupWriter::Of(writer)) {
+MergedItem::MergedItem(const ResultTable& table, TextDrain drain)
+    : aggregates_(table.writer->Aggregates()),
+      wraps_totals_(table.wraps_totals),
+      drain_(std::move(drain)),
+      entry_(table.writer->CreateEntry()) {
+  if (const GroupWriter* group = GroupWriter::Of(*table.writer)) {
+    wraps_totals_ = false;
     has_sequels_ = group->has_bags();
     has_places_ = group->has_places();
   }
@@ -67,7 +71,7 @@ const SzlResults& MergedItem::Rows() {
     LoadEntry();
     if (status_.ok()) entry_->Results(rows_);
   }
-  if (!rows_.status().ok()) [[unlikely]] {
+  if (!rows_.status().ok() && !wraps_totals_) [[unlikely]] {
     status_ = rows_.status();
     rows_.Clear();
   }

@@ -21,7 +21,7 @@ class MergedItem {
   // Writes `text` out early if it has grown long. False if that fails.
   using TextDrain = std::function<bool(std::string& text)>;
 
-  explicit MergedItem(const SzlTabWriter& writer, TextDrain drain = nullptr);
+  explicit MergedItem(const ResultTable& table, TextDrain drain = nullptr);
 
   // Goes to before the first item of `slice`, which must outlast the steps.
   void Start(const Slice& slice);
@@ -74,6 +74,7 @@ class MergedItem {
   const bool aggregates_;
   bool has_sequels_ = false;  // These two are false but for some `group` tables.
   bool has_places_ = false;
+  bool wraps_totals_;
   TextDrain drain_;
   std::vector<Head> heap_;
 

@@ -21,10 +21,11 @@ class ApproxPercentileRule {
         percents_(std::move(percents)),
         ascending_(percents_.steps()) {
     std::ranges::sort(ascending_);
-    const auto is_whole_percent = [](uint64_t step) {
-      return step % (Percents::kSteps / 100) == 0;
+    const auto is_finer = [&](uint64_t step) {
+      return step % (Percents::kSteps / resolution_) != 0;
     };
-    resolution_ = std::ranges::all_of(ascending_, is_whole_percent) ? 100 : 1000;
+    while (resolution_ < kFinestResolution && std::ranges::any_of(ascending_, is_finer))
+      resolution_ *= 10;
   }
 
   size_t Add(uint64_t* state, const Value& input) const {
@@ -54,6 +55,7 @@ class ApproxPercentileRule {
 
  private:
   using Sketch = QuantileSketch<NumberItems>;
+  static constexpr size_t kFinestResolution = 10'000;
 
   static Sketch* SketchIn(const uint64_t* state) { return std::bit_cast<Sketch*>(*state); }
   Sketch NewSketch() const { return {NumberItems{item_type_}, resolution_}; }
@@ -69,7 +71,7 @@ class ApproxPercentileRule {
   SzlType item_type_;
   Percents percents_;
   std::vector<uint64_t> ascending_;
-  size_t resolution_;  // The sketch is that of a `quantile` with this many steps.
+  size_t resolution_ = 100;  // The sketch is that of a `quantile` with this many steps.
 };
 
 }  // namespace

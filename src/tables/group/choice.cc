@@ -2,13 +2,16 @@
 // what they compare: a value called `by`, the place in the input, or `by` and then the place.
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "codec/natural_order.h"
+#include "codec/placeholders.h"
 #include "tables/group/built_in.h"
 #include "tables/group/scalar_aggregate.h"
 #include "tables/states/small_text.h"
 #include "tables/stores/leaf_encoder.h"
 #include "tables/type_rules.h"
+#include "tables/verbatim_encoding.h"
 
 namespace szl {
 namespace {
@@ -54,6 +57,17 @@ struct NumberExtremeRule {
 // The types of the input's parts, of which either may be lacking. A choice with a `value` has
 // places.
 struct ChoicePlan {
+  // Text follows numbers, yet the greatest of 8, NA and 100 is 100, and that of FR and NA is NA. No
+  // one order gives both, so the greatest placeholder is kept apart, as a second *candidate*.
+  size_t candidates() const {
+    return prefers_greater && by && by->plain().kind == SzlType::Kind::kVerbatim ? 2 : 1;
+  }
+
+  // Each is a candidate's encoded `by`, and empty if it has none.
+  static bool PlaceholderWins(std::string_view placeholder, std::string_view other) {
+    return other.empty() || (IsEncodedPlainText(other) && placeholder > other);
+  }
+
   std::optional<SzlType> value;
   std::optional<SzlType> by;
   bool prefers_greater = false;  // The greater `by`, or else the later place.
@@ -78,17 +92,19 @@ LeafEncoder EncoderOfPresent(const std::optional<SzlType>& part) {
   return LeafEncoder::OfLeaves(part ? std::vector{part->plain()} : std::vector<SzlType>());
 }
 
-// With a `by`, a state starts with that and its rough rank. With a `value`, it ends with that and
-// its place, whose sequence is one too high so that zeros are no place.
+// A state is its candidates. With a `by`, each starts with that and its rough rank. With a `value`,
+// it ends with that and its place, whose sequence is one too high so that zeros are no place.
 class ChoiceAggregator final : public Aggregator {
  public:
   explicit ChoiceAggregator(const ChoicePlan& plan)
       : plan_(plan),
         value_encoder_(EncoderOfPresent(plan.value)),
         by_encoder_(EncoderOfPresent(plan.by)),
-        value_offset_(plan.by ? kByWords : 0) {}
+        value_offset_(plan.by ? kByWords : 0),
+        candidate_words_(value_offset_ + (plan.value ? kValueWords : 0)),
+        candidates_(plan.candidates()) {}
 
-  size_t words() const override { return value_offset_ + (plan_.value ? kValueWords : 0); }
+  size_t words() const override { return candidates_ * candidate_words_; }
 
   // Later emits tend to have greater values, as times do. The likely winners go first, so that the
   // others lose early.
@@ -102,24 +118,23 @@ class ChoiceAggregator final : public Aggregator {
   }
 
   void Flush(uint64_t* state, SzlEncoder& out) const override {
-    if (!PutPresence(!IsEmpty(state), out)) return;
-    if (plan_.by) out.PutEncoded(SmallText(state).text());
-    if (!plan_.value) return;
-    std::string place;
-    SzlEncoder(place).PutUint(PlaceIn(state).position);
-    SzlEncoder(place).PutUint(PlaceIn(state).sequence);
-    out.PutBytes(place);
-    out.PutEncoded(ValueIn(state).text());
+    for (size_t i = 0; i < candidates_; ++i) FlushCandidate(state + i * candidate_words_, out);
   }
 
   Status PutResult(uint64_t* state, SzlEncoder& row) const override {
+    if (uint64_t* const second = state + candidate_words_;
+        candidates_ == 2 &&
+        ChoicePlan::PlaceholderWins(SmallText(second).text(), SmallText(state).text()))
+      state = second;
     if (PutPresence(!IsEmpty(state), row)) row.PutEncoded(ValueOrByIn(state).text());
     return {};
   }
 
   void Release(uint64_t* state) override {
-    if (plan_.by) SmallText(state).Release();
-    if (plan_.value) ValueIn(state).Release();
+    for (size_t i = 0; i < candidates_; ++i, state += candidate_words_) {
+      if (plan_.by) SmallText(state).Release();
+      if (plan_.value) ValueIn(state).Release();
+    }
   }
 
  private:
@@ -138,10 +153,24 @@ class ChoiceAggregator final : public Aggregator {
     return plan_.value ? PlaceIn(state).sequence == 0 : SmallText(state).text().empty();
   }
 
+  void FlushCandidate(uint64_t* state, SzlEncoder& out) const {
+    if (!PutPresence(!IsEmpty(state), out)) return;
+    if (plan_.by) out.PutEncoded(SmallText(state).text());
+    if (!plan_.value) return;
+    std::string place;
+    SzlEncoder(place).PutUint(PlaceIn(state).position);
+    SzlEncoder(place).PutUint(PlaceIn(state).sequence);
+    out.PutBytes(place);
+    out.PutEncoded(ValueIn(state).text());
+  }
+
   void Offer(uint64_t* state, const Value* input, EmitOrder place) {
     if (plan_.value && plan_.value->is_optional() && input->is_absent()) return;
     if (plan_.by) {
-      if (!OfferBy(state, input[value_encoder_.leaf_count()], place) || !plan_.value) return;
+      const Value& by = input[value_encoder_.leaf_count()];
+      if (plan_.by->is_optional() && by.is_absent()) return;
+      if (candidates_ == 2 && IsPlaceholder(by.text())) state += candidate_words_;
+      if (!OfferBy(state, by, place) || !plan_.value) return;
     } else if (!IsEmpty(state) && (place > PlaceIn(state)) != plan_.prefers_greater) {
       return;
     }
@@ -152,7 +181,6 @@ class ChoiceAggregator final : public Aggregator {
 
   // Returns whether the emit wins.
   bool OfferBy(uint64_t* state, const Value& by, EmitOrder place) {
-    if (plan_.by->is_optional() && by.is_absent()) return false;
     const uint64_t rank = RoughRank(plan_.by->plain().kind, by);
     const bool is_empty = IsEmpty(state);
     if (!is_empty && (plan_.prefers_greater ? rank < state[kRoughRank] : rank > state[kRoughRank]))
@@ -172,11 +200,13 @@ class ChoiceAggregator final : public Aggregator {
   LeafEncoder value_encoder_;
   LeafEncoder by_encoder_;
   size_t value_offset_;
+  size_t candidate_words_;
+  size_t candidates_;
 };
 
 class ChoiceEntry final : public AggregateEntry {
  public:
-  explicit ChoiceEntry(const ChoicePlan& plan) : plan_(plan) {}
+  explicit ChoiceEntry(const ChoicePlan& plan) : plan_(plan), candidates_(plan.candidates()) {}
 
   void Add(SzlDecoder& input) override {
     const auto take = [&](const std::optional<SzlType>& part) -> std::optional<std::string_view> {
@@ -185,58 +215,83 @@ class ChoiceEntry final : public AggregateEntry {
     };
     const std::optional<std::string_view> value = take(plan_.value);
     const std::optional<std::string_view> by = take(plan_.by);
-    if (value && by) Offer(*by, "", *value);
+    if (!value || !by) return;
+    std::string scratch;
+    const bool is_apart =
+        candidates_.size() == 2 && IsPlaceholder(SzlDecoder(*by).GetVerbatim(scratch));
+    Offer(candidates_[is_apart ? 1 : 0], *by, "", *value);
   }
 
   void Merge(SzlDecoder& state) override {
-    if (!state.GetPresent()) return;
-    const std::string_view by = TakePart(plan_.by, state);
-    const std::string place = plan_.value ? state.GetBytes() : "";
-    Offer(by, place, TakePart(plan_.value, state));
+    for (Candidate& candidate : candidates_) {
+      if (!state.GetPresent()) continue;
+      const std::string_view by = TakePart(plan_.by, state);
+      const std::string place = plan_.value ? state.GetBytes() : "";
+      Offer(candidate, by, place, TakePart(plan_.value, state));
+    }
   }
 
   Status Flush(Origin origin, SzlEncoder& state) override {
-    if (!PutPresence(!is_empty_, state)) return {};
-    state.PutEncoded(by_);
-    if (plan_.value) state.PutBytes(origin ? std::string(*origin) + place_ : "");
-    state.PutEncoded(value_);
+    for (const Candidate& candidate : candidates_) {
+      if (!PutPresence(!candidate.is_empty, state)) continue;
+      state.PutEncoded(candidate.by);
+      if (plan_.value) state.PutBytes(origin ? std::string(*origin) + candidate.place : "");
+      state.PutEncoded(candidate.value);
+    }
     return {};
   }
 
   Status PutResult(SzlEncoder& row) override {
-    if (PutPresence(!is_empty_, row)) row.PutEncoded(plan_.value ? value_ : by_);
+    const Candidate& winner = ChoicePlan::PlaceholderWins(candidates_.back().by, candidates_[0].by)
+                                  ? candidates_.back()
+                                  : candidates_[0];
+    if (PutPresence(!winner.is_empty, row)) row.PutEncoded(plan_.value ? winner.value : winner.by);
     return {};
   }
 
-  void Clear() override { is_empty_ = true; }
+  void Clear() override {
+    for (Candidate& candidate : candidates_) {
+      candidate.is_empty = true;
+      candidate.by.clear();
+    }
+  }
+
   size_t Memory() const override {
-    return sizeof *this + by_.capacity() + place_.capacity() + value_.capacity();
+    size_t bytes = sizeof *this;
+    for (const Candidate& each : candidates_)
+      bytes += sizeof each + each.by.capacity() + each.place.capacity() + each.value.capacity();
+    return bytes;
   }
 
  private:
+  struct Candidate {
+    bool is_empty = true;
+    std::string by;
+    std::string place;
+    std::string value;
+  };
+
   static std::string_view TakePart(const std::optional<SzlType>& part, SzlDecoder& in) {
     return part ? in.GetEncoded(part->plain()) : "";
   }
 
   // Where the places are the same, what is offered later comes later in the input.
-  bool Wins(std::string_view by, std::string_view place) const {
-    if (by != by_) return (by > by_) == plan_.prefers_greater;
-    return (place >= place_) == (plan_.prefers_greater && !plan_.by);
+  bool Beats(const Candidate& kept, std::string_view by, std::string_view place) const {
+    if (by != kept.by) return (by > kept.by) == plan_.prefers_greater;
+    return (place >= kept.place) == (plan_.prefers_greater && !plan_.by);
   }
 
-  void Offer(std::string_view by, std::string_view place, std::string_view value) {
-    if (!is_empty_ && !Wins(by, place)) return;
-    is_empty_ = false;
-    by_ = by;
-    place_ = place;
-    value_ = value;
+  void Offer(Candidate& kept, std::string_view by, std::string_view place,
+             std::string_view value) const {
+    if (!kept.is_empty && !Beats(kept, by, place)) return;
+    kept.is_empty = false;
+    kept.by = by;
+    kept.place = place;
+    kept.value = value;
   }
 
   const ChoicePlan& plan_;
-  bool is_empty_ = true;
-  std::string by_;
-  std::string place_;
-  std::string value_;
+  std::vector<Candidate> candidates_;
 };
 
 Aggregate MakeChoice(const ChoicePlan& plan) {

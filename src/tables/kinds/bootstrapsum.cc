@@ -64,7 +64,7 @@ class BootstrapSumEntry final : public SzlTabEntry {
   void Results(SzlResults& results) override {
     for (size_t row = 0; row < rows_; ++row) {
       SzlEncoder out = results.AddRow();
-      totals_.PutSum(Total(row), out);
+      totals_.PutSum(Total(row), out, results);
     }
   }
 

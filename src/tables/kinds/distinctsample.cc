@@ -72,7 +72,7 @@ class DistinctSampleEntry final : public SzlTabEntry {
     for (const Slot slot : slots) {
       sample.push_back({slot.key()});
       SzlEncoder weight(sample.back().weight);
-      weights().PutSum(WeightOf(slot), weight);
+      weights().PutSum(WeightOf(slot), weight, results);
     }
     writer_.AddRows(sample, sample.empty() ? 0 : distinct, results);
   }

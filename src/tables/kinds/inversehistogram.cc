@@ -23,7 +23,7 @@ class InverseHistogramWriter final : public DistinctSampleWriter {
 
   void AddRows(std::span<Sampled> sample, double distinct, SzlResults& results) const override {
     SzlEncoder first_row = results.AddRow();
-    weights().PutSum(std::vector<uint64_t>(weights().words()).data(), first_row);
+    weights().PutSum(std::vector<uint64_t>(weights().words()).data(), first_row, results);
     first_row.PutFloat(distinct);
 
     std::ranges::sort(sample, {}, &Sampled::weight);

@@ -114,7 +114,7 @@ class TopEntry final : public SzlTabEntry {
     std::vector<std::pair<std::string, Slot>> ranked;
     elements_.ForEach([&](Slot slot) {
       SzlEncoder weight(ranked.emplace_back("", slot).first);
-      weights_.PutSum(slot.payload(), weight);
+      weights_.PutSum(slot.payload(), weight, results);
     });
     const auto end = ranked.begin() + std::min<ptrdiff_t>(*type_.parameter, std::ssize(ranked));
     std::partial_sort(ranked.begin(), end, ranked.end(), [](const auto& a, const auto& b) {

@@ -39,7 +39,7 @@ class SummingEntry final : public SzlTabEntry {
     return sizeof *this + total_.size() * sizeof(uint64_t) + allocated_;
   }
 
-  uint64_t* total() { return total_.data(); }
+  void AddTotal(uint64_t* other) { allocated_ += writer_.totals().AddTotal(total_.data(), other); }
 
  private:
   const SummingWriter& writer_;
@@ -72,8 +72,7 @@ class SummingAccumulator final : public Accumulator {
 
   bool MergeInto(uint64_t* state, SzlTabEntry& entry) const override {
     if (!totals_.is_integers()) return false;
-    uint64_t* total = static_cast<SummingEntry&>(entry).total();
-    for (size_t i = 0; i < totals_.words(); ++i) total[i] += state[i];
+    static_cast<SummingEntry&>(entry).AddTotal(state);
     return true;
   }
 
@@ -105,7 +104,7 @@ void SummingWriter::AddRow(uint64_t* total, SzlResults& results) const {
   if (purpose_ == Totals::Purpose::kMean) {
     totals_.PutMeans(total, row);
   } else {
-    totals_.PutSum(total, row);
+    totals_.PutSum(total, row, results);
   }
 }
 

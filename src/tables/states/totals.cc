@@ -26,12 +26,12 @@ struct Totals::Map {
     return allocated + own_bytes() - before;
   }
 
-  void Write(uint64_t cell, SzlEncoder& out, bool as_state) const {
+  void Write(uint64_t cell, SzlEncoder& out, SzlResults* results) const {
     if (cell != 0) {
       for (const Slot slot : Items(cell)->SlotsByKey()) {
         out.PutNext();
         out.PutEncoded(slot.key());
-        values.Write(slot.payload(), out, as_state);
+        values.Write(slot.payload(), out, results);
       }
     }
     out.PutEnd();
@@ -53,7 +53,8 @@ Totals::Totals(const SzlType& type, Purpose purpose) : is_mean_(purpose == Purpo
   using enum Cell::Form;
   const SzlField whole{.type = type};
   for (const SzlType& leaf : LeafTypes({&whole, 1})) {
-    Cell cell{is_mean_ ? kIntegerAsFloat : kInteger, IsSigned(leaf.kind), words_};
+    Cell cell{is_mean_ ? kIntegerAsFloat : kInteger, IsSigned(leaf.kind), words_,
+              leaf.kind == SzlType::Kind::kTime};
     if (leaf.kind == SzlType::Kind::kFloat) cell.form = kFloat;
     if (leaf.kind == SzlType::Kind::kMap) {
       cell.form = kMap;
@@ -80,12 +81,19 @@ size_t Totals::Merge(uint64_t* total, SzlDecoder& state) const {
   return Read(total, state, /*as_state=*/true);
 }
 
+size_t Totals::AddTotal(uint64_t* total, uint64_t* other) const {
+  size_t allocated = 0;
+  for (const Cell& cell : cells_)
+    allocated += cell.IntegerIn(total).AddWide(cell.IntegerIn(other).total());
+  return allocated;
+}
+
 void Totals::GetFields(SzlDecoder& value, uint64_t* amounts) const {
   for (size_t i = 0; i < field_count(); ++i) amounts[i] = GetField(cells_[i], value);
 }
 
 void Totals::PutMeans(uint64_t* total, SzlEncoder& out) const {
-  const auto count = static_cast<double>(total[words_ - 1]);
+  const auto count = FieldAsFloat(total, field_count());
   for (size_t i = 0; i < field_count(); ++i) out.PutFloat(FieldAsFloat(total, i) / count);
 }
 
@@ -94,7 +102,9 @@ size_t Totals::Release(uint64_t* total) const {
   for (const Cell& cell : cells_) {
     if (cell.form == Cell::Form::kMap) {
       freed += cell.map->Release(total[cell.offset]);
-    } else if (cell.form != Cell::Form::kInteger) {
+    } else if (cell.form == Cell::Form::kInteger) {
+      freed += cell.IntegerIn(total).Release();
+    } else {
       freed += ExactSum(total + cell.offset).Release();
     }
   }
@@ -114,14 +124,15 @@ uint64_t Totals::GetField(const Cell& cell, SzlDecoder& in) {
   return cell.is_signed ? static_cast<uint64_t>(in.GetInt()) : in.GetUint();
 }
 
-// A state differs from a value only in its floats, which are not rounded.
+// A state differs from a value only in that nothing is rounded, and nothing wraps.
 size_t Totals::Read(uint64_t* total, SzlDecoder& in, bool as_state) const {
   size_t allocated = 0;
   for (const Cell& cell : cells_) {
     if (cell.form == Cell::Form::kMap) {
       allocated += cell.map->Read(total[cell.offset], in, as_state);
-    } else if (cell.form != Cell::Form::kInteger && as_state) {
-      allocated += ExactSum(total + cell.offset).Merge(in);
+    } else if (as_state) {
+      allocated += cell.form == Cell::Form::kInteger ? cell.IntegerIn(total).Merge(in)
+                                                     : ExactSum(total + cell.offset).Merge(in);
     } else {
       allocated += AddField(total, cell, GetField(cell, in));
     }
@@ -129,15 +140,22 @@ size_t Totals::Read(uint64_t* total, SzlDecoder& in, bool as_state) const {
   return allocated;
 }
 
-void Totals::Write(uint64_t* total, SzlEncoder& out, bool as_state) const {
+void Totals::Write(uint64_t* total, SzlEncoder& out, SzlResults* results) const {
   for (const Cell& cell : cells_) {
     uint64_t* words = total + cell.offset;
     if (cell.form == Cell::Form::kMap) {
-      cell.map->Write(*words, out, as_state);
-    } else if (cell.form == Cell::Form::kInteger) {
-      cell.is_signed ? out.PutInt(static_cast<int64_t>(*words)) : out.PutUint(*words);
+      cell.map->Write(*words, out, results);
+    } else if (cell.form != Cell::Form::kInteger) {
+      results == nullptr ? ExactSum(words).Flush(out) : out.PutFloat(ExactSum(words).Round());
+    } else if (const IntegerSum sum = cell.IntegerIn(total); results == nullptr && !cell.wraps) {
+      sum.Flush(out);
     } else {
-      as_state ? ExactSum(words).Flush(out) : out.PutFloat(ExactSum(words).Round());
+      sum.PutWrapped(out);
+      if (cell.wraps || sum.fits()) continue;
+      results->Fail(
+          Error("a total of {} does not fit in 64 bits; add up floats, or use the `sum` of a "
+                "`group` table",
+                sum.total()));
     }
   }
 }

@@ -8,19 +8,20 @@
 
 #include "tables/public_names.h"
 #include "tables/states/exact_sum.h"
+#include "tables/states/integer_sum.h"
 
 namespace szl {
 
 // How to add up values of one addable type. The running total is words() words that the caller
 // keeps wherever it likes. They start as zeros, may be moved by copying, and must be released.
 //
-// Each field of the type has a cell in those words: an integer one word, which wraps as the
-// language's integers do; a float an ExactSum; a map the address of a table of further totals.
+// Each field of the type has a cell in those words: an integer an IntegerSum; a float an ExactSum;
+// a map the address of a table of further totals.
 class Totals {
  public:
   enum class Purpose : uint8_t {
     kSum,
-    kMean,  // Integers are summed as floats are, and so never wrap. A count follows the fields.
+    kMean,  // Integers are summed as floats are. A count follows the fields.
   };
 
   explicit Totals(const SzlType& type, Purpose purpose = Purpose::kSum);
@@ -28,10 +29,9 @@ class Totals {
   size_t words() const { return words_; }
   size_t field_count() const { return cells_.size() - is_mean_; }
   bool has_maps() const;
-  // Then adding is a word by word affair, and nothing needs releasing.
   bool is_integers() const { return is_integers_; }
 
-  // These three return the bytes that they allocated.
+  // Those that add or merge return the bytes that they allocated.
   size_t Add(uint64_t* total, SzlDecoder& value) const;
   size_t Merge(uint64_t* total, SzlDecoder& state) const;
   // For a type without maps: `amount(i)` gives the bits of field i.
@@ -39,8 +39,7 @@ class Totals {
   size_t AddFields(uint64_t* total, Amount amount) const {
     size_t allocated = 0;
     for (size_t i = 0; i < field_count(); ++i) allocated += AddField(total, cells_[i], amount(i));
-    if (is_mean_) ++total[words_ - 1];
-    return allocated;
+    return is_mean_ ? allocated + AddField(total, cells_.back(), 1) : allocated;
   }
 
   // The same for many totals, a field at a time: `amount(n, i)` is added to the n-th.
@@ -49,32 +48,39 @@ class Totals {
     size_t allocated = 0;
     for (size_t i = 0; i < field_count(); ++i) {
       const Cell& cell = cells_[i];
-      if (const size_t offset = cell.offset; cell.form == Cell::Form::kInteger) {
-        for (size_t n = 0; n < totals.size(); ++n) totals[n][offset] += amount(n, i);
+      if (const size_t offset = cell.offset; cell.form == Cell::Form::kInteger && cell.is_signed) {
+        for (size_t n = 0; n < totals.size(); ++n)
+          allocated += IntegerSum(totals[n] + offset, /*is_signed=*/true).Add(amount(n, i));
       } else {
         for (size_t n = 0; n < totals.size(); ++n)
           allocated += AddField(totals[n], cell, amount(n, i));
       }
     }
     if (const size_t count = words_ - 1; is_mean_) {
-      for (uint64_t* total : totals) ++total[count];
+      for (uint64_t* total : totals) allocated += IntegerSum(total + count, true).Add(1);
     }
     return allocated;
   }
 
+  // For a type that is_integers().
+  size_t AddTotal(uint64_t* total, uint64_t* other) const;
+
   // For a type without maps: reads the bits of each field, as AddFields wants them.
   void GetFields(SzlDecoder& value, uint64_t* amounts) const;
 
-  void Flush(uint64_t* total, SzlEncoder& state) const { Write(total, state, /*as_state=*/true); }
-  // Writes the sum, as a value of the type.
-  void PutSum(uint64_t* total, SzlEncoder& out) const { Write(total, out, /*as_state=*/false); }
+  void Flush(uint64_t* total, SzlEncoder& state) const { Write(total, state, nullptr); }
+  // Writes the sum, as a value of the type. An integer that does not fit wraps, and fails
+  // `results`.
+  void PutSum(uint64_t* total, SzlEncoder& out, SzlResults& results) const {
+    Write(total, out, &results);
+  }
   // Writes a float for each field.
   void PutMeans(uint64_t* total, SzlEncoder& out) const;
   // The sum of a field that is not a map.
   double FieldAsFloat(uint64_t* total, size_t field) const {
     const Cell& cell = cells_[field];
     if (cell.form != Cell::Form::kInteger) return ExactSum(total + cell.offset).Round();
-    return ToFloat(total[cell.offset], cell.is_signed);
+    return cell.IntegerIn(total).ToFloat();
   }
 
   // Returns the bytes that it freed. The words must be zeroed before they are used again.
@@ -86,18 +92,18 @@ class Totals {
   struct Cell {
     enum class Form : uint8_t { kInteger, kFloat, kIntegerAsFloat, kMap };
 
+    IntegerSum IntegerIn(uint64_t* total) const { return {total + offset, is_signed}; }
+
     Form form;
     bool is_signed;
     size_t offset;
+    bool wraps = false;  // As a time does, since a negative difference of times is a large one.
     std::shared_ptr<const Map> map;
   };
 
   static size_t AddField(uint64_t* total, const Cell& cell, uint64_t amount) {
     uint64_t* words = total + cell.offset;
-    if (cell.form == Cell::Form::kInteger) {
-      *words += amount;
-      return 0;
-    }
+    if (cell.form == Cell::Form::kInteger) return cell.IntegerIn(total).Add(amount);
     if (cell.form == Cell::Form::kFloat) return ExactSum(words).Add(std::bit_cast<double>(amount));
     return AddIntegerAsFloat(ExactSum(words), amount, cell.is_signed);
   }
@@ -109,7 +115,8 @@ class Totals {
   static size_t AddIntegerAsFloat(ExactSum sum, uint64_t amount, bool is_signed);
   static uint64_t GetField(const Cell& cell, SzlDecoder& in);
   size_t Read(uint64_t* total, SzlDecoder& in, bool as_state) const;
-  void Write(uint64_t* total, SzlEncoder& out, bool as_state) const;
+  // With no `results`, it writes the state.
+  void Write(uint64_t* total, SzlEncoder& out, SzlResults* results) const;
 
   std::vector<Cell> cells_;
   size_t words_ = 0;
