@@ -1,6 +1,7 @@
 #include "results/cells.h"
 
 #include "base/assert.h"
+#include "runtime/fatal.h"
 #include "tables/number_encoding.h"
 #include "tables/packing.h"
 
@@ -44,8 +45,9 @@ Value ReadOtherCell(const SzlType& type, SzlDecoder& in, std::string& scratch) {
       return Value::Bytes(ReadBytesCell(in, scratch));
     case kArray:
       if (MayBeAbsent(type)) {
-        Value cell = Value::Absent();
-        while (in.GetNext()) cell = ReadCell(PresentType(type), in, scratch);
+        if (!in.GetNext()) return Value::Absent();
+        const Value cell = ReadCell(PresentType(type), in, scratch);
+        if (in.GetNext()) in.Fail();
         return cell;
       }
       [[fallthrough]];
@@ -69,6 +71,7 @@ Cells EmittedCells::Of(const Value* leaves) {
   for (auto& [column, encoder, scratch] : composites_) {
     SzlDecoder in(encoder.Encode(leaves + column));
     cells_[column] = ReadCell(columns_.all[column].type, in, scratch);
+    if (!in.ok()) throw FatalError{"an `array of or_absent` may have at most one element"};
   }
   return cells_;
 }

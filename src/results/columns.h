@@ -26,7 +26,8 @@ struct Columns {
   size_t index_count = 0;
 };
 
-// The T of `optional T` and of `array of or_absent: T`, and any other type itself.
+// The T of `optional T`, and any other type itself. Results that version 1.1 saved have
+// `array of or_absent: T` for that, with at most one element.
 const SzlType& PresentType(const SzlType& type);
 inline bool MayBeAbsent(const SzlType& type) { return &PresentType(type) != &type; }
 

@@ -70,9 +70,17 @@ GroupFormatter Rows::ByRow(RowFormatter format) const {
   };
 }
 
-Status Rows::ForEachRow(const std::function<void(Cells row)>& visit) const {
-  return Format(ByRow([&](Cells row, std::string& /*out*/) { visit(row); }),
-                [](std::string_view /*text*/) { return Status(); });
+// Only a failed write stops a pass, so the row that is to stop it gives something to write.
+Status Rows::ForEachRow(const std::function<bool(Cells row)>& visit) const {
+  bool is_stopped = false;
+  const auto format = [&](Cells row, std::string& out) {
+    if (out.empty() && !visit(row)) out += '.';
+  };
+  const Status status = Format(ByRow(format), [&](std::string_view /*text*/) {
+    is_stopped = true;
+    return Error("stopped");
+  });
+  return is_stopped ? Status() : status;
 }
 
 Result<uint64_t> Rows::Count() const {

@@ -96,8 +96,8 @@ class Rows {
 
   // A formatter of groups that gives each of their rows to `format`.
   GroupFormatter ByRow(RowFormatter format) const;
-  // Several threads may call `visit` at once.
-  Status ForEachRow(const std::function<void(Cells row)>& visit) const;
+  // Several threads may call `visit` at once. The pass ends soon after it returns false.
+  Status ForEachRow(const std::function<bool(Cells row)>& visit) const;
   Result<uint64_t> Count() const;
 
  private:

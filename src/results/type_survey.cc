@@ -135,6 +135,7 @@ class Evidence {
     if ((before & claims) != before) claims_ &= claims;
   }
 
+  bool is_settled() const { return claims_.load(std::memory_order_relaxed) == 0; }
   bool has_mixed_styles() const { return Has(kIsFloat) && !Has(kStyleClaims); }
 
   // For the second pass. The texts of one float differ in length, so a length stands for a text.
@@ -211,6 +212,7 @@ Result<SzlType> ShownRowType(const Rows& rows, Survey survey) {
   const auto visit_leaves = [&](const auto& visit_leaf) {
     return rows.ForEachRow([&](Cells row) {
       for (size_t i = 0; i < row.size(); ++i) columns[i].Visit(row[i], visit_leaf);
+      return !std::ranges::all_of(all, &Evidence::is_settled);
     });
   };
   if (!all.empty()) {
