@@ -26,6 +26,15 @@ Assembler::Assembler(std::unique_ptr<Framer> framer, std::string name, ReadPosit
       options_(options),
       position_(std::move(start)) {}
 
+Status Assembler::StartAt(ReadPosition position, std::span<const std::string> directives) {
+  auto source = std::make_shared<InputSource>(*position.source);
+  for (const std::string& directive : directives)
+    SZL_RETURN_IF_ERROR(framer_->Apply(directive, *source));
+  position_ = std::move(position);
+  position_.source = std::move(source);
+  return {};
+}
+
 bool Assembler::Assemble(ChunkPlace place, Block& block) {
   block.is_last = place.end.has_value();
   // One long record must not leave a large buffer with every thread.
@@ -170,6 +179,7 @@ Status Assembler::Advance(std::string_view text, const Framed& framed, size_t sh
       return status;
     }
     position_.source = source;
+    position_.NoteDirective(directive.text.data() - text.data(), directive.text);
     block.sections.push_back({directive.next_record + shift, std::move(source)});
   }
   block.foreign_lines += framed.foreign_lines.all;

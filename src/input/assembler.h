@@ -8,6 +8,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "input/block.h"
@@ -36,8 +37,9 @@ class Assembler {
   // be on its way here.
   bool Assemble(ChunkPlace place, Block& block);
 
-  // Before the first block.
-  void StartAt(ReadPosition position) { position_ = std::move(position); }
+  // Before the first block. `directives` are the texts of those that `position` has, and its source
+  // is the one that they are to change.
+  Status StartAt(ReadPosition position, std::span<const std::string> directives);
 
   // After the last block: the end of the last record.
   const ReadPosition& position() const { return position_; }

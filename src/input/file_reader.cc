@@ -56,7 +56,7 @@ Result<LogReader*> FileReader::OpenLog(std::shared_ptr<StoredFile> file, Growth 
         "it, or --exclude it",
         path());
   }
-  auto reader = std::make_unique<LogReader>(state_, growth);
+  auto reader = std::make_unique<LogReader>(state_, growth, content.is_decoded);
   LogReader* const log = reader.get();
   OpenWith(std::move(reader), is_archive.status(), std::move(content));
   return log;
@@ -71,7 +71,7 @@ void FileReader::Start(std::shared_ptr<StoredFile> file, std::string_view unread
   } else if (is_archive.ok() && *is_archive) {
     reader = std::make_unique<ArchiveReader>(state_);
   } else if (is_partial) {
-    reader = std::make_unique<LogReader>(state_, Growth::kActive);
+    reader = std::make_unique<LogReader>(state_, Growth::kActive, content.is_decoded);
   } else {
     reader = std::make_unique<RecordReader>(state_);
   }

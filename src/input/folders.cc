@@ -173,20 +173,17 @@ void DropOtherNames(std::vector<ListedFile>& files, std::span<const std::string>
   const auto can_repeat = [](const ListedFile& file) {
     return !file.info.is_regular() || file.path == kStandardInputPath;
   };
-  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, size_t> chosen;
-  const auto key = [](const ListedFile& file) {
-    return std::pair(file.info.identity.device, file.info.identity.inode);
-  };
+  absl::flat_hash_map<FileIdentity, size_t> chosen;
   for (size_t i = 0; i < files.size(); ++i) {
     if (can_repeat(files[i])) continue;
-    size_t& best = chosen.try_emplace(key(files[i]), i).first->second;
+    size_t& best = chosen.try_emplace(files[i].info.identity, i).first->second;
     if (files[best].is_linked && !files[i].is_linked) best = i;
   }
   if (chosen.size() == files.size()) return;
   std::vector<ListedFile> kept;
   for (size_t i = 0; i < files.size(); ++i) {
     const ListedFile& file = files[i];
-    const ListedFile& best = can_repeat(file) ? file : files[chosen[key(file)]];
+    const ListedFile& best = can_repeat(file) ? file : files[chosen[file.info.identity]];
     const bool is_repeat =
         file.root != best.root && paths[file.root] == paths[best.root] && file.path == best.path;
     if (&file == &best || is_repeat) kept.push_back(file);

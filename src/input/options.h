@@ -46,6 +46,9 @@ struct InputOptions : FormatOptions {
 
   Assumption assumption = Assumption::kNone;
 
+  // Whether each InputSummary is to have a digest, which costs a pass over the bytes.
+  bool digests_content = false;
+
   // Of each file, only the records numbered from `begin_record` up to `end_record` are given out.
   uint64_t begin_record = 0;
   uint64_t end_record = UINT64_MAX;

@@ -6,31 +6,30 @@
 
 namespace szl {
 
-uint64_t HashOfSample(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
 void ReadPosition::Pass(std::string_view text) {
   head += text.substr(0, kHeadSize - head.size());
-  while (true) {
-    const uint64_t last = samples.empty() ? kHeadSize : samples.back().end;
-    const uint64_t end = std::max(last + last / 16, offset + 1);
-    if (end > offset + text.size()) break;
-    const uint64_t size = std::min(kSampleSize, end - offset);
-    samples.push_back({end, size, HashOfSample(text.substr(end - offset - size, size))});
-  }
-  tail += text.substr(text.size() - std::min(text.size(), 4 * kSampleSize));
-  tail.erase(0, tail.size() - std::min(tail.size(), 4 * kSampleSize));
+  tail += text.substr(text.size() - std::min(text.size(), kTailSize));
+  tail.erase(0, tail.size() - std::min(tail.size(), kTailSize));
+  if (digest) digest->Add(text);
   offset += text.size();
 }
 
-std::vector<ReadPosition::Sample> ReadPosition::AllSamples() const {
-  std::vector<Sample> all = samples;
-  std::erase_if(all, [&](const Sample& sample) { return sample.end > offset - tail.size(); });
-  all.push_back({offset, tail.size(), HashOfSample(tail)});
-  return all;
+// A directive that starts with `#` is known by its first word. Any other is a header.
+void ReadPosition::NoteDirective(uint64_t distance, std::string_view text) {
+  const size_t word = text.starts_with('#') ? text.find_first_of(" \t,;|") : 0;
+  const uint64_t kind = HashOfLine(text.substr(0, word));
+  std::erase_if(directives, [&](const DirectivePlace& place) { return place.kind == kind; });
+  directives.push_back({offset + distance, text.size(), kind});
 }
 
 uint64_t ReadPosition::Fingerprint() const {
-  return HashOfSample(head + tail + std::to_string(offset));
+  const std::string ends = head + tail + std::to_string(offset);
+  return XXH3_64bits(ends.data(), ends.size());
+}
+
+InputSummary ReadPosition::Summary() const {
+  return {source->name, offset, Fingerprint(),
+          digest ? std::optional(digest->whole.crc) : std::nullopt};
 }
 
 }  // namespace szl

@@ -2,47 +2,56 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "input/digest.h"
 #include "runtime/context.h"
 
 namespace szl {
 
-// A place between two records of a file. It has all that is needed to read on from there, and
-// enough of what came before to know the file again by its content.
+// Where a file has a line, such as a second header, that changes how later records are read.
+struct DirectivePlace {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint64_t kind = 0;  // A directive overrides the one before it that has the same kind.
+};
+
+// What a file, or a member of an archive, held.
+struct InputSummary {
+  std::string name;
+  uint64_t bytes = 0;  // As decoded, less any header.
+  uint64_t fingerprint = 0;
+  std::optional<uint64_t> digest;  // The checksum of all those bytes.
+};
+
+// A place between two records of a file, with all that is needed to read on from there.
 struct ReadPosition {
   static constexpr size_t kHeadSize = 1024;
-  static constexpr size_t kSampleSize = 64;
-
-  // The hash of the `size` bytes before `end`.
-  struct Sample {
-    uint64_t end = 0;
-    uint64_t size = 0;
-    uint64_t hash = 0;
-  };
+  static constexpr size_t kTailSize = 256;
 
   // Moves past `text`.
   void Pass(std::string_view text);
 
-  // In order, and ending with one of the last bytes.
-  std::vector<Sample> AllSamples() const;
+  // For a directive that starts `distance` bytes ahead.
+  void NoteDirective(uint64_t distance, std::string_view text);
 
   // The same for the same bytes, however they were stored and read.
   uint64_t Fingerprint() const;
+  InputSummary Summary() const;
 
   uint64_t offset = 0;  // In the decoded bytes, from the end of any header.
   uint64_t records = 0;
   uint64_t line = 1;
   uint64_t framer_state = 0;
   std::shared_ptr<const InputSource> source;
+  std::vector<DirectivePlace> directives;  // Those that are in force, in order.
 
   std::string head;  // The first bytes that were passed, and the last.
   std::string tail;
-  std::vector<Sample> samples;  // Each is a sixteenth further on than the one before.
+  std::optional<Digest> digest;  // Of all that were passed. It is kept only if it is set.
 };
-
-uint64_t HashOfSample(std::string_view bytes);
 
 }  // namespace szl

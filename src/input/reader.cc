@@ -58,6 +58,7 @@ class Reader::Scheduler {
       if (file->reader.parallel_chunks()) file->reader.Read(chunk);
       if (!file->reader.Assemble(chunk, block)) continue;
       block.id = {first_index_ + file->index, chunk.sequence};
+      if (chunk.summary) Keep(block.id, *std::move(chunk.summary));
       if (block.is_last) Retire(*file);
       return true;
     }
@@ -79,7 +80,7 @@ class Reader::Scheduler {
   std::vector<InputSummary> Summaries() {
     const std::scoped_lock lock(mutex_);
     std::vector<InputSummary> summaries;
-    for (const auto& [index, summary] : summaries_) summaries.push_back(summary);
+    for (const auto& [id, summary] : summaries_) summaries.push_back(summary);
     return summaries;
   }
 
@@ -237,11 +238,14 @@ class Reader::Scheduler {
     return BlockId{file.index, file.claimed} <= last_wanted_;
   }
 
+  void Keep(BlockId id, InputSummary summary) {
+    const std::scoped_lock lock(mutex_);
+    summaries_.emplace(id, std::move(summary));
+  }
+
   // After a file's last block, which an error or --end_record may have made an early one.
   void Retire(ActiveFile& file) {
     const std::scoped_lock lock(mutex_);
-    if (const ReadPosition* end = file.reader.position())
-      summaries_[file.index] = {file.reader.path(), end->offset, end->Fingerprint()};
     Close(file);
   }
 
@@ -267,7 +271,7 @@ class Reader::Scheduler {
   BlockId last_wanted_ = {SIZE_MAX, UINT64_MAX};
   bool is_ending_early_ = false;
   std::vector<Buffer<char>> spare_buffers_;
-  std::map<size_t, InputSummary> summaries_;
+  std::map<BlockId, InputSummary> summaries_;
 };
 
 Reader::Reader(std::vector<std::string> paths, InputOptions options)

@@ -18,6 +18,7 @@
 #include "base/status.h"
 #include "input/block.h"
 #include "input/options.h"
+#include "input/read_position.h"
 
 namespace szl {
 
@@ -34,12 +35,6 @@ Result<std::optional<uint64_t>> MeasureInputs(std::span<const std::string> paths
 enum class Lookahead : uint8_t { kLaterFiles, kNone };
 
 class FileReader;
-
-struct InputSummary {
-  std::string name;
-  uint64_t bytes = 0;  // As decoded, less any header.
-  uint64_t fingerprint = 0;
-};
 
 class Reader {
  public:
@@ -62,7 +57,7 @@ class Reader {
   // Makes every file end at its next chunk. So the blocks that are given out still have no gaps.
   void EndEarly();
 
-  // What each file that has been read to its end held.
+  // In input order, for each file and member of an archive that has been read to its end.
   std::vector<InputSummary> Summaries() const;
 
  private:

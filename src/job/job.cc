@@ -61,13 +61,16 @@ Status Job::Prepare() {
   if (options_.input.roots.empty()) options_.input.roots = roots_;
   program_->DescribeConversions(*options_.input.format, options_.input);
   options_.input.temp_dir = options_.resources.temp_dir;
+  options_.input.digests_content = (options_.keeps_unfinished || !options_.runs_finally) &&
+                                   options_.state_lines == nullptr && !options_.follows &&
+                                   !options_.checkpoint;  // A ledger has digests of its own.
   if (options_.input.row_stream) return {};
 
   const bool is_tracked = options_.follows || options_.checkpoint;
   SZL_ASSIGN_OR_RETURN(options_.paths,
                        ExpandFolders(roots_, options_.input, /*may_be_empty=*/is_tracked));
   const Result<std::optional<uint64_t>> bytes =
-      MeasureInputs(is_tracked ? std::span<const std::string>() : options_.paths);
+      MeasureInputs(is_tracked ? std::span<const std::string>() : options_.paths, options_.input);
   SZL_RETURN_IF_ERROR(bytes.status());
   // A folder may hold what an earlier run wrote. The tracker passes over such files.
   if (!is_tracked && !options_.own_paths.empty()) {
@@ -75,13 +78,16 @@ Status Job::Prepare() {
     for (const std::string& path : options_.own_paths) SZL_RETURN_IF_ERROR(inputs.Protect(path));
   }
   if (!is_tracked && *bytes) {
+    if (options_.window && !options_.paths.empty())
+      return Error(
+          "--window needs --follow or a pipe, since nothing arrives in files that are only read");
     total_bytes_ = *bytes;
     program_->ExpectInput(**bytes);
     // A small file of columns may hold any number of rows.
     if (!options_.input.format->columnar) FitToInput(**bytes, options_);
   }
   for (const std::string& path : is_tracked ? roots_ : std::vector<std::string>()) {
-    SZL_ASSIGN_OR_RETURN(const FileInfo info, InfoOf(path));
+    SZL_ASSIGN_OR_RETURN(const FileInfo info, SourceOf(path, options_.input).Stat(path));
     if (path != kStandardInputPath && (info.is_regular() || info.type == FileInfo::Type::kFolder))
       continue;
     if (options_.checkpoint || roots_.size() > 1)
@@ -162,15 +168,25 @@ bool Job::RunRound(Worker& leader, std::unique_ptr<Reader> reader) {
 Status Job::ReadOnce(Worker& leader) {
   if (!RunRound(leader, std::make_unique<Reader>(options_.paths, options_.input))) return {};
   const std::lock_guard lock(history_mutex_);
-  for (InputSummary& input : reader_->Summaries())
-    record_.inputs.push_back({std::move(input.name), input.bytes, input.fingerprint});
+  std::vector<InputSummary> inputs = reader_->Summaries();
+  // The members of an archive are known only now. A cluster's task may well have none.
+  if (const InputOptions& input = options_.input;
+      inputs.empty() && !(input.include.empty() && input.exclude.empty()) &&
+      !input.format->columnar && options_.state_lines == nullptr)
+    return Error("the archives have no files to read that suit --include and --exclude");
+  for (InputSummary& input : inputs)
+    record_.inputs.push_back({std::move(input.name), input.bytes, input.fingerprint, input.digest});
   return {};
 }
 
 Status Job::ReadInRounds(Worker& leader) {
   SZL_ASSIGN_OR_RETURN(
       Ledger ledger, options_.resumed ? Ledger::Parse(options_.resumed->lineage.ledger) : Ledger());
-  LogTracker tracker(roots_, options_.own_paths, std::move(ledger), options_.input);
+  LogTracker tracker({.paths = roots_,
+                      .ignored = options_.own_paths,
+                      .follows = options_.follows,
+                      .starts_at_end = options_.window.has_value()},
+                     std::move(ledger), options_.input);
   Clock::time_point next_checkpoint = Clock::now() + kLeastCheckpointInterval;
   uint64_t checkpointed_bytes = 0;
   for (size_t files_read = 0;;) {
@@ -191,14 +207,16 @@ Status Job::ReadInRounds(Worker& leader) {
     }
     std::unique_lock lock(mutex_);
     if (report_.failure) return {};
-    if (is_finishing_ || (!options_.follows && !tracker.has_backlog())) break;
+    if (is_finishing_ || (!options_.follows && !tracker.has_backlog() && !tracker.is_waiting()))
+      break;
     if (std::exchange(is_look_wanted_, false)) changed_.notify_all();
     if (!tracker.has_backlog()) {
       changed_.wait_for(lock, kPollInterval,
                         [&] { return is_look_wanted_ || is_finishing_ || report_.failure; });
     }
   }
-  report_.notices.Merge(tracker.LikelyMistakes(/*has_read_all=*/!is_finishing_));
+  SZL_RETURN_IF_ERROR(tracker.CheckSettled());
+  if (!is_finishing_) report_.notices.Merge(tracker.UnfinishedFiles());
   return Checkpoint(tracker);
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "input/log_tracker.h"
+#include "input/logs/log_tracker.h"
 #include "job/finally.h"
 #include "job/ordering/replayer.h"
 #include "job/reports/progress.h"

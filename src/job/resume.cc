@@ -68,8 +68,11 @@ Lineage LineageOf(const Program& program, const JobOptions& options, JobRecord r
 std::vector<JobRecord::Input> InputsOf(const Ledger& ledger) {
   std::vector<JobRecord::Input> inputs;
   inputs.reserve(ledger.logs.size());
-  for (const ReadPosition& log : ledger.logs)
-    inputs.push_back({log.source->name, log.offset, log.Fingerprint()});
+  for (const Log& log : ledger.logs) {
+    if (!log.is_copy() && log.counted.offset() != 0)
+      inputs.push_back(
+          {log.name, log.counted.offset(), log.counted.fingerprint, log.counted.digest.whole.crc});
+  }
   return inputs;
 }
 

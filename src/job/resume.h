@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/program.h"
-#include "input/ledger.h"
+#include "input/logs/ledger.h"
 #include "job/options.h"
 #include "results/lineage.h"
 

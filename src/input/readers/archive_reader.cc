@@ -62,7 +62,7 @@ void ArchiveReader::End(Chunk& chunk) {
 
 // The blocks of an archive go on after a member has ended early.
 bool ArchiveReader::Assemble(Chunk& chunk, Block& block) {
-  if (chunk.assembler && chunk.assembler->Assemble(chunk.place, block)) {
+  if (RecordReader::Assemble(chunk, block)) {
     block.is_last = chunk.is_end || !block.error.ok();
   } else {
     MakeEmpty(chunk, block);

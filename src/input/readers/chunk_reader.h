@@ -29,6 +29,8 @@ struct Chunk {
   uint64_t position_base = 0;
 
   ColumnarFile::Part rows;  // In place of text.
+
+  std::optional<InputSummary> summary;  // Assemble may set it, once for each file or member.
 };
 
 // What a FileReader shares with its ChunkReader.

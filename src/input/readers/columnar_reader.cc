@@ -16,11 +16,28 @@ Status ColumnarReader::Open(OpenFile content) {
 
 Status ColumnarReader::OpenColumns(const File* file) {
   if (file != nullptr) file->Seek(0);
+  if (file != nullptr && state_.options.digests_content) {
+    SZL_ASSIGN_OR_RETURN(to_digest_, file->Share());
+  }
   SZL_ASSIGN_OR_RETURN(
       columns_,
       ColumnarFile::Open(file, {.id = NewSourceId(), .name = state_.path}, state_.options));
   if (columns_->part_count()) parallel_chunks_ = *columns_->part_count() + 1;
   return {};
+}
+
+Result<InputSummary> ColumnarReader::Summarize() const {
+  ReadPosition position = {.source = std::make_shared<InputSource>(InputSource{.name = name_})};
+  Checksum checksum;
+  for (std::string room(state_.options.block_size, '\0'); !state_.is_stopped;) {
+    SZL_ASSIGN_OR_RETURN(const size_t size, to_digest_->ReadAt(position.offset, room));
+    if (size == 0) break;
+    position.Pass({room.data(), size});
+    checksum.Add({room.data(), size});
+  }
+  InputSummary summary = position.Summary();
+  summary.digest = checksum.crc;
+  return summary;
 }
 
 void ColumnarReader::Read(Chunk& chunk) {
@@ -38,6 +55,16 @@ void ColumnarReader::Read(Chunk& chunk) {
 
 bool ColumnarReader::Assemble(Chunk& chunk, Block& block) {
   MakeEmpty(chunk, block);
+  // With the first chunk, so that other threads decode the rest meanwhile.
+  if (chunk.sequence == 0 && to_digest_ && block.error.ok()) {
+    Result<InputSummary> summary = Summarize();
+    if (!summary.ok()) {
+      block.error = Named(summary.status());
+      block.is_last = true;
+      return true;
+    }
+    chunk.summary = *std::move(summary);
+  }
   block.refill = std::exchange(chunk.rows, nullptr);
   if (block.refill && !block.refill(block)) block.refill = nullptr;
   return true;

@@ -18,8 +18,10 @@ class ColumnarReader final : public ChunkReader {
 
  private:
   Status OpenColumns(const File* file);
+  Result<InputSummary> Summarize() const;
 
   std::unique_ptr<ColumnarFile> columns_;
+  std::optional<File> to_digest_;
 };
 
 }  // namespace szl

@@ -7,7 +7,6 @@ namespace szl {
 
 Status LogReader::Open(OpenFile content) {
   content_ = std::move(content);
-  is_compressed_ = content_.is_decoded;
   SZL_RETURN_IF_ERROR(OpenRecords(state_.path, ModifiedSeconds()));
   header_size_ = content_.stream->position();
   if (!is_decoded()) ReadInRanges(header_size_, state_.file->info().size);
@@ -25,8 +24,11 @@ Status LogReader::SkipTo(uint64_t offset) {
 }
 
 Result<std::string_view> LogReader::Peek(uint64_t offset, size_t size) {
-  if (!failure_.ok())
-    return MayBeUnfinished() ? std::string_view() : Result<std::string_view>(failure_);
+  if (!failure_.ok()) {
+    if (!MayBeUnfinished()) return failure_;
+    has_peeked_past_end_ = true;
+    return std::string_view();
+  }
   Status status;
   std::string_view bytes;
   if (is_decoded()) {
@@ -41,10 +43,18 @@ Result<std::string_view> LogReader::Peek(uint64_t offset, size_t size) {
     if (status.ok()) bytes = peeked_;
   }
   if (!status.ok() && !MayBeUnfinished()) return Named(status);
+  has_peeked_past_end_ |= !status.ok();
   return bytes;
 }
 
-Status LogReader::Select(ReadPosition position, std::optional<uint64_t> end) {
+Status LogReader::Select(ReadPosition position, std::span<const std::string> directives,
+                         std::optional<uint64_t> end) {
+  if (!assembler_) return {};  // The failure is left to the first chunk.
+  if (position.offset == 0) {
+    position = assembler_->position();
+    position.digest = Digest();
+  }
+  position.source = assembler_->position().source;
   end_ = end;
   if (is_decoded()) {
     if (const Status status = SkipTo(position.offset); !status.ok()) return Named(status);
@@ -52,16 +62,23 @@ Status LogReader::Select(ReadPosition position, std::optional<uint64_t> end) {
     const uint64_t size = state_.file->info().size;
     ReadInRanges(header_size_ + position.offset, end ? std::min(header_size_ + *end, size) : size);
   }
-  assembler_->StartAt(std::move(position));
-  return {};
+  const Status started = assembler_->StartAt(std::move(position), directives);
+  return started.ok() ? started : Named(started);
 }
 
 Status LogReader::ReadNext(Chunk& chunk) {
   const uint64_t begin = content_.stream->position() - header_size_;
   SZL_RETURN_IF_ERROR(RecordReader::ReadNext(chunk));
-  if (end_)
-    chunk.text.Resize(std::min<uint64_t>(chunk.text.size(), *end_ - std::min(*end_, begin)));
+  if (end_ && begin + chunk.text.size() > *end_) {
+    is_cut_at_end_ = true;
+    chunk.text.Resize(*end_ - std::min(*end_, begin));
+  }
   return {};
+}
+
+bool LogReader::has_ended_inside_line() const {
+  return has_reached_end_ && ends_records() && state_.options.format->is_text &&
+         !assembler_->position().tail.ends_with('\n');
 }
 
 // A file that is still being written fails for want of bytes. Damage shows before they run out.

@@ -18,7 +18,8 @@ enum class Growth : uint8_t {
 // an earlier reading ended. Offsets are those of ReadPosition.
 class LogReader final : public RecordReader {
  public:
-  LogReader(const ReadingState& state, Growth growth) : RecordReader(state), growth_(growth) {}
+  LogReader(const ReadingState& state, Growth growth, bool is_compressed)
+      : RecordReader(state), growth_(growth), is_compressed_(is_compressed) {}
 
   Status Open(OpenFile content) override;
 
@@ -27,35 +28,45 @@ class LogReader final : public RecordReader {
   Result<std::string_view> Peek(uint64_t offset, size_t size);
 
   // Before the first chunk, and after no Peek beyond `position`: makes the chunks go from there up
-  // to `end`, which is the end of a line, or else to the end of the log.
-  Status Select(ReadPosition position, std::optional<uint64_t> end);
+  // to `end`, which is the end of a record, or else to the end of the log. `directives` are the
+  // texts of those that `position` has. It needs no source. With an offset of 0, it needs nothing
+  // else.
+  Status Select(ReadPosition position, std::span<const std::string> directives,
+                std::optional<uint64_t> end);
 
-  // What the header says of the records. Null if the log could not be opened.
-  const InputSource* first_source() const { return assembler_ ? &content_.source : nullptr; }
-
+  bool is_compressed() const { return is_compressed_; }
   // Whether offsets are not the file's own, as when it is compressed.
-  bool is_decoded() const { return content_.is_decoded; }
+  bool is_decoded() const { return is_compressed_ || content_.is_decoded; }
 
-  // Whether a failure is only that the file is not all there yet, or has just been truncated.
-  bool MayBeUnfinished() const;
+  // Whether a Peek has come to where the file is cut short.
+  bool has_peeked_past_end() const { return has_peeked_past_end_; }
 
-  // After the last block: whether it stopped short, at a failure of that kind or on request.
+  // After the last block: whether it stopped short, on request or because the file is not all
+  // there.
   bool was_cut_short() const { return !has_reached_end_; }
   // After the last block: whether bytes are left over that are no whole record yet.
   bool has_unfinished_record() const { return assembler_ && assembler_->has_unfinished_record(); }
-  // Whether the end of the bytes is taken for the end of a record.
-  bool ends_records() const { return growth_ == Growth::kEnded || is_compressed_; }
+  // After the last block: whether the last record was taken although it has no line end.
+  bool has_ended_inside_line() const;
 
  private:
   Status ReadRange(Chunk& chunk) const override { return ReadWithinRange(chunk); }
   Status ReadNext(Chunk& chunk) override;
   void End(Chunk& chunk) override;
   Status SkipTo(uint64_t offset);
+  // Whether a failure is only that the file is not all there yet, or has just been truncated.
+  bool MayBeUnfinished() const;
+  // Whether the end of the bytes is taken for the end of a record.
+  bool ends_records() const {
+    return !is_cut_at_end_ && (growth_ == Growth::kEnded || is_compressed_);
+  }
 
   const Growth growth_;
-  bool is_compressed_ = false;
+  const bool is_compressed_;
   uint64_t header_size_ = 0;
   std::optional<uint64_t> end_;
+  bool is_cut_at_end_ = false;  // Whether the log has bytes after `end_`.
+  bool has_peeked_past_end_ = false;
   std::string peeked_;
   std::atomic<bool> has_reached_end_ = false;
 };

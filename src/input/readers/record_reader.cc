@@ -35,6 +35,7 @@ Status RecordReader::OpenRecords(const std::string& name, int64_t modified) {
   ReadPosition start = {.line = content_.lines_taken + 1,
                         .framer_state = content_.framer_state,
                         .source = std::make_shared<InputSource>(content_.source)};
+  if (options.digests_content) start.digest.emplace();
   assembler_ =
       std::make_shared<Assembler>(std::move(content_.framer), name_, std::move(start), options);
   return {};
@@ -122,8 +123,12 @@ Status RecordReader::ReadRestOfLine(Chunk& chunk) const {
 }
 
 bool RecordReader::Assemble(Chunk& chunk, Block& block) {
-  if (chunk.assembler) return chunk.assembler->Assemble(chunk.place, block);
-  MakeEmpty(chunk, block);
+  if (!chunk.assembler) {
+    MakeEmpty(chunk, block);
+    return true;
+  }
+  if (!chunk.assembler->Assemble(chunk.place, block)) return false;
+  if (block.is_last) chunk.summary = chunk.assembler->position().Summary();
   return true;
 }
 

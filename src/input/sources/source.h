@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -15,6 +16,11 @@
 namespace szl {
 
 struct InputOptions;
+
+template <class Hash>
+Hash AbslHashValue(Hash hash, const FileIdentity& identity) {
+  return Hash::combine(std::move(hash), identity.device, identity.inode);
+}
 
 // An open file. It stays the same file if it is renamed. Errors give the cause, and the caller adds
 // the name.

@@ -34,13 +34,6 @@ void NoteLikelyMistakes(const Program& program, const JobOptions& options,
         fmt::format("the job was interpreted, which is slower: {}; --nonative chooses that",
                     native.message()));
   }
-  if (const InputOptions& input = options.input;
-      outcome.totals.records == 0 && !options.checkpoint &&
-      !(input.include.empty() && input.exclude.empty())) {
-    notices.Raise("no records",
-                  "no record was read; check --include and --exclude, which also choose among the "
-                  "files of archives");
-  }
   // One task of a cluster job sees too little to judge by.
   if (options.state_lines != nullptr) return;
   for (const ResultTable& table : outcome.results.tables) {

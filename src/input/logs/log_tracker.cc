@@ -1,0 +1,260 @@
+#include "input/logs/log_tracker.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "input/logs/reconciler.h"
+#include "input/logs/rotation_names.h"
+
+namespace szl {
+namespace {
+
+constexpr size_t kMostFilesPerRound = 64;
+constexpr size_t kMostFilesKeptOpen = 64;
+
+// A program may write to its log for a while after that has been moved away. In nanoseconds.
+constexpr int64_t kPatienceWithMovedLog = int64_t{5} * 60 * 1'000'000'000;
+
+auto LastWritten(const Log* log) { return std::tie(log->file.modified, log->path); }
+
+}  // namespace
+
+LogTracker::LogTracker(TrackingOptions tracking, Ledger ledger, const InputOptions& options)
+    : tracking_(std::move(tracking)),
+      options_(options),
+      ledger_(std::move(ledger)),
+      surveyor_(tracking_.paths, tracking_.ignored, options),
+      doubts_(options.assumption) {}
+
+Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
+  if (due_.empty()) SZL_RETURN_IF_ERROR(Look());
+  round_.clear();
+  while (!due_.empty() && round_.size() < kMostFilesPerRound) {
+    Log& log = *due_.front();
+    due_.pop_front();
+    SZL_RETURN_IF_ERROR(PlanLog(log));
+  }
+  std::vector<std::shared_ptr<FileReader>> readers;
+  readers.reserve(round_.size());
+  for (const Reading& reading : round_) readers.push_back(reading.content.reader);
+  return readers;
+}
+
+Status LogTracker::Look() {
+  const int64_t now = Now();
+  doubts_.BeginLook(now);
+  SZL_ASSIGN_OR_RETURN(const std::vector<SurveyedFile> files, surveyor_.Survey(ledger_));
+  SZL_ASSIGN_OR_RETURN(const auto rotating, FindRotating(files));
+  if (!std::exchange(has_looked_, true) && tracking_.starts_at_end) {
+    for (const SurveyedFile& file : files) {
+      if (file.info.size != 0) history_.insert(file.info.identity);
+    }
+  }
+  SZL_RETURN_IF_ERROR(Reconciler(ledger_, doubts_, options_, now).Run(files, rotating));
+  if (!doubts_.is_waiting()) ledger_.Prune();
+
+  for (Log& log : ledger_.logs) {
+    SZL_RETURN_IF_ERROR(WatchOpenFile(log));
+    if (IsDue(log)) due_.push_back(&log);
+  }
+  // The oldest first, which is the order in which rotated logs were written.
+  std::ranges::sort(due_, {}, LastWritten);
+  if (tracking_.follows) ChooseFilesToKeepOpen();
+  return {};
+}
+
+void LogTracker::ChooseFilesToKeepOpen() {
+  std::vector<Log*> logs;
+  for (Log& log : ledger_.logs) {
+    if (!IsAlwaysOpen(log) && (log.kept_open || IsDue(log))) logs.push_back(&log);
+  }
+  std::ranges::sort(logs, std::greater(), LastWritten);
+  for (size_t i = 0; i < logs.size(); ++i) {
+    logs[i]->is_worth_keeping_open = i < kMostFilesKeptOpen;
+    if (!logs[i]->is_worth_keeping_open) logs[i]->kept_open = nullptr;
+  }
+}
+
+// A listing is no snapshot: during a rotation it may have a log's copy and miss the log. So if any
+// file is brand new, the files are listed again. Gives the unrotated paths of those that differ.
+Result<absl::flat_hash_set<std::string>> LogTracker::FindRotating(
+    const std::vector<SurveyedFile>& files) {
+  absl::flat_hash_set<std::pair<FileIdentity, int64_t>> recent;
+  const int64_t now = Now();
+  for (const SurveyedFile& file : files) {
+    if (IsFresh({.modified = file.info.changed}, now))
+      recent.emplace(file.info.identity, file.info.created);
+  }
+  for (const Log& log : ledger_.logs) {
+    if (log.counted.offset() != 0 && !log.is_copy())
+      recent.erase({log.file.identity, log.file.created});
+  }
+  absl::flat_hash_set<std::string> rotating;
+  if (recent.empty()) return rotating;
+
+  SZL_ASSIGN_OR_RETURN(const std::vector<SurveyedFile> again, surveyor_.Survey(ledger_));
+  absl::flat_hash_set<std::tuple<std::string_view, FileIdentity, int64_t>> differing;
+  for (const auto* survey : {&files, &again}) {
+    for (const SurveyedFile& file : *survey) {
+      const auto [at, is_new] =
+          differing.insert({file.path, file.info.identity, file.info.created});
+      if (!is_new) differing.erase(at);
+    }
+  }
+  for (const auto& file : differing) rotating.emplace(UnrotatedPath(std::get<0>(file)));
+  return rotating;
+}
+
+bool LogTracker::IsAlwaysOpen(const Log& log) const {
+  return log.is_named && tracking_.paths.size() <= kMostFilesKeptOpen;
+}
+
+// Only through an open file can a log be finished once it has been deleted, or moved out of sight.
+Status LogTracker::WatchOpenFile(Log& log) const {
+  if (tracking_.follows && log.is_in_view && !log.kept_open && IsAlwaysOpen(log)) {
+    SZL_ASSIGN_OR_RETURN(const std::optional<LogFile> file, Open(log));
+    if (file) log.kept_open = file->stored();
+  }
+  if (!log.kept_open || log.is_present()) return {};
+  const FileInfo now = log.kept_open->Info();
+  if (now.size > log.file.size) log.Update(now);
+  if (Now() - std::max(log.left_at, now.modified) > kPatienceWithMovedLog) log.kept_open = nullptr;
+  return {};
+}
+
+Result<std::optional<LogFile>> LogTracker::Open(const Log& log) const {
+  if (log.kept_open) return std::optional(LogFile(log.name, log.kept_open, options_));
+  SZL_ASSIGN_OR_RETURN(auto file, LogFile::Open(log.name, log.file.identity, options_));
+  return file && file->info().created == log.file.created ? std::move(file) : std::nullopt;
+}
+
+// A log is taken to have ended only when it has been read as one that has paused, and has more.
+Growth LogTracker::GrowthOf(const Log& log, const FileInfo& file) const {
+  const int64_t now = Now();
+  if (IsFresh(file, now)) return Growth::kActive;
+  const bool has_ended = log.last_reading >= Growth::kPaused && IsSettled(file, now) &&
+                         !(tracking_.follows && log.is_compressed);
+  return has_ended ? Growth::kEnded : Growth::kPaused;
+}
+
+bool LogTracker::IsDue(const Log& log) const {
+  const bool can_be_read = log.is_in_view || (log.kept_open && !log.is_present());
+  return log.has_rest && can_be_read && !log.is_copy() && log.file.size != 0 &&
+         log.last_reading < GrowthOf(log, log.file);
+}
+
+Status LogTracker::PlanLog(Log& log) {
+  SZL_ASSIGN_OR_RETURN(const std::optional<LogFile> file, Open(log));
+  // A file that had no content when it was taken for a new log may have turned into a copy.
+  const bool may_be_copy = file && log.counted.offset() == 0 &&
+                           file->info().size != log.file.size &&
+                           (log.is_compressed || log.file.size < kSizeOfBareHeader);
+  if (!file || may_be_copy) {
+    doubts_.Postpone(log.name);
+    return {};
+  }
+  if (log.is_worth_keeping_open) log.kept_open = file->stored();
+  if (history_.erase(log.file.identity) != 0) {
+    SZL_ASSIGN_OR_RETURN(log.counted, file->Skip(log.counted, std::nullopt));
+    log.has_rest = !IsIndivisible(options_);
+    return {};
+  }
+  if (log.counted.is_inside_line) {
+    SZL_ASSIGN_OR_RETURN(const bool has_passed, PassRestOfLine(*file, log));
+    if (!has_passed) return {};
+  }
+
+  Reading reading = {&log, file->info(), GrowthOf(log, file->info())};
+  if (IsIndivisible(options_)) {
+    SZL_RETURN_IF_ERROR(OpenWhole(*file, reading));
+  } else {
+    SZL_ASSIGN_OR_RETURN(auto content, file->OpenAt(log.counted, reading.growth));
+    if (content) reading.content = *std::move(content);
+  }
+  if (!reading.content.reader) {
+    doubts_.Postpone(log.name);
+    return {};
+  }
+
+  // A file has no more records than bytes.
+  const bool is_decoded = reading.content.log == nullptr || reading.content.log->is_decoded();
+  const uint64_t bytes = reading.file.size - std::min(reading.file.size, log.counted.offset());
+  reading.content.reader->set_position_base(next_position_ - log.counted.records);
+  next_position_ += uint64_t{1} << (is_decoded ? 40 : std::bit_width(bytes));
+  round_.push_back(std::move(reading));
+  return {};
+}
+
+// Leaves no reader if the file may not be whole yet. The footer of a file of columns is written
+// last, so that one that opens is whole.
+Status LogTracker::OpenWhole(const LogFile& file, Reading& reading) const {
+  const bool is_fresh = reading.growth == Growth::kActive;
+  if (is_fresh && !options_.format->columnar) return {};
+  auto reader = std::make_shared<FileReader>(file.name(), options_);
+  reader->set_unstoppable();
+  SZL_ASSIGN_OR_RETURN(reading.whole, file.SkipBytes());
+  reader->Open(file.stored());
+  if (is_fresh && (!reader->failure().ok() || reader->info().size != file.info().size)) return {};
+  reading.content.reader = std::move(reader);
+  return {};
+}
+
+// For a log whose last line was counted without its end. Returns whether it can be read on.
+Result<bool> LogTracker::PassRestOfLine(const LogFile& file, Log& log) {
+  const uint64_t offset = log.counted.offset();
+  SZL_ASSIGN_OR_RETURN(const LogFile::Content content, file.OpenContent());
+  SZL_ASSIGN_OR_RETURN(const std::string_view next, content.log->Peek(offset, size_t{1} << 20));
+  const std::string_view rest = next.substr(0, next.find('\n'));
+  if (rest.empty() || rest == "\r") {
+    log.has_rest = rest != next;
+    if (!log.has_rest) return false;
+  } else {
+    SZL_ASSIGN_OR_RETURN(
+        const Assumption answer,
+        doubts_.Ask(log.name, "has gone on with a line that had no end, and was counted as whole"));
+    log.counted.is_inside_line = answer != Assumption::kNew;
+    if (answer != Assumption::kCounted || rest == next) return answer == Assumption::kNew;
+  }
+  const uint64_t records = log.counted.records;
+  SZL_ASSIGN_OR_RETURN(log.counted, file.Skip(log.counted, offset + rest.size() + 1));
+  log.counted.records = records;
+  return !log.counted.is_inside_line;
+}
+
+void LogTracker::CommitRound() {
+  for (Reading& reading : std::exchange(round_, {})) {
+    Log& log = *reading.log;
+    log.file = reading.file;
+    log.last_reading = reading.growth;
+    if (reading.whole) {
+      log.counted = *std::move(reading.whole);
+      log.has_rest = false;
+      continue;
+    }
+    const LogReader& reader = *reading.content.log;
+    log.counted = reading.content.Reached(log.counted);
+    log.is_compressed = reader.is_compressed();
+    log.has_rest = reader.was_cut_short() || reader.has_unfinished_record();
+    if (IsDue(log)) due_.push_back(&log);
+    // A record of several lines is known to be whole once its log has paused.
+    if (log.has_rest && reading.growth == Growth::kActive && !options_.record_start.empty())
+      doubts_.Postpone(log.name);
+  }
+}
+
+Notices LogTracker::UnfinishedFiles() const {
+  std::vector<std::string> names = doubts_.PostponedNames();
+  for (const Log& log : ledger_.logs) {
+    // It is usual for a busy log to end inside a line.
+    if (log.is_in_view && log.has_rest && log.last_reading &&
+        (log.is_compressed || log.last_reading != Growth::kActive))
+      names.push_back(log.name);
+  }
+  Notices notices;
+  for (const std::string& name : names)
+    notices.Raise("unfinished", name + " is still being written; a later run counts the rest");
+  return notices;
+}
+
+}  // namespace szl
