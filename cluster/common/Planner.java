@@ -1,6 +1,5 @@
 package szl;
 
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -12,25 +11,25 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /** Turns a job's paths, folders and globs into the tasks' shares, in input order. */
 final class Planner {
   private final JobOptions options;
   private final Configuration conf;
   private final List<Split> splits = new ArrayList<>();
-  private final FileChoice choice;
+  private final Listing listing;
   private int files;
 
   private Planner(JobOptions options, Configuration conf) {
     this.options = options;
     this.conf = conf;
-    choice = new FileChoice(options);
+    listing = new Listing(options);
   }
 
   static List<Share> plan(JobOptions options, Configuration conf) throws IOException {
     Planner planner = new Planner(options, conf);
     for (String input : options.inputs) planner.addInput(input);
+    for (Listing.Entry file : planner.listing.files()) planner.addFile(file);
     if (planner.splits.isEmpty()) planner.splits.add(Split.NOTHING);
     return Share.pack(planner.splits, options.splitSize);
   }
@@ -43,54 +42,25 @@ final class Planner {
         fs.exists(pattern) ? new FileStatus[] {fs.getFileStatus(pattern)} : glob(fs, pattern);
     if (found.length == 0) throw JobFailure.of("no file matches " + fs.makeQualified(pattern));
     Arrays.sort(found);
-    for (FileStatus entry : found) add(fs, entry, pattern, "");
+    for (FileStatus entry : found) listing.add(fs, entry, pattern);
   }
 
-  /** As in a shell, no wildcard matches a hidden name. */
+  /** As in a shell, no wildcard matches a hidden name. Nor does one match a marker. */
   private static FileStatus[] glob(FileSystem fs, Path pattern) throws IOException {
     List<String> written = Arrays.asList(fs.makeQualified(pattern).toUri().getPath().split("/"));
     FileStatus[] found = fs.globStatus(pattern);
     return Arrays.stream(found == null ? new FileStatus[0] : found)
         .filter(entry
             -> Arrays.stream(entry.getPath().toUri().getPath().split("/"))
-                .allMatch(name -> !FileChoice.isHidden(name) || written.contains(name)))
+                .allMatch(name -> !FileChoice.isHiddenOrMarker(name) || written.contains(name)))
         .toArray(FileStatus[] ::new);
   }
 
-  /**
-   * `within` is the path from the folder that was named, and ends with a slash unless it is empty.
-   */
-  private void add(FileSystem fs, FileStatus entry, Path pattern, String within)
-      throws IOException {
-    if (!entry.isDirectory()) {
-      String name = nameLike(pattern, entry.getPath(), fs);
-      addFile(fs, entry, name, within.isEmpty() ? "" : folderOf(name, within));
-      return;
-    }
-    FileStatus[] children = fs.listStatus(entry.getPath());
-    if (fs instanceof RawLocalFileSystem)
-      checkNames(((RawLocalFileSystem) fs).pathToFile(entry.getPath()));
-    Arrays.sort(children);
-    for (FileStatus child : children) {
-      String path = within + child.getPath().getName();
-      if (choice.takes(pattern.toString(), path, child.isDirectory()))
-        add(fs, child, pattern, path + "/");
-    }
-  }
-
-  /** `name` ends in the path `within`, less that one's last slash. */
+  /** `name` ends in the path `within`. */
   private static String folderOf(String name, String within) {
-    return name.length() < within.length() ? "."
-                                           : name.substring(0, name.length() - within.length());
-  }
-
-  /** Hadoop lists a local folder without the files that Java cannot name. */
-  private static void checkNames(File folder) {
-    for (File file : folder.listFiles()) {
-      if (file.getName().indexOf('\uFFFD') >= 0 && !file.exists()) {
-        throw JobFailure.of("Java cannot open " + file + ", whose name is not UTF-8; rename it");
-      }
-    }
+    if (within.isEmpty()) return "";
+    int end = name.length() - within.length() - 1;
+    return end < 0 ? "." : name.substring(0, end);
   }
 
   /** Spells `file` as `pattern` is spelled: as a URI, an absolute path or a relative one. */
@@ -101,8 +71,11 @@ final class Planner {
         .getPath();
   }
 
-  private void addFile(FileSystem fs, FileStatus file, String name, String folder)
-      throws IOException {
+  private void addFile(Listing.Entry entry) throws IOException {
+    FileSystem fs = entry.fs;
+    FileStatus file = entry.status;
+    String name = nameLike(entry.input, file.getPath(), fs);
+    String folder = folderOf(name, entry.within);
     long size = file.getLen();
     boolean whole = size <= options.splitSize || options.splitting == JobOptions.Splitting.NONE
         || !isPlainText(fs, file);
