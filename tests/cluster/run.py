@@ -131,6 +131,22 @@ class Cases:
             self.assertEqual(self.run_szl("run", *job).stdout, "n[] = 4\n")
             self.assertEqual(self.run_szl(*self.quick, *job).stdout, "n[] = 4\n")
 
+        def test_folder_is_read_whole_and_once(self) -> None:
+            root = Path(f"linked-{self.quick[0]}")
+            for name in ("logs/app.log", "logs/_default.log", "logs/_SUCCESS", "far/away.log"):
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_text("line\n")
+            for link, target in (("0-current", "app.log"), ("more", "../far"), ("up", "..")):
+                (root / "logs" / link).symlink_to(target)
+            program = "n: table sum[string] of int; emit n[input_file] <- len(input);"
+            self.assertEqual(
+                self.run_szl(*self.quick, "-e", program, str(root / "logs")).stdout,
+                "".join(
+                    f"n[{root}/logs/{name}] = 4\n"
+                    for name in ("_default.log", "app.log", "more/away.log")
+                ),
+            )
+
         def test_csv_with_line_breaks_in_cells_is_split(self) -> None:
             program = """type Row = {size: int, note: string}; row := Row(input, "csv");
                 notes: table sum[string] of {rows: int, size: int};

@@ -21,6 +21,7 @@ bool IsNamedAfter(const SurveyedFile& file, const Log& log) {
 
 // Whether the file is what `copytruncate` or compression would leave of the log.
 bool IsRotationOf(const Log& log, const SurveyedFile& file, const ContentMatch& match) {
+  if (file.path != log.path && UnrotatedPath(file.path) == log.path) return true;
   return file.path != log.path &&
          (log.fate == Log::Fate::kOverwritten || (match.is_compressed && !log.is_compressed)) &&
          (NamePart(UnrotatedPath(file.path)) == NamePart(UnrotatedPath(log.path)) ||

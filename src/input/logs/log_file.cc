@@ -159,6 +159,12 @@ Result<Bookmark> LogFile::SkipBytes() const {
   return Bookmark::At(position);
 }
 
+Result<bool> LogFile::HasNoContentYet() const {
+  SZL_ASSIGN_OR_RETURN(const Content content, OpenContent());
+  SZL_ASSIGN_OR_RETURN(const std::string_view first, content.log->Peek(0, 1));
+  return first.empty() && content.log->has_peeked_past_end();
+}
+
 Result<bool> LogFile::StartsWith(const Checksum& start) const {
   SZL_ASSIGN_OR_RETURN(const Content content, OpenContent());
   ChecksumCursor cursor(*content.log);

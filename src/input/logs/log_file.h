@@ -66,6 +66,8 @@ class LogFile {
   // The bookmark after all the bytes. Records cannot be read on from it.
   Result<Bookmark> SkipBytes() const;
 
+  // Whether the file is cut short before its content begins.
+  Result<bool> HasNoContentYet() const;
   // Whether the content starts with all the bytes that have this checksum.
   Result<bool> StartsWith(const Checksum& start) const;
   // The same, judged by the first 256 KiB and the last bytes of those that have been counted.

@@ -17,6 +17,8 @@ constexpr size_t kMostCandidates = 8;
 // Marks a log to be erased at the end of the look, since indices point to it.
 void Drop(Log& log) { log.id = 0; }
 
+std::string FamilyOf(std::string_view path) { return std::string(UnrotatedPath(path)); }
+
 bool HasRotatedName(std::string_view path) { return UnrotatedPath(path) != path; }
 
 }  // namespace
@@ -40,7 +42,7 @@ Status Reconciler::Run(const std::vector<SurveyedFile>& files,
     return std::tuple(OriginOf(file.info), file.info.created, std::string_view(file.path));
   });
   for (Stranger& stranger : strangers_) {
-    stranger.is_done = rotating.contains(std::string(UnrotatedPath(stranger.file->path)));
+    stranger.is_done = rotating.contains(FamilyOf(stranger.file->path));
     if (stranger.is_done) {
       doubts_.Postpone(stranger.file->name);
     } else {
@@ -129,9 +131,10 @@ void Reconciler::BuildIndices() {
   for (const Stranger& stranger : strangers_) grown.insert(stranger.earlier);
   std::vector<Log*> gone;
   for (Log& log : ledger_.logs) {
-    int64_t& since = watched_since_.try_emplace(log.home, log.watched_since).first->second;
+    int64_t& since =
+        watched_since_.try_emplace(FamilyOf(log.home), log.watched_since).first->second;
     since = std::min(since, log.watched_since);
-    if (!HasRotatedName(log.path)) live_paths_.insert(log.path);
+    families_[FamilyOf(log.path)] |= !HasRotatedName(log.path);
     if (log.is_in_view) {
       present_by_uncompressed_path_[std::string(WithoutCompressionSuffix(log.path))].push_back(
           &log);
@@ -164,19 +167,25 @@ Reconciler::Handled Reconciler::FindSuccession(Stranger& stranger) {
   return log != nullptr;
 }
 
+// `web.log.1` comes from `web.log`, even if `api.log` had the same lines. But rotated files may be
+// kept in a folder of their own.
+bool Reconciler::IsNamedAfterAnother(const SurveyedFile& file, const Log& log) const {
+  const auto family = families_.find(FamilyOf(file.path));
+  if (family == families_.end() || file.info.modified == log.file.modified) return false;
+  const auto& [path, is_live] = *family;
+  return is_live ? path != UnrotatedPath(log.path)
+                 : NamePart(path) != NamePart(UnrotatedPath(log.path));
+}
+
 Log* Reconciler::FindPredecessor(const Stranger& stranger, Verdict least) {
   const SurveyedFile& file = *stranger.file;
-  const std::string family(UnrotatedPath(file.path));
   for (const Checksum& checksum : stranger.match.logs) {
     const auto suits = [&](const Log& log) {
       const bool must_be_whole = log.is_copy() || IsIndivisible(options_);
       const bool is_same_file = log.fate == Fate::kOverwritten &&
                                 log.file.identity == file.info.identity &&
                                 log.file.created == file.info.created;
-      const bool is_of_other_log = live_paths_.contains(family) &&
-                                   family != UnrotatedPath(log.path) &&
-                                   file.info.modified != log.file.modified;
-      return !log.is_in_view && !is_of_other_log && !is_same_file &&
+      return !log.is_in_view && !IsNamedAfterAnother(file, log) && !is_same_file &&
              !(stranger.was_empty() && log.path == file.path) &&
              (!must_be_whole || stranger.match.size == checksum.size) &&
              JudgeSuccessor(log, file, stranger.match) >= least;
@@ -207,7 +216,7 @@ Status Reconciler::PromoteCopies(const absl::flat_hash_set<std::string>& rotatin
       log.is_accounted_for |= HasRotatedName(copy.path) && !log.counted.digest.is_distinctive();
       continue;
     }
-    if (rotating.contains(std::string(UnrotatedPath(copy.path)))) {
+    if (rotating.contains(FamilyOf(copy.path))) {
       doubts_.Postpone(copy.name);
       continue;
     }
@@ -247,14 +256,13 @@ Status Reconciler::SettleRewrittenLogs() {
 // Whether a file beside an input was rotated out of it since the input was first looked at. If it
 // succeeds no log, it has the lines that were written between two rotations.
 bool Reconciler::IsRecentRotation(const SurveyedFile& file) const {
-  const auto since = watched_since_.find(file.home);
+  const auto since = watched_since_.find(FamilyOf(file.home));
   if (file.original.empty() || since == watched_since_.end() ||
       OriginOf(file.info) <= since->second)
     return false;
   // A name such as `app-2.log` may as well be that of another log.
   return UnrotatedPath(file.path) == file.original ||
-         (!file.path.starts_with(file.original) &&
-          rotated_.contains(std::string(UnrotatedPath(file.original))));
+         (!file.path.starts_with(file.original) && rotated_.contains(FamilyOf(file.original)));
 }
 
 bool Reconciler::MayBeCounted(const Stranger& stranger) const {
@@ -326,7 +334,11 @@ Reconciler::Handled Reconciler::TryCopy(const Stranger& stranger, const LogFile&
     doubts_.Postpone(file.name);
     return true;
   };
-  for (Log* const original : PossibleOriginalsOf(file)) {
+  const std::vector<Log*> originals = PossibleOriginalsOf(file);
+  if (originals.empty()) return false;
+  SZL_ASSIGN_OR_RETURN(const bool has_no_content_yet, content.HasNoContentYet());
+  if (has_no_content_yet) return postpone();
+  for (Log* const original : originals) {
     SZL_ASSIGN_OR_RETURN(const std::optional<LogFile> first,
                          LogFile::Open(original->name, original->file.identity, options_));
     if (!first || first->info().created != original->file.created) return postpone();
@@ -339,7 +351,7 @@ Reconciler::Handled Reconciler::TryCopy(const Stranger& stranger, const LogFile&
       return postpone();
     }
     SZL_ASSIGN_OR_RETURN(const Bookmark all, content.SkipBytes());
-    if (all.offset() == 0) return IsFresh(file.info, now_) && postpone();
+    if (all.offset() == 0) return false;
     const Verdict verdict = JudgeCopy(*original, first->info(), file, all.digest);
     const bool is_compression =
         WithoutCompressionSuffix(file.path) == WithoutCompressionSuffix(original->path);
@@ -448,8 +460,7 @@ Log* Reconciler::LogThatLeft(const Stranger& stranger) const {
   const auto left = left_path_.find(file.path);
   if (left != left_path_.end() && !left->second->is_present()) {
     Log* const log = left->second;
-    const bool was_pushed_out =
-        HasRotatedName(file.path) && rotated_.contains(std::string(UnrotatedPath(file.path)));
+    const bool was_pushed_out = HasRotatedName(file.path) && rotated_.contains(FamilyOf(file.path));
     if (!log->is_accounted_for && !was_pushed_out && !log->has_moved_away() &&
         log->counted.offset() != 0 && OriginOf(file.info) <= log->left_at)
       return log;
@@ -521,7 +532,7 @@ Log& Reconciler::Admit(const Stranger& stranger, Bookmark counted) {
   log.counted = std::move(counted);
   log.is_compressed = WithoutCompressionSuffix(file.path) != file.path;
   if (stranger.was_empty()) log.kept_open = stranger.earlier->kept_open;
-  log.watched_since = watched_since_.try_emplace(file.home, now_).first->second;
+  log.watched_since = watched_since_.try_emplace(FamilyOf(file.home), now_).first->second;
   Assign(log, file);
   log.has_rest = !IsIndivisible(options_) || log.counted.offset() == 0;
   present_by_uncompressed_path_[std::string(WithoutCompressionSuffix(log.path))].push_back(&log);
@@ -545,6 +556,17 @@ Status Reconciler::AdmitAsCounted(const Stranger& stranger, const LogFile& conte
 void Reconciler::Succeed(Log& log, const Stranger& stranger) {
   if (stranger.earlier != nullptr) Drop(*stranger.earlier);
   gone_.Remove(log);
+  // The file that was truncated is still to be known, should it be renamed before it is read.
+  if (log.fate == Fate::kOverwritten) {
+    ledger_.logs.push_back({.id = ++ledger_.last_id,
+                            .path = log.path,
+                            .home = log.home,
+                            .file = log.file,
+                            .watched_since = log.watched_since,
+                            .fate = log.fate,
+                            .left_at = log.left_at});
+    left_path_[log.path] = &ledger_.logs.back();
+  }
   succeeded_[log.counted.digest.whole] = {&log, log.path};
   log.kept_open = nullptr;
   log.is_compressed = stranger.match.is_compressed;

@@ -68,6 +68,7 @@ class Reconciler {
 
   // The gone log that best explains the stranger, if the verdict on it is at least `least`.
   Log* FindPredecessor(const Stranger& stranger, Verdict least);
+  bool IsNamedAfterAnother(const SurveyedFile& file, const Log& log) const;
   std::vector<Log*> PossibleOriginalsOf(const SurveyedFile& file) const;
   Log* LogThatLeft(const Stranger& stranger) const;
   bool IsRecentRotation(const SurveyedFile& file) const;
@@ -99,9 +100,10 @@ class Reconciler {
   absl::flat_hash_map<std::string, Log*> left_path_;
   absl::flat_hash_map<std::string, std::vector<Log*>> gone_by_unrotated_name_;
   absl::flat_hash_map<std::string, std::vector<Log*>> present_by_uncompressed_path_;
-  absl::flat_hash_map<std::string, int64_t> watched_since_;  // By home.
-  absl::flat_hash_set<std::string> live_paths_;  // Those of logs that have no rotated name.
-  absl::flat_hash_set<std::string> rotated_;     // The unrotated paths of logs that have moved.
+  absl::flat_hash_map<std::string, int64_t> watched_since_;  // By unrotated home.
+  // The unrotated paths of all logs, and whether a log has that very path.
+  absl::flat_hash_map<std::string, bool> families_;
+  absl::flat_hash_set<std::string> rotated_;  // The unrotated paths of logs that have moved.
   absl::flat_hash_map<Checksum, std::pair<Log*, std::string>> succeeded_;  // With the path it left.
 };
 
