@@ -7,6 +7,7 @@
 #include "codec/time/zone.h"
 #include "os/standard_streams.h"
 #include "os/terminal.h"
+#include "results/columns.h"
 
 namespace szl {
 namespace {
@@ -81,6 +82,20 @@ OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal, const 
           .terminal_width = flags.output_dir.empty() && IsTerminal(StandardStream::kOutput)
                                 ? FullScreen::Size().columns
                                 : 0};
+}
+
+void SuitOutputToQuery(const Flags& flags, const QueryRecord& query,
+                       std::span<const ResultTable> tables, OutputOptions& output) {
+  if (query.text.empty() || !flags.output_format.empty()) return;
+  const auto is_lines = [](const ResultTable& table) {
+    const std::vector<SzlColumn> columns = Columns(*table.writer).all;
+    return columns.size() == 1 && columns[0].name == "line";
+  };
+  if (tables.size() == 1 && is_lines(tables[0])) {
+    output.format = OutputFormat::kLines;
+  } else if (output.format == OutputFormat::kSzl) {
+    output.format = OutputFormat::kTsv;
+  }
 }
 
 }  // namespace szl

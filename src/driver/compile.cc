@@ -1,14 +1,12 @@
 #include "driver/compile.h"
 
-#include <thread>
 #include <utility>
 
 #include "check/front_end.h"
+#include "driver/compile_query.h"
 #include "driver/saved_settings.h"
 #include "os/file.h"
 #include "os/file_set.h"
-#include "query/query.h"
-#include "query/saved_guesses.h"
 
 namespace szl {
 namespace {
@@ -61,35 +59,10 @@ std::optional<JobFailure> CompileProgram(const JobSpec& spec, const Lineage& ear
 std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earlier,
                                        const KeepsWaiting& keeps_waiting,
                                        CompiledProgram& compiled) {
-  constexpr std::chrono::milliseconds kLookInterval(100);
   const FrontEndOptions options = FrontEndOptionsOf(spec, earlier);
-  SampleRequest request = {HasFormat(spec), spec.pattern, options.library};
-  request.may_be_empty = spec.follow || !spec.resume.empty();
-  Result<SavedGuesses> guesses = SavedGuesses();
-  if (!earlier.query.text.empty()) {
-    guesses = SavedGuesses::Of(earlier.query);
-    if (!guesses.ok()) return JobFailure::Of(JobFailure::Code::kInput, guesses.status());
-    request.earlier = &*guesses;
-  }
-  for (;; std::this_thread::sleep_for(kLookInterval)) {
-    compiled.input = InputOptionsOf(spec);
-    const Result<InputSample> sample = SampleInput(PathsOf(spec), compiled.input, request);
-    if (!sample.ok()) return JobFailure::Of(JobFailure::Code::kInput, sample.status());
-    CheckedQuery checked = CheckQuery(*spec.query, *sample, options);
-    const bool lacks_format =
-        sample->is_blank && spec.follow && !spec.is_only_checked && !compiled.input.sampled_pipe &&
-        (checked.uses_fields || (checked.program->ok && !spec.resume.empty()));
-    if (lacks_format && !keeps_waiting) {
-      return JobFailure::Of(JobFailure::Code::kInput,
-                            Error("the log has no line yet to tell its format by"));
-    }
-    if (lacks_format && keeps_waiting()) continue;
-    compiled.query_text = std::move(checked.text);
-    compiled.query = std::move(checked.record);
-    compiled.notices = std::move(checked.notices);
-    compiled.is_input_blank = sample->is_blank;
-    return Load(spec, std::move(checked.program), options.library, compiled);
-  }
+  Result<CheckedQuery> checked = ExpandQuery(spec, earlier, options, keeps_waiting, compiled);
+  if (!checked.ok()) return JobFailure::Of(JobFailure::Code::kInput, checked.status());
+  return Load(spec, std::move(checked->program), options.library, compiled);
 }
 
 // Results may come from anyone, so the program that they carry reaches nothing outside them
@@ -114,18 +87,6 @@ std::optional<JobFailure> CompileFinisher(const JobSpec& spec, const Lineage& sa
   return Load(spec, std::move(checked), options.library, compiled);
 }
 
-// A query that 1.1 saved. It is restricted, since results may come from anyone.
-std::optional<JobFailure> CompileSavedQuery(JobSpec spec, const Lineage& saved,
-                                            CompiledProgram& compiled) {
-  const Result<SavedGuesses> guesses = SavedGuesses::Of(saved.query);
-  if (!guesses.ok()) return JobFailure::Of(JobFailure::Code::kInput, guesses.status());
-  spec.restrict = true;
-  spec.query = saved.query.text;
-  spec.pattern = guesses->pattern;
-  spec.log_format = guesses->log_format;
-  return CompileQuery(spec, saved, /*keeps_waiting=*/nullptr, compiled);
-}
-
 }  // namespace
 
 std::optional<JobFailure> Compile(const JobSpec& spec, const Lineage& earlier,
@@ -135,8 +96,6 @@ std::optional<JobFailure> Compile(const JobSpec& spec, const Lineage& earlier,
   if (spec.query && !has_program) return CompileQuery(spec, earlier, keeps_waiting, compiled);
   if (!has_program && spec.tables && !earlier.query.finisher.empty())
     return CompileFinisher(spec, earlier, compiled);
-  if (!has_program && spec.tables && !earlier.query.text.empty())
-    return CompileSavedQuery(spec, earlier, compiled);
   return JobFailure::Of(JobFailure::Code::kOptions,
                         Error("a job needs either a program or a query"));
 }

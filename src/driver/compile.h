@@ -13,6 +13,7 @@
 #include "engine/program.h"
 #include "input/options.h"
 #include "job/errors.h"
+#include "query/plan.h"
 #include "results/lineage.h"
 
 namespace szl {
@@ -26,7 +27,8 @@ struct CompiledProgram {
   std::string query_text;  // The program that it expands to.
   QueryRecord query;
   Notices notices;
-  bool is_input_blank = false;  // There was no text to tell the format by.
+  std::vector<query::UnseenField> required_fields;  // The job fails if no record has one of them.
+  bool is_input_blank = false;                      // There was no text to tell the format by.
 };
 
 // Asked now and then while a followed log has no line yet to tell its format by.

@@ -31,6 +31,8 @@ struct JobSpec : OptionTypes {
   QueryRecord origin_of_text;       // The query that `e` was written for, as in a cluster's task.
   bool trusts_saved_query = false;  // The query of `tables` may read files and the environment.
 
+  bool may_print_lines = false;  // Records that a query leaves unchanged are wanted as their lines.
+
   std::string_view name_of_text = "<program>";  // What messages call a program given as `e`.
   bool is_only_checked = false;                 // The job will not be started.
 

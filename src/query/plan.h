@@ -1,83 +1,124 @@
-// What a query computes, as the parts of its program.
+// What a query computes, as passes over rows. The first pass reads the records. A stage that needs
+// all its rows before it can give one, such as a grouping or a sort, ends a pass by emitting to a
+// table, and the next pass walks that table in a `finally` block.
+//
+//   n: count by path where status == 404 | where n > 9 | sort -n
+//
+//   pass 1   records -> filter status == 404 -> groups[path] {n: count}
+//   pass 2   groups  -> filter n > 9         -> answer[path] {n}, sorted by -n
 #pragma once
 
 #include <deque>
-#include <map>
+#include <optional>
+#include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "query/expressions.h"
+#include "query/term.h"
 
 namespace szl::query {
 
-// A variable of the program. Its type is found by compiling a draft.
-struct Variable {
+// The name of the table that holds a query's rows.
+inline constexpr std::string_view kAnswerTable = "answer";
+
+struct TableColumn {
   std::string name;
-  ProgramText value;
-  Span place;
-  bool is_field = false;  // It is a field's own variable, and needs no declaration.
-  ProgramText checks;     // To run if it is undefined.
-  std::string type;
+  const Term* value = nullptr;  // What is emitted to it.
+  std::string aggregate;        // In a `group` table, such as "sum" or "percentile(99)".
+  std::string heading;          // What outputs call it, if that cannot be a name.
 };
 
-struct Aggregate {
-  enum class Function : uint8_t { kCount, kCountIf, kSum, kMean, kMin, kMax, kPercentile, kUnique };
-
-  Function function;
-  std::string name;              // Of the variable that holds its result.
-  Variable* argument = nullptr;  // For kCountIf, the condition.
-  Tokens tokens;                 // Of the argument.
-
-  // A percentile is step / steps: p999 is 999 / 1000.
-  int step = 0;
-  int steps = 100;
-};
-
-// A column of the result.
-struct Output {
+struct SortColumn {
   std::string name;
-  Tokens tokens;
-  const Aggregate* only = nullptr;  // If that is all it is.
-  Variable result;
+  bool is_descending = false;
 };
 
-class Plan {
- public:
-  Plan(const Query& query, const InputSample& sample, Diagnostics& diagnostics);
+struct Table {
+  bool is_grouped = false;  // It is a `group` table. Any other keeps its `rows`.
+  std::string name;
+  std::vector<TableColumn> indices;
+  std::vector<TableColumn> columns;
 
-  // Each takes the types, by name, of a draft's variables, and reports those that do not suit. The
-  // outputs can be drafted only after the first.
-  void SetRecordTypes(const std::map<std::string, std::string>& types);
-  void SetOutputTypes(const std::map<std::string, std::string>& types);
+  std::vector<SortColumn> order;
+  std::optional<int64_t> limit;
+  std::vector<std::string> limit_groups;  // If there are any, the limit is for each such group.
 
-  const InputSample& sample() const { return sample_; }
-  Expressions& expressions() { return expressions_; }
-  const std::optional<ProgramText>& condition() const { return condition_; }
-  const std::deque<Variable>& variables() const { return variables_; }
-  const std::vector<std::pair<std::string, Variable*>>& keys() const { return keys_; }
-  const std::deque<Aggregate>& aggregates() const { return aggregates_; }
-  const std::deque<Output>& outputs() const { return outputs_; }
+  // What a pass over the table calls each index, and then the rest of a row.
+  std::vector<const Variable*> loop_variables;
+};
+
+// The rest of a pass runs only if the condition is true.
+struct Filter {
+  const Term* condition;
+};
+
+// The rest of a pass runs for each element of an array or map. A field whose elements are read in
+// several ways is decoded once for each way, and those collections are walked side by side.
+struct Loop {
+  struct Reading {
+    const Variable* element;
+    const Term* collection;
+  };
+
+  const Variable* key = nullptr;  // Or, for an array, the position.
+  bool is_over_map = false;
+  std::vector<Reading> readings;
+};
+
+// The variable is computed here, even if no later step uses it.
+struct Evaluation {
+  const Variable* variable;
+};
+
+using Step = std::variant<Filter, const Loop*, Evaluation>;
+
+struct Pass {
+  const Table* source = nullptr;  // Null for the records.
+  std::vector<Step> steps;
+  const Table* sink = nullptr;
+};
+
+// A field that the sample lacks, and that the query does not allow to be missing.
+struct UnseenField {
+  std::string path;  // The names that lead to it, joined by dots.
+  Span span;
+  std::string advice;
+};
+
+// What the job around a query must know of it.
+struct PlanTraits {
+  bool prints_lines = false;       // The answer is the records' own lines.
+  bool catches_failures = false;   // The query uses def() or orelse().
+  bool reads_fields = false;       // It needs more of a record than its line.
+  bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
+  bool names_known_field = false;  // It names a field of the schema.
+  std::vector<UnseenField> unseen_fields;
+};
+
+struct Plan {
+  // A name for a variable, a type or a table, which is like `wanted` and hides no other.
+  std::string ClaimName(std::string_view wanted);
+
+  TermPool terms;
+  std::vector<std::pair<std::string, const Type*>> named_types;
+  std::deque<Table> tables;
+  std::deque<Loop> loops;
+  std::vector<Pass> passes;
+
+  PlanTraits traits;
 
  private:
-  void CheckHasNoAggregate(const Query& query);
-  void CheckOrder(const Variable& variable);
-  const Aggregate* TakeAggregate(Tokens tokens, size_t& at);
-  Variable& VariableFor(Tokens tokens, const std::string& preferred);
-  ProgramText ValueOf(Output& output);
-  std::string NameOfColumn(const Column& column);
-
-  const InputSample& sample_;
-  Diagnostics& diagnostics_;
-  Expressions expressions_;
-  std::optional<ProgramText> condition_;
-  std::deque<Variable> variables_;  // Of each record.
-  std::vector<std::pair<std::string, Variable*>> keys_;
-  std::deque<Aggregate> aggregates_;
-  std::deque<Output> outputs_;
-  std::set<std::string> column_names_;
+  std::set<std::string, std::less<>> names_ = {std::string(kAnswerTable)};
 };
 
-// The type of an aggregate's result, once its argument has one.
-std::string TypeOf(const Aggregate& aggregate);
+// `wanted` if `is_taken` is false of it, or else the first of `wanted_2`, `wanted_3`... that is
+// free.
+template <class IsTaken>
+std::string FreeName(const std::string& wanted, IsTaken is_taken) {
+  std::string name = wanted;
+  for (int number = 2; is_taken(name); ++number) name = wanted + '_' + std::to_string(number);
+  return name;
+}
 
 }  // namespace szl::query

@@ -1,57 +1,45 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "query/term.h"
 #include "syntax/source.h"
 
 namespace szl::query {
 
-// Text of the program that a query expands to. It remembers which parts came from where in the
-// query.
+// The text of a query's program. It remembers which parts stand for which parts of the query, so
+// that a message can show what the user wrote.
 class ProgramText {
  public:
-  ProgramText() = default;
-  ProgramText(std::string text) : text_(std::move(text)) {}
-  ProgramText(const char* text) : text_(text) {}
-  ProgramText(std::string text, Span origin)
-      : text_(std::move(text)), origins_{{0, static_cast<uint32_t>(text_.size()), origin}} {}
-
-  const std::string& text() const { return text_; }
-
-  ProgramText& operator+=(const ProgramText& more) {
-    const auto shift = static_cast<uint32_t>(text_.size());
-    for (const Origin& origin : more.origins_)
-      origins_.push_back({origin.begin + shift, origin.end + shift, origin.span});
-    text_ += more.text_;
+  ProgramText& operator<<(std::string_view text) {
+    text_ += text;
     return *this;
   }
-  friend ProgramText operator+(ProgramText left, const ProgramText& right) { return left += right; }
+  ProgramText& operator<<(const Term& term);
+  // On one line.
+  ProgramText& operator<<(const Type& type);
 
-  // What of the query lies within a span of the text, or else just after it. Nothing if none does.
-  std::optional<Span> OriginOf(Span span) const {
-    std::optional<Span> found;
-    for (const Origin& origin : origins_) {
-      if (origin.end > span.begin &&
-          (origin.begin < span.end || (!found && IsOnOneLine(span.begin, origin.begin)))) {
-        found = found ? Join(*found, origin.span) : origin.span;
-      }
-    }
-    return found;
-  }
+  // With a line for each field of a tuple.
+  void WriteLongType(const Type& type, const std::string& indent);
+  // The `from` clause of a field, unless the name is empty.
+  void WriteSource(std::string_view name);
+
+  const std::string& text() const { return text_; }
+  const std::vector<SourceOrigin>& origins() const { return origins_; }
 
  private:
-  struct Origin {
-    uint32_t begin;
-    uint32_t end;
-    Span span;
-  };
-
-  bool IsOnOneLine(size_t begin, size_t end) const { return text_.find('\n', begin) >= end; }
+  void WriteForm(const Term& term);
+  void WriteOperand(const Term& operand, int lowest_precedence);
+  void WriteList(std::span<const Term* const> items, bool are_pairs = false);
 
   std::string text_;
-  std::vector<Origin> origins_;
+  std::vector<SourceOrigin> origins_;
 };
+
+// Terms that are written alike compute the same.
+inline std::string TextOf(const Term& term) { return (ProgramText() << term).text(); }
 
 }  // namespace szl::query

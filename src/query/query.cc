@@ -1,166 +1,94 @@
 #include "query/query.h"
 
-#include <algorithm>
+#include <absl/strings/str_replace.h>
+#include <fmt/ranges.h>
 
-#include "query/doubts.h"
-#include "query/saved_guesses.h"
+#include "query/habits.h"
 #include "query/writer.h"
 #include "syntax/lexer.h"
-#include "types/spelling.h"
+#include "syntax/parse.h"
 
 namespace szl {
 namespace {
 
-using query::ProgramText;
-
+constexpr const char* kQueryName = "<query>";
 constexpr const char* kProgramName = "<query's program>";
 
-class QueryCompiler {
+// A query's text on its way to a plan.
+class QueryText {
  public:
-  QueryCompiler(const InputSample& sample, const FrontEndOptions& options)
-      : sample_(sample), options_(options) {}
+  explicit QueryText(const std::string& text) : whole_(result_->sources.Add(kQueryName, text)) {}
 
-  CheckedQuery Compile(const std::string& text) {
-    LoadIntrinsics();
-    const Span whole = failed_->sources.Add("<query>", text);
-    std::vector<Token> tokens = Lex(whole, failed_->sources, diagnostics_);
-    const query::Query parsed = query::Parse(tokens, diagnostics_);
-    if (has_failed()) return Fail();
-    query::Plan plan(parsed, sample_, diagnostics_);
-    if (has_failed()) return Fail();
-
-    ChooseFieldTypes(plan);
-    if (const auto draft = CheckDraft(DraftRecordPart(plan), whole))
-      plan.SetRecordTypes(TypesOf(*draft));
-    if (has_failed()) return Fail();
-    if (const auto draft = CheckDraft(DraftOutputs(plan), whole))
-      plan.SetOutputTypes(TypesOf(*draft));
-    if (has_failed()) return Fail();
-    const ProgramText program = WriteProgram(plan, options_.library.time_zone);
-    const std::unique_ptr<CheckedProgram> draft = CheckDraft(program, whole);
-    if (has_failed()) return Fail();
-
-    CheckedQuery checked = {.text = WithConversions(program.text(), *draft),
-                            .uses_fields = !plan.expressions().fields().empty(),
-                            .record = GuessesOf(plan).ToRecord(text)};
-    NoteDoubts(plan, checked.notices);
-    for (const Span division : draft->int_divisions) {
-      if (const std::optional<Span> origin = program.OriginOf(division))
-        NoteIntDivision(text, parsed, *origin, checked.notices);
+  // Each returns false after an error.
+  bool Parse() {
+    if (whole_.end > kMaxQuerySize) {
+      diagnostics_.Error({}, "a query has at most {} bytes; write a program", kMaxQuerySize);
+      return false;
     }
-    checked.program = CheckProgram({{kProgramName, checked.text}}, options_);
-    // A warning would be about what the user has not written.
-    if (checked.program->ok) checked.program->diagnostics.clear();
-    return checked;
+    tokens_ = Lex(whole_, result_->sources, diagnostics_);
+    if (diagnostics_.error_count() == 0) syntax_ = ParseQuery(tokens_, diagnostics_);
+    return diagnostics_.error_count() == 0;
+  }
+  bool Bind(const query::BindOptions& options, query::Plan& plan) {
+    return query::BindQuery(syntax_, result_->sources, tokens_, options, diagnostics_, plan);
+  }
+
+  // A program that has only the first error. If the text is SQL, awk or jq, that says so.
+  std::unique_ptr<CheckedProgram> Failure() && {
+    Diagnostic first = diagnostics_.Take().front();
+    const std::string meant = query::TranslateHabits(result_->sources.Text(whole_));
+    if (!meant.empty() && QueryText(meant).Parse()) {
+      diagnostics_.Error(first.span, "a query is not written as in SQL, awk or jq; write: {}",
+                         meant);
+      first = diagnostics_.Take().front();
+    }
+    result_->diagnostics = {std::move(first)};
+    return std::move(result_);
   }
 
  private:
-  bool has_failed() const { return diagnostics_.error_count() != 0; }
-
-  CheckedQuery Fail() {
-    failed_->diagnostics = diagnostics_.Take();
-    return {std::move(failed_)};
-  }
-
-  SavedGuesses GuessesOf(query::Plan& plan) const {
-    SavedGuesses guesses = {std::string(sample_.is_blank ? "" : sample_.format->name),
-                            sample_.json_root, sample_.pattern, sample_.log_format,
-                            !sample_.is_positional};
-    // A cell is found by how many come before it.
-    for (size_t i = 0; sample_.is_positional && i < sample_.record_fields().size(); ++i)
-      guesses.fields.push_back({sample_.fields[i].name, sample_.fields[i].type});
-    for (const query::FieldUse& use : plan.expressions().fields())
-      guesses.fields.push_back(use.field);
-    return guesses;
-  }
-
-  std::unique_ptr<CheckedProgram> Check(const ProgramText& text) const {
-    FrontEndOptions options = {.library = options_.library, .is_query = true};
-    return CheckProgram({{kProgramName, text.text()}}, options);
-  }
-
-  // Null after an error. Only the first is reported, since a part of the query may be in many
-  // places.
-  std::unique_ptr<CheckedProgram> CheckDraft(const ProgramText& text, Span whole) {
-    std::unique_ptr<CheckedProgram> draft = Check(text);
-    if (draft->ok) return draft;
-    const Diagnostic& first = draft->diagnostics.front();
-    diagnostics_.Error(text.OriginOf(first.span).value_or(whole), "{}", first.message);
-    return nullptr;
-  }
-
-  // A field that the sample has no value of gets the type that best suits the query.
-  void ChooseFieldTypes(query::Plan& plan) const {
-    std::vector<query::FieldUse*> unknown;
-    for (query::FieldUse& use : plan.expressions().fields()) {
-      std::string& type = use.field.type;
-      if (!use.has_plain_use && use.conversions.size() == 1) {
-        const std::string& wanted = *use.conversions.begin();
-        if (type.empty() || type == "string" || wanted == "string" ||
-            (type == "int" && wanted == "float"))
-          type = wanted;
-      }
-      if (!type.empty()) continue;
-      const bool is_number =
-          std::ranges::any_of(plan.aggregates(), [&](const query::Aggregate& aggregate) {
-            const bool counts = aggregate.function == query::Aggregate::Function::kCountIf ||
-                                aggregate.function == query::Aggregate::Function::kUnique;
-            return !counts && aggregate.argument != nullptr &&
-                   aggregate.argument->name == use.variable;
-          });
-      type = is_number ? "float" : "string";
-      use.field.is_unseen = true;
-      unknown.push_back(&use);
-    }
-    const auto errors = [&] {
-      const std::unique_ptr<CheckedProgram> draft = Check(DraftRecordPart(plan));
-      return draft->ok ? 0 : draft->diagnostics.size();
-    };
-    size_t fewest = unknown.empty() ? 0 : errors();
-    for (query::FieldUse* use : unknown) {
-      for (const char* type : {"float", "int", "bool", "time", "array of string"}) {
-        if (fewest == 0) return;
-        const std::string former = std::exchange(use->field.type, type);
-        const size_t count = errors();
-        if (count >= fewest) use->field.type = former;
-        fewest = std::min(fewest, count);
-      }
-    }
-  }
-
-  static std::map<std::string, std::string> TypesOf(const CheckedProgram& draft) {
-    std::map<std::string, std::string> types;
-    for (const tree::Variable& variable : draft.tree.variables)
-      types[variable.name] = Spell(*variable.type);
-    return types;
-  }
-
-  // Writes out the conversions that the drafts were allowed to leave implicit.
-  static std::string WithConversions(std::string text, const CheckedProgram& draft) {
-    std::multimap<uint32_t, std::string_view, std::greater<>> insertions;
-    for (const auto& [span, kind] : draft.widened) {
-      const bool is_literal = kind == Kind::kFloat &&
-                              text.find_first_not_of("0123456789", span.begin) == span.end &&
-                              (text[span.begin] != '0' || span.end == span.begin + 1);
-      if (!is_literal) insertions.emplace(span.begin, kind == Kind::kFloat ? "float(" : "uint(");
-      insertions.emplace(span.end, is_literal ? ".0" : ")");
-    }
-    for (const Span call : draft.conversions_without_base) insertions.emplace(call.end - 1, ", 10");
-    for (const auto& [place, insertion] : insertions) text.insert(place, insertion);
-    return text;
-  }
-
-  const InputSample& sample_;
-  const FrontEndOptions& options_;
-  std::unique_ptr<CheckedProgram> failed_ = std::make_unique<CheckedProgram>();
-  Diagnostics diagnostics_{failed_->sources};
+  std::unique_ptr<CheckedProgram> result_ = std::make_unique<CheckedProgram>();
+  Diagnostics diagnostics_{result_->sources};
+  Span whole_;
+  std::vector<Token> tokens_;
+  ast::Query syntax_;
 };
+
+std::string ForShell(const std::string& word) {
+  const bool is_plain = word.find_first_of(" \t\n\"'`$\\&|;<>()[]{}*?!#~") == std::string::npos;
+  return is_plain ? word : "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
+}
+
+// The query, and the command that runs its program to the same effect.
+std::string HeadingOf(const std::string& text, const query::BindOptions& options,
+                      const query::PlanTraits& traits) {
+  std::vector<std::string> words = {"szl", "run", "PROGRAM"};
+  std::ranges::transform(options.schema->flags, std::back_inserter(words), ForShell);
+  const std::string& zone = options.library.time_zone;
+  if (!zone.empty() && zone != "UTC") words.push_back(ForShell("--timezone=" + zone));
+  if (traits.prints_lines) words.emplace_back("--output_format=lines");
+  return fmt::format("{}\n{} FILE...", text, fmt::join(words, " "));
+}
 
 }  // namespace
 
-CheckedQuery CheckQuery(const std::string& query, const InputSample& sample,
+CheckedQuery CheckQuery(const std::string& query, const query::BindOptions& bind_options,
                         const FrontEndOptions& options) {
-  return QueryCompiler(sample, options).Compile(query);
+  LoadIntrinsics();
+  QueryText source(query);
+  query::Plan plan;
+  if (!source.Parse() || !source.Bind(bind_options, plan)) return {std::move(source).Failure()};
+
+  const query::ProgramText program =
+      WriteProgram(plan, HeadingOf(query, bind_options, plan.traits));
+  const SourceFile file = {kProgramName, program.text(),
+                           Generator{kQueryName, query, program.origins()}};
+  CheckedQuery checked = {CheckProgram({file}, options), program.text(),
+                          WriteFinishingProgram(plan).text(), std::move(plan.traits)};
+  // One part of a query may be in many places of its program, and a warning would be about what the
+  // user has not written.
+  checked.program->diagnostics.resize(checked.program->ok ? 0 : 1);
+  return checked;
 }
 
 }  // namespace szl

@@ -1,25 +1,28 @@
 // `szl query`: expands a query to an ordinary program.
+//
+//   text -> syntax/query_ast.h -> bind/ -> plan.h -> writer.h -> the compiler
 #pragma once
 
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "base/notices.h"
 #include "check/front_end.h"
-#include "query/sample.h"
-#include "results/lineage.h"
+#include "query/bind/bind.h"
 
 namespace szl {
 
+inline constexpr size_t kMaxQuerySize = 100'000;
+
 struct CheckedQuery {
-  std::unique_ptr<CheckedProgram> program;  // If it is not ok, its errors point into the query.
-  std::string text;                         // Of the program.
-  bool uses_fields = false;
-  Notices notices;     // Of likely mistakes.
-  QueryRecord record;  // For its results to keep.
+  std::unique_ptr<CheckedProgram>
+      program;           // Its errors, now or when it runs, point into the query.
+  std::string text;      // Of the program.
+  std::string finisher;  // The part of it that follows the pass over the records.
+  query::PlanTraits traits;
 };
 
-CheckedQuery CheckQuery(const std::string& query, const InputSample& sample,
+CheckedQuery CheckQuery(const std::string& query, const query::BindOptions& bind_options,
                         const FrontEndOptions& options);
 
 }  // namespace szl

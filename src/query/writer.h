@@ -1,15 +1,18 @@
-// Writes the programs of a plan.
+// Writes a plan as an ordinary program.
 #pragma once
 
+#include <string_view>
+
 #include "query/plan.h"
+#include "query/program_text.h"
 
 namespace szl::query {
 
-// These do nothing. They declare the plan's variables, so that the compiler finds their types.
-ProgramText DraftRecordPart(Plan& plan);
-ProgramText DraftOutputs(const Plan& plan);
+// `heading` is put first, as comments.
+ProgramText WriteProgram(const Plan& plan, std::string_view heading);
 
-// Call once, when all the types are known.
-ProgramText WriteProgram(Plan& plan, std::string_view zone);
+// The tables and the passes over them, without the pass over the records. It is all that a saved
+// result needs to become the answer.
+ProgramText WriteFinishingProgram(const Plan& plan);
 
 }  // namespace szl::query

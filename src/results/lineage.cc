@@ -21,6 +21,7 @@ auto AttributesOf(auto& lineage) {
                     Attribute("ledger", &lineage.ledger),
                     Attribute("query", &lineage.query.text),
                     Attribute("finisher", &lineage.query.finisher),
+                    Attribute("input_flags", &lineage.query.input_flags),
                     Attribute("guesses", &lineage.query.guesses),
                     Attribute("unseen", &lineage.query.unseen),
                     Attribute("partitions", &lineage.query.partitions)};

@@ -35,8 +35,11 @@ struct JobRecord {
 struct QueryRecord {
   std::string text;
   std::string finisher;  // The program that makes the answer of the tables. Release 1.1 saved none.
-  std::string guesses;   // See query/saved_guesses.h.
-  std::string unseen;    // The fields of which its sample had no value, each after a space.
+  std::string input_flags;  // Those that say how its input was read, with a NUL between them.
+
+  // Only release 1.1 saved these.
+  std::string guesses;     // The format and the types that its sample suggested.
+  std::string unseen;      // The fields of which its sample had no value, each after a space.
   std::string partitions;  // Those that are in the names of folders, each before a slash.
 };
 

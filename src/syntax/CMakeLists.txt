@@ -1,1 +1,1 @@
-szl_layer(syntax USES codec runtime schema types LIBRARIES FastFloat::fast_float)
+szl_layer(syntax USES codec runtime schema types LIBRARIES FastFloat::fast_float absl::strings)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/overloaded.h"
+
 namespace szl::ast {
 
 Path PathOf(const Expr& expr) {
@@ -16,6 +18,26 @@ Path PathOf(const Expr& expr) {
   path.push_back({identifier->name, part->span});
   std::ranges::reverse(path);
   return path;
+}
+
+Exprs OperandsOf(const Expr& expr) {
+  Exprs operands = std::visit(
+      Overloaded{
+          [](const Member& node) { return Exprs{node.base}; },
+          [](const Subscript& node) { return Exprs{node.base, node.begin, node.end}; },
+          [](const Unary& node) { return Exprs{node.operand}; },
+          [](const Binary& node) { return Exprs{node.left, node.right}; },
+          [](const Conditional& node) { return Exprs{node.condition, node.then, node.otherwise}; },
+          [](const Call& node) {
+            Exprs all;
+            for (const Argument& argument : node.arguments) all.push_back(argument.value);
+            all.push_back(node.filter);
+            return all;
+          },
+          [](const Composite& node) { return node.items; }, [](const auto&) { return Exprs(); }},
+      expr.node);
+  std::erase(operands, nullptr);
+  return operands;
 }
 
 const Expr* RootOf(const Expr& expr) {

@@ -187,6 +187,7 @@ struct Argument {
 struct Call {
   const Expr* callee;
   std::vector<Argument> arguments;
+  const Expr* filter = nullptr;  // In a query, the condition of `sum(x where condition)`.
 };
 // An argument that can only be a type, as in `new(array of int, 3, 0)`.
 struct TypeArgument {
@@ -319,6 +320,9 @@ struct Program {
 
 // `a.b.c` as a path. Empty for any other kind of expression.
 Path PathOf(const Expr& expr);
+
+// The expressions directly within one, but not a callee or any in a type or a statement.
+Exprs OperandsOf(const Expr& expr);
 
 // The `a` of `a[i].f`. Null if the expression does not start from a name in that way.
 const Expr* RootOf(const Expr& expr);

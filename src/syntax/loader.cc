@@ -36,7 +36,9 @@ class Loader {
   LoadedProgram Run(std::span<const SourceFile> files) {
     for (const SourceFile& file : files) {
       if (file.text) {
-        Append(file.path, *file.text, std::nullopt);
+        const Span whole = sources_.Add(file.path, *file.text);
+        if (file.generator) sources_.SetGenerator(whole, *file.generator);
+        Append(file.path, whole);
       } else {
         Read(Find(file.path, ""), std::nullopt);
       }
@@ -68,12 +70,11 @@ class Loader {
       return Fail(sources_.Add(path, "", clause), Error("this file is UTF-16; save it as UTF-8"));
     }
     program_.paths.push_back(path);
-    Append(path, *std::move(text), clause);
+    Append(path, sources_.Add(path, *std::move(text), clause));
   }
 
-  void Append(const std::string& path, std::string text, std::optional<Span> clause) {
-    const std::vector<Token> tokens =
-        Lex(sources_.Add(path, std::move(text), clause), sources_, diagnostics_);
+  void Append(const std::string& path, Span text) {
+    const std::vector<Token> tokens = Lex(text, sources_, diagnostics_);
     for (size_t i = 0; tokens[i].kind != TokenKind::kEnd; ++i) {
       const Token& token = tokens[i];
       const bool is_clause = token.kind == TokenKind::kInclude || token.kind == TokenKind::kProto;
@@ -113,7 +114,8 @@ class Loader {
     if (!files.ok()) return Fail(clause, files.status());
     for (TranslatedProto& file : *files) {
       if (!file.built_in) program_.paths.push_back(file.path);
-      Append(file.path + " (as Sawzall)", std::move(file.declarations), clause);
+      const std::string path = file.path + " (as Sawzall)";
+      Append(path, sources_.Add(path, std::move(file.declarations), clause));
     }
   }
 

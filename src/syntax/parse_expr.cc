@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include "syntax/literal.h"
 #include "syntax/parser.h"
 
@@ -78,17 +80,20 @@ const ast::Expr* Parser::ParseBinary(int lowest_precedence) {
   Chain chain(*this);
   const Span start = Peek().span;
   const ast::Expr* left = ParseFactor();
-  while (PrecedenceOf(Peek().kind) >= lowest_precedence) {
-    const Token& op = Take();
-    const Precedence precedence = PrecedenceOf(op.kind);
+  const auto next = [&] { return AtQueryComparison() ? kComparison : PrecedenceOf(Peek().kind); };
+  while (next() >= lowest_precedence) {
+    const Precedence precedence = next();
+    const bool is_query_comparison = AtQueryComparison();
+    const Token& op = is_query_comparison ? Peek() : Take();
     if (precedence >= kSum && At(kAssign) && !Peek().follows_space) {
       diagnostics_.Error(Join(op.span, Peek().span), "there is no `{0}=`; write `x = x {0} y`",
                          op.text);
       throw SyntaxError();
     }
-    left = NewExpr(start, ast::Binary{op, left, ParseBinary(precedence + 1)});
+    left = is_query_comparison ? ParseQueryComparison(start, left, precedence + 1)
+                               : NewExpr(start, ast::Binary{op, left, ParseBinary(precedence + 1)});
     chain.AddLink();
-    if (precedence == kComparison && PrecedenceOf(Peek().kind) == kComparison) {
+    if (precedence == kComparison && next() == kComparison) {
       diagnostics_.Error(Peek().span, "comparisons do not chain; join them with `&&`");
       throw SyntaxError();
     }
@@ -118,7 +123,7 @@ const ast::Expr* Parser::ParseSuffix(Span start, const ast::Expr* base) {
     ExpectEndOfIndex();
     return NewExpr(start, ast::Subscript{base, begin, end});
   }
-  if (!At(kLeftBrace)) return nullptr;
+  if (!At(kLeftBrace) || is_query_) return nullptr;
   ast::Path function_type = ast::PathOf(*base);
   if (function_type.empty()) return nullptr;
   const ast::TypeExpr* type = NewType(start, ast::NamedType{std::move(function_type)});
@@ -134,8 +139,9 @@ const ast::Expr* Parser::ParseOperand() {
       return NewExpr(start, ast::Identifier{Take().text});
     case kNumber:
     case kCharacter:
-    case kString:
       return ParseLiteral();
+    case kString:
+      return is_query_ && !absl::ascii_isalpha(Peek().text[0]) ? ParseQueryText() : ParseLiteral();
     case kMinus:
       return Peek(1).kind == kNumber && !Peek(1).follows_space ? ParseLiteral() : ParseUnary();
     case kPlus:
@@ -151,6 +157,7 @@ const ast::Expr* Parser::ParseOperand() {
     case kLeftBrace:
       return NewExpr(start, ParseComposite());
     case kQuestion:
+      if (is_query_) Expected("an expression, such as `c ? a : b`");
       return NewExpr(start, ParseBlockExpr());
     case kFunction:
       return NewExpr(start, ParseFunction());
@@ -162,7 +169,10 @@ const ast::Expr* Parser::ParseOperand() {
 const ast::Expr* Parser::ParseUnary() {
   const Descent descent(*this);
   const Token& op = Take();
-  return NewExpr(op.span, ast::Unary{op.kind, ParseFactor()});
+  // In a query, as in SQL, `not a == b` denies the comparison.
+  const bool takes_comparison = is_query_ && op.kind == kNot;
+  return NewExpr(op.span,
+                 ast::Unary{op.kind, takes_comparison ? ParseBinary(kComparison) : ParseFactor()});
 }
 
 const ast::Expr* Parser::ParseLiteral() {
@@ -207,7 +217,8 @@ ast::Call Parser::ParseCall(const ast::Expr* callee) {
       (name == "convert" || name == "new" || name == "regex") && !variable_names_.contains(name);
   ast::Call call = {.callee = callee};
   Take();
-  if (Accept(kRightParen)) return call;
+  if (is_query_) ParseQueryArguments(call);
+  if (is_query_ || Accept(kRightParen)) return call;
   do {
     call.arguments.push_back(ParseArgument(takes_type && call.arguments.empty()));
   } while (Accept(kComma));

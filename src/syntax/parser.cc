@@ -89,7 +89,8 @@ ast::Name Parser::ParseMemberName() {
 void Parser::Expected(std::string_view what) {
   const Token& found = Peek();
   if (At(kEnd)) {
-    if (!reported_end_) diagnostics_.Error(found.span, "expected {}, but the program ends", what);
+    const char* const whole = is_query_ ? "query" : "program";
+    if (!reported_end_) diagnostics_.Error(found.span, "expected {}, but the {} ends", what, whole);
     reported_end_ = true;
   } else if (At(kArrow)) {
     diagnostics_.Error(found.span, "expected {}, found `<-`; to compare, write `< -`", what);

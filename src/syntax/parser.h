@@ -23,6 +23,7 @@ class Parser {
 
   ast::Program ParseProgram();
   ast::Program ParseSignatures();
+  ast::Query ParseQuery();
 
  private:
   using enum TokenKind;
@@ -124,6 +125,23 @@ class Parser {
   ast::BlockExpr ParseBlockExpr();
   bool AtResult() const { return in_block_expr_ && AtWord("result"); }
 
+  // parse_query.cc
+  bool AtQueryWord(std::string_view word, size_t ahead = 0) const;
+  bool AcceptQueryWord(std::string_view word);
+  decltype(ast::Stage::node) ParseStage();
+  ast::ColumnsStage ParseColumnsStage();
+  std::vector<ast::NamedExpr> ParseNamedExprs();
+  const ast::Expr* ParseExprOrStar();
+  ast::EachStage ParseEachStage();
+  ast::ExtractStage ParseExtractStage();
+  ast::JoinStage ParseJoinStage();
+  ast::SortStage ParseSortStage();
+  ast::LimitStage ParseLimitStage();
+  bool AtQueryComparison() const;
+  const ast::Expr* ParseQueryComparison(Span start, const ast::Expr* left, int operand_precedence);
+  void ParseQueryArguments(ast::Call& call);
+  const ast::Expr* ParseQueryText();
+
   // parse_stmt.cc
   ast::Stmts ParseBlock();
   ast::Stmts ParseStatements();
@@ -153,6 +171,7 @@ class Parser {
   int height_ = 0;  // The greatest depth within the innermost Chain.
   int indent_ = 0;
   bool in_block_expr_ = false;  // Where `result` is a keyword.
+  bool is_query_ = false;
   bool reported_end_ = false;
   std::unordered_set<std::string_view> variable_names_;
   std::unordered_set<std::string_view> type_names_;

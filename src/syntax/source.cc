@@ -77,7 +77,26 @@ uint32_t Sources::File::RowAt(uint32_t offset) const {
   return std::ranges::upper_bound(row_starts, offset) - row_starts.begin() - 1;
 }
 
+void Sources::SetGenerator(Span file, const Generator& generator) {
+  const Span whole = Add(generator.name, generator.text);
+  std::vector<SourceOrigin>& origins = files_[file.file].origins;
+  origins = {{file.begin, file.end, whole}};
+  origins.insert(origins.end(), generator.origins.begin(), generator.origins.end());
+  for (SourceOrigin& origin : origins) origin.span.file = whole.file;
+}
+
+const SourceOrigin* Sources::OriginOf(Span span) const {
+  const SourceOrigin* least = nullptr;
+  for (const SourceOrigin& origin : files_[span.file].origins) {
+    if (least == nullptr || (origin.begin <= span.begin && span.end <= origin.end &&
+                             origin.end - origin.begin < least->end - least->begin))
+      least = &origin;
+  }
+  return least;
+}
+
 Location Sources::Locate(Span span) const {
+  if (const SourceOrigin* origin = OriginOf(span)) span = origin->span;
   const File& file = files_[span.file];
   const uint32_t row = file.RowAt(span.begin);
   const Numbering& numbering =
@@ -94,6 +113,7 @@ std::string_view Sources::Text(Span span) const {
 }
 
 std::string_view Sources::Line(Span span) const {
+  if (const SourceOrigin* origin = OriginOf(span)) span = origin->span;
   const File& file = files_[span.file];
   const auto rest = std::string_view(file.text).substr(file.row_starts[file.RowAt(span.begin)]);
   return rest.substr(0, rest.find_first_of("\r\n"));
@@ -110,6 +130,7 @@ bool Sources::Precedes(Span a, Span b) const {
 }
 
 std::string Sources::Render(Span span, std::string_view severity, std::string_view message) const {
+  if (const SourceOrigin* origin = OriginOf(span)) span = origin->span;
   const Location place = Locate(span);
   std::string out =
       fmt::format("{}:{}:{}: {}: {}\n", place.file, place.line, place.column, severity, message);

@@ -29,9 +29,25 @@ struct Location {
   uint32_t column = 0;
 };
 
+// The bytes from `begin` to `end` of a generated program stand for `span` of what the user wrote.
+struct SourceOrigin {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  Span span;
+  std::string remedy;  // What to tell the user if that part fails.
+};
+
+// The text that a program was generated from.
+struct Generator {
+  std::string name;
+  std::string text;
+  std::vector<SourceOrigin> origins;
+};
+
 struct SourceFile {
   std::string path;
   std::optional<std::string> text;  // If absent, it is read from the path.
+  std::optional<Generator> generator;
 };
 
 // The text of a program and of all that it includes. Views stay valid as long as it does.
@@ -42,6 +58,11 @@ class Sources {
 
   // Records that the line after `directive` is called `name`:`line`. An empty name changes nothing.
   void Renumber(Span directive, std::string_view name, uint32_t line);
+
+  // From now on Locate, Line and Render show the generator's text in place of this file's.
+  void SetGenerator(Span file, const Generator& generator);
+  // Of the least part around `span` that has one. Null if the file is not generated.
+  const SourceOrigin* OriginOf(Span span) const;
 
   Location Locate(Span span) const;
   std::string_view Text(Span span) const;
@@ -68,6 +89,7 @@ class Sources {
     std::vector<uint32_t> row_starts;
     std::vector<Numbering> numberings;
     std::vector<uint32_t> route;  // The outermost file, then the offset of each including clause.
+    std::vector<SourceOrigin> origins;  // If it is generated. The first is of the whole file.
 
     uint32_t RowAt(uint32_t offset) const;
   };

@@ -15,6 +15,7 @@ enum class TokenKind : uint8_t {
   kNumber,
   kCharacter,
   kString,  // With its B, X or T prefix, if any.
+  kPipe,    // The `|` between the stages of a query.
 #define SZL_SYMBOL(name, spelling) k##name,
 #define SZL_KEYWORD(name, spelling) k##name,
 #include "syntax/tokens.def"

@@ -12,6 +12,7 @@
 #include "check/front_end.h"
 #include "codec/json/shapes.h"
 #include "engine/machine.h"
+#include "input/infer_schema.h"
 #include "input/reader.h"
 #include "output/formats.h"
 #include "query/query.h"
@@ -93,7 +94,7 @@ void Logs(std::string_view data) {
   const std::string path = PathHolding(data.substr(1));
   InputOptions options = {.format = format.open == nullptr ? &kLinesFormat : &format};
   options.max_record_size = 1 << 20;
-  static_cast<void>(SampleInput({&path, 1}, options, {.has_format = format.open != nullptr}));
+  static_cast<void>(InferSchema({&path, 1}, options, {.has_format = format.open != nullptr}));
 }
 
 // Before the first line end is a log_format, a record_start or a json_root.
@@ -109,16 +110,17 @@ void Layouts(std::string_view data) {
   }
   const std::string path = PathHolding(data);
   InputOptions options;
-  static_cast<void>(SampleInput({&path, 1}, options, {.library = {.log_format = setting}}));
+  static_cast<void>(InferSchema({&path, 1}, options, {.library = {.log_format = setting}}));
 }
 
 void Queries(std::string_view data) {
-  static const InputSample sample = {
+  static const Schema schema = {
       .format = FindFormat("json"),
-      .conversion = "lenientjson",
-      .fields = {{"n", "int"}, {"type", "string"}, {"a.ms", "float"}, {"time", "time"}}};
-  if (data.find("include") != data.npos || data.find("proto") != data.npos) return;
-  CheckQuery(std::string(data), sample, {.library = {.restricted = true}});
+      .converter = FindFormat("json"),
+      .fields = {{"n", "int"}, {"type"}, {"a.ms"}, {.name = "time", .sampled_type = "time"}}};
+  const LibraryOptions library = {.restricted = true};
+  const auto infer_side_file = [](const std::string&) { return Result<Schema>(schema); };
+  CheckQuery(std::string(data), {&schema, library, infer_side_file}, {.library = library});
 }
 
 void Source(std::string_view data) {

@@ -10,6 +10,7 @@
 #include "cli/results/result_writer.h"
 #include "cli/run/start.h"
 #include "job/destinations/input_files.h"
+#include "job/table_choice.h"
 #include "results/reduce.h"
 #include "results/storage/open_results.h"
 #include "results/storage/saved_file.h"
@@ -100,6 +101,12 @@ Status DumpCommand(const CommandLine& line) {
   // Saving over one of the results is how more are added to it.
   writer.Protect(InputFiles(flags.save.empty() ? line.operands : Flags::List(), side_files));
   if (!driver) SZL_RETURN_IF_ERROR(writer.Check(visible.tables));
+  if (driver) {
+    SuitOutputToQuery(
+        flags, driver->options().query,
+        ShownTables(driver->compiled().program->tables(), driver->options().table_uses),
+        writer.output());
+  }
 
   // `finally` may add to a file that the records have written.
   const auto destinations = std::make_shared<Destinations>(InputFiles(line.operands, side_files),

@@ -1,5 +1,7 @@
 #include "cli/run/run.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "cli/cluster/hadoop_reporter.h"
@@ -42,6 +44,16 @@ bool ExpectsInput(const CommandLine& line) {
   });
 }
 
+// The stages that --sort and --limit stand for.
+std::string TakeLastStages(Flags& flags) {
+  std::string stages;
+  if (!flags.sort.empty()) stages += fmt::format(" | sort {}", fmt::join(flags.sort, ", "));
+  if (flags.limit) stages += fmt::format(" | limit {}", *flags.limit);
+  flags.sort.clear();
+  flags.limit.reset();
+  return stages;
+}
+
 Status RunJob(const Flags& flags, JobSpec spec, bool may_read_standard_input) {
   SZL_ASSIGN_OR_RETURN(ResultWriter writer,
                        ResultWriter::Prepare(flags, /*adapt_to_terminal=*/!flags.is_original));
@@ -60,6 +72,7 @@ Status RunJob(const Flags& flags, JobSpec spec, bool may_read_standard_input) {
     writer.output().zone =
         OutputOptionsOf(flags, !flags.is_original, options.resumed->lineage).zone;
   }
+  SuitOutputToQuery(flags, options.query, shown, writer.output());
   writer.Protect(InputFiles(options.paths, options.side_files));
   SZL_RETURN_IF_ERROR(writer.Check(shown));
   std::ranges::move(writer.OwnPaths(shown), std::back_inserter(options.own_paths));
@@ -70,13 +83,6 @@ Status RunJob(const Flags& flags, JobSpec spec, bool may_read_standard_input) {
   driver->Start();
   SZL_RETURN_IF_ERROR(watcher.Watch(driver->job()));
   const Result<const JobReport*> report = AwaitReport(*driver);
-  if (const std::optional<JobFailure>& failure = driver->Wait().failure;
-      failure && driver->spec().query && failure->code == JobFailure::Code::kRun &&
-      failure->input_line != 0) {
-    PrintErr(
-        "szl: note: --ignore_undefs skips such records. If a field has a wider type than in the "
-        "first records, write `float(x)` or `string(x)` for each use of it\n");
-  }
   SZL_RETURN_IF_ERROR(report.status());
   SZL_RETURN_IF_ERROR(watcher.WriteTotals(**report));
   // These follow the results, where they will be seen.
@@ -109,7 +115,11 @@ Status QueryCommand(const CommandLine& line) {
   Flags flags = line.flags;
   flags.execute &= !flags.print_source;
   JobSpec spec = flags;
+  // A resumed query is known by its text, which must not change with how much of it is shown.
   spec.query = line.operands[0];
+  if (const std::string stages = flags.resume.empty() ? TakeLastStages(flags) : ""; !stages.empty())
+    *spec.query += (spec.query->find('#') == std::string::npos ? "" : "\n") + stages;
+  spec.may_print_lines = flags.output_format.empty() || flags.output_format == "lines";
   spec.inputs.assign(line.operands.begin() + 1, line.operands.end());
   if (spec.inputs.empty()) spec.inputs = {"-"};
   return RunJob(flags, std::move(spec), /*may_read_standard_input=*/true);

@@ -1,0 +1,109 @@
+#include "driver/compile_query.h"
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
+
+#include <thread>
+
+#include "input/infer_schema.h"
+
+namespace szl {
+namespace {
+
+// A flag's value may hold any other byte.
+constexpr char kFlagSeparator = '\0';
+
+// A job that resumes reads its input as the first run did, whatever today's lines look like.
+Result<JobSpec> WithEarlierFlags(JobSpec spec, const QueryRecord& earlier) {
+  if (HasFormat(spec) || earlier.input_flags.empty()) return spec;
+  for (const std::string& flag :
+       std::vector<std::string>(absl::StrSplit(earlier.input_flags, kFlagSeparator))) {
+    const size_t equals = flag.find('=');
+    const bool is_negated = equals == std::string::npos && flag.starts_with("--no");
+    const std::string name =
+        flag.substr(0, equals).substr(std::min(flag.size(), is_negated ? 4UL : 2UL));
+    const OptionInfo<JobSpec>* option = FindJobOption(name);
+    if (option == nullptr || (option->group & (kInput | kQuery)) == 0)
+      return Error("the saved query was read with `{}`, which this szl does not know", flag);
+    const std::string value = equals != std::string::npos ? flag.substr(equals + 1)
+                              : is_negated                ? "false"
+                                                          : "true";
+    SZL_RETURN_IF_ERROR(option->Set(spec, value));
+  }
+  SZL_RETURN_IF_ERROR(CheckSpec(spec, /*infers_format=*/true));
+  return spec;
+}
+
+Result<Schema> InferSideFile(const JobSpec& spec, const LibraryOptions& library,
+                             const std::string& path) {
+  if (spec.restrict) return Error("--restrict lets no query read a side file");
+  InputOptions options;
+  return InferSchema({&path, 1}, options, {.library = library, .reads_all = true});
+}
+
+}  // namespace
+
+Result<CheckedQuery> ExpandQuery(const JobSpec& given, const Lineage& earlier,
+                                 const FrontEndOptions& given_options,
+                                 const KeepsWaiting& keeps_waiting, CompiledProgram& compiled) {
+  constexpr std::chrono::milliseconds kLookInterval(100);
+  SZL_ASSIGN_OR_RETURN(const JobSpec spec, WithEarlierFlags(given, earlier.query));
+  FrontEndOptions options = given_options;
+  options.library.log_format = spec.log_format;
+  const bool is_live = spec.follow || !spec.resume.empty();
+  SchemaRequest request = {.has_format = HasFormat(spec),
+                           .pattern = spec.pattern,
+                           .library = options.library,
+                           .may_be_empty = is_live};
+  query::BindOptions bind_options = {
+      .library = options.library,
+      .infer_side_file =
+          [&](const std::string& path) { return InferSideFile(spec, options.library, path); },
+      .now = static_cast<uint64_t>(absl::ToUnixMicros(absl::Now())),
+      .since = spec.since,
+      .until = spec.until,
+      .has_pattern = !spec.pattern.empty(),
+      .may_print_lines = spec.may_print_lines};
+
+  while (true) {
+    const auto pipe = compiled.input.sampled_pipe;
+    compiled.input = InputOptionsOf(spec);
+    compiled.input.sampled_pipe = pipe;
+    SZL_ASSIGN_OR_RETURN(const Schema schema, InferSchema(PathsOf(spec), compiled.input, request));
+    bind_options.schema = &schema;
+    CheckedQuery checked = CheckQuery(*spec.query, bind_options, options);
+    const query::PlanTraits& traits = checked.traits;
+    if (!checked.program->ok) return checked;
+    if (!schema.ambiguity.empty() && !traits.names_known_field)
+      return Error("{}", schema.ambiguity);
+
+    // `*` must not lose a field that only later records have.
+    if (traits.lists_open_fields && !schema.is_blank && !spec.follow && !request.reads_all) {
+      request.reads_all = true;
+      continue;
+    }
+    const bool lacks_format =
+        schema.is_blank && spec.follow && !spec.is_only_checked && !compiled.input.sampled_pipe &&
+        (traits.reads_fields || traits.lists_open_fields || !spec.resume.empty());
+    if (lacks_format && !keeps_waiting)
+      return Error("the log has no line yet to tell its format by");
+    if (lacks_format && keeps_waiting()) {
+      std::this_thread::sleep_for(kLookInterval);
+      continue;
+    }
+
+    std::vector<std::string> flags = schema.flags;
+    if (!schema.is_blank && schema.format == &kLinesFormat && spec.pattern.empty())
+      flags.emplace_back("--format=lines");
+    compiled.query = {.text = *spec.query,
+                      .finisher = checked.finisher,
+                      .input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator))};
+    compiled.query_text = checked.text;
+    if (!is_live) compiled.required_fields = traits.unseen_fields;
+    compiled.is_input_blank = schema.is_blank;
+    return checked;
+  }
+}
+
+}  // namespace szl

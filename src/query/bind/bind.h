@@ -1,0 +1,36 @@
+// From a query's syntax to its plan.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "formats/schema.h"
+#include "intrinsics/call_site.h"
+#include "query/plan.h"
+#include "syntax/diagnostics.h"
+#include "syntax/query_ast.h"
+
+namespace szl::query {
+
+// The most levels of an expression, and the most names in a path such as `a.b.c`.
+inline constexpr int kMaxExpressionDepth = 1000;
+inline constexpr size_t kMaxPathLength = 100;
+
+struct BindOptions {
+  const Schema* schema = nullptr;  // Of the records.
+  LibraryOptions library;
+  std::function<Result<Schema>(const std::string& path)> infer_side_file;
+  uint64_t now = 0;  // A time.
+  std::string since;
+  std::string until;
+  bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
+  bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
+};
+
+// Returns false after an error.
+bool BindQuery(const ast::Query& query, const Sources& sources, std::span<const Token> tokens,
+               const BindOptions& options, Diagnostics& diagnostics, Plan& plan);
+
+}  // namespace szl::query

@@ -1,0 +1,207 @@
+#include "query/bind/fields.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "codec/duration.h"
+#include "codec/time/parse.h"
+#include "formats/field_names.h"
+#include "query/bind/readings.h"
+#include "runtime/names.h"
+#include "runtime/number.h"
+#include "types/spelling.h"
+
+namespace szl::query {
+namespace {
+
+const SchemaField* SampledElements(const OpenField& collection) {
+  const SchemaField* sampled = collection.sampled;
+  const bool has_elements = sampled != nullptr && sampled->members.size() == 1 &&
+                            sampled->shape != SchemaField::Shape::kObject;
+  return has_elements ? sampled->members.data() : nullptr;
+}
+
+// The tuple's field that reads `name` as this type. It is added if there is none.
+const Field& FieldFor(Type& tuple, std::string_view name, const Type* type) {
+  const auto known = std::ranges::find_if(tuple.fields, [&](const Field& field) {
+    return field.type == type && (field.source.empty() ? field.name : field.source) == name;
+  });
+  if (known != tuple.fields.end()) return *known;
+  Field field = {.type = type};
+  field.name = FreeName(IdentifierLike(name), [&](const std::string& each) {
+    return std::ranges::count(tuple.fields, each, &Field::name) != 0;
+  });
+  if (field.name != name) field.source = name;
+  return tuple.fields.emplace_back(std::move(field));
+}
+
+Operand NewMember(Context& context, const OpenField& parent, std::string_view name,
+                  const SchemaField* sampled) {
+  TermPool& terms = context.terms;
+  if (sampled != nullptr && sampled->is_partition) {
+    Term* value = terms.Call(terms.OptionalOf(Kind::kVerbatim), "partition", {terms.String(name)});
+    value->is_invariant = false;
+    value->appearance = AppearanceOf(sampled);
+    return {.term = value};
+  }
+  Layout& layout = *parent.layout;
+  if (layout.tuple == nullptr) layout.tuple = terms.NewTuple();
+  OpenField member = {.layout = &layout.members[std::string(name)],
+                      .schema = parent.schema,
+                      .sampled = sampled,
+                      .path = (parent.path.empty() ? "" : parent.path + '.') + std::string(name)};
+  // Some records may write `{"log.level": ...}` for what others nest.
+  if (sampled == nullptr) member.sampled = parent.schema->Find(member.path);
+  member.is_seen = member.sampled != nullptr || parent.schema->is_positional;
+  member.read = [&terms, &parent, tuple = layout.tuple, name = std::string(name),
+                 appearance = AppearanceOf(member.sampled)](const Type* type) {
+    Term* value = terms.Member(parent.read(terms.OptionalOf(tuple)), FieldFor(*tuple, name, type));
+    value->appearance = appearance;
+    return value;
+  };
+  return {.field = &context.fields.emplace_back(std::move(member))};
+}
+
+// Such as 05/01/2025, which is January to some and May to others.
+bool IsAmbiguousDate(std::string_view text) {
+  TimeZone utc = TimeZone::Utc();
+  const std::string_view date = text.substr(0, text.find(' '));
+  return std::ranges::any_of(
+      std::array{"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y"},
+      [&](const char* form) { return ParseFormattedTime(form, date, utc).has_value(); });
+}
+
+}  // namespace
+
+const OpenField& NewRecord(Context& context, const Schema& schema, Type* tuple,
+                           std::function<const Term*()> read) {
+  return context.fields.emplace_back(
+      OpenField{.read = [read = std::move(read)](const Type*) { return read(); },
+                .layout = &context.layouts.emplace_back(Layout{tuple}),
+                .schema = &schema,
+                .is_seen = true});
+}
+
+Conversion ConvertedRecord(Context& context, const Schema& schema, std::string_view name,
+                           const Term* text, bool may_not_match, Span span) {
+  TermPool& terms = context.terms;
+  Plan& plan = context.plan;
+  Type* tuple = terms.NewTuple();
+  const Type* type = may_not_match ? terms.OptionalOf(tuple) : tuple;
+  const std::string type_name =
+      plan.ClaimName(absl::ascii_toupper(name[0]) + std::string(name.substr(1)));
+  plan.named_types.emplace_back(type_name, type);
+
+  Terms arguments = {text, terms.String(schema.converter->name)};
+  if (!schema.pattern.empty()) arguments.push_back(terms.String(schema.pattern));
+  Term* conversion = terms.Call(type, type_name, std::move(arguments));
+  At(span, conversion, "--ignore_undefs passes over such records");
+  Variable& variable = terms.NewVariable(plan.ClaimName(name));
+  variable.value = conversion;
+  variable.is_record = !may_not_match;
+  const Term* record = terms.Refer(variable, conversion->type);
+  const bool is_input = &schema == context.options.schema;
+  const auto read = [&plan, record, is_input] {
+    plan.traits.reads_fields |= is_input;
+    return record;
+  };
+  return {NewRecord(context, schema, tuple, read), record};
+}
+
+Operand MemberOf(Context& context, const OpenField& parent, std::string_view name) {
+  const SchemaField* sampled = nullptr;
+  if (parent.path.empty()) {
+    sampled = parent.schema->Find(name);
+  } else if (parent.sampled != nullptr && parent.sampled->shape == SchemaField::Shape::kObject) {
+    sampled = FindField(parent.sampled->members, name);
+  }
+  return NewMember(context, parent, name, sampled);
+}
+
+Operand MemberOf(Context& context, const OpenField& parent, const SchemaField& member) {
+  return NewMember(context, parent, member.name, &member);
+}
+
+Operand ElementOf(Context& context, const OpenField& collection,
+                  std::function<const Term*(const Type* element)> pick) {
+  std::unique_ptr<Layout>& layout = collection.layout->elements;
+  if (layout == nullptr) layout = std::make_unique<Layout>();
+  return {.field = &context.fields.emplace_back(OpenField{.read = std::move(pick),
+                                                          .layout = layout.get(),
+                                                          .schema = collection.schema,
+                                                          .sampled = SampledElements(collection),
+                                                          .path = collection.path,
+                                                          .is_seen = true})};
+}
+
+const Term* ReadArray(Context& context, const OpenField& field, const Type* element) {
+  return field.read(context.terms.OptionalOf(context.terms.ArrayOf(element)));
+}
+
+const Term* ReadMap(Context& context, const OpenField& field, const Type* value) {
+  const Type* map = context.terms.MapOf(BasicType(DeclaredKeyKind(field)), value);
+  return field.read(context.terms.OptionalOf(map));
+}
+
+Operand FirstPresent(Context& context, const OpenField& field, const Operand& hidden) {
+  OpenField either = field;
+  either.is_seen = hidden.field == nullptr || hidden.field->is_seen;
+  either.read = [&context, &field, hidden](const Type* type) -> const Term* {
+    const Term* own = field.read(type);
+    const Term* other = nullptr;
+    if (hidden.field != nullptr && (HasNoParts(type->plain().kind) ||
+                                    !hidden.field->schema->is_closed || hidden.field->is_seen)) {
+      other = hidden.field->read(type);
+    } else if (hidden.field == nullptr && type->plain().kind == Kind::kVerbatim &&
+               HasNoParts(KindOf(hidden))) {
+      other = Read(context, hidden, Kind::kVerbatim);
+    }
+    TermPool& terms = context.terms;
+    return other == nullptr ? own : terms.Conditional(terms.Present(own), own, other);
+  };
+  return {.field = &context.fields.emplace_back(std::move(either))};
+}
+
+Kind KindNamed(std::string_view name, Kind otherwise) {
+  for (auto i = static_cast<uint8_t>(Kind::kBool); HasNoParts(Kind{i}); ++i) {
+    if (BasicTypeName(Kind{i}) == name) return Kind{i};
+  }
+  return otherwise;
+}
+
+Kind DeclaredKind(const OpenField& field) {
+  return KindNamed(field.sampled == nullptr ? "" : field.sampled->type, Kind::kVerbatim);
+}
+
+Kind DeclaredElementKind(const OpenField& field) {
+  const SchemaField* elements = SampledElements(field);
+  return KindNamed(elements == nullptr ? "" : elements->type, Kind::kVerbatim);
+}
+
+Kind DeclaredKeyKind(const OpenField& field) {
+  return KindNamed(field.sampled == nullptr ? "" : field.sampled->key_type, Kind::kString);
+}
+
+bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape) {
+  return field.sampled != nullptr && field.sampled->shape == shape &&
+         (!field.schema->has_lines || DeclaredElementKind(field) != Kind::kVerbatim);
+}
+
+Appearance AppearanceOf(const SchemaField* sampled) {
+  if (sampled != nullptr && sampled->sampled_type == "time") return Appearance::kTime;
+  if (sampled == nullptr || sampled->example.empty() || ParseNumber(sampled->example))
+    return Appearance::kUnknown;
+  TimeZone utc = TimeZone::Utc();
+  if (ParseTime(sampled->example, utc)) return Appearance::kTime;
+  if (IsAmbiguousDate(sampled->example)) return Appearance::kAmbiguousDate;
+  return ReadDuration(sampled->example) ? Appearance::kDuration : Appearance::kUnknown;
+}
+
+std::string IdentifierLike(std::string_view name) {
+  if (StartsName(name) && IsWord(name)) return std::string(name);
+  const std::string identifier = FieldNameFor(name);
+  return identifier.empty() ? "value" : identifier;
+}
+
+}  // namespace szl::query

@@ -1,0 +1,47 @@
+// Reads an operand as the kind that its use needs. Each function fails if it cannot be that.
+#pragma once
+
+#include <string>
+
+#include "query/bind/context.h"
+
+namespace szl::query {
+
+constexpr bool IsNumeric(Kind kind) {
+  return kind == Kind::kInt || kind == Kind::kUint || kind == Kind::kFloat || kind == Kind::kNumber;
+}
+constexpr bool IsText(Kind kind) {
+  return kind == Kind::kString || kind == Kind::kBytes || kind == Kind::kVerbatim;
+}
+
+// The kind that it has if its use asks for none. For the `absent` of a query it is kVoid.
+Kind KindOf(const Operand& operand);
+Appearance AppearanceOf(const Operand& operand);
+// Null unless it is a literal.
+const Constant* ConstantOf(const Operand& operand);
+
+// As that kind: text as it is written, and any other value as it is.
+const Term* Read(Context& context, const Operand& operand);
+
+// `kind` has no parts.
+const Term* Read(Context& context, const Operand& operand, Kind kind);
+
+// As any of the numeric kinds: its own, if it has one.
+const Term* ReadNumeric(Context& context, const Operand& operand);
+
+// For arithmetic: as a number, unless it is or appears to be a time or a duration.
+const Term* ReadQuantity(Context& context, const Operand& operand);
+
+// For a key, or for what `unique` counts.
+const Term* ReadKey(Context& context, const Operand& operand);
+
+// For `sort`, `min` and `max`. It refuses text whose order is plainly not that of its values.
+const Term* ReadOrdered(Context& context, const Operand& operand);
+
+// The kind that a quoted constant reads as: a number, a time, a duration or else a string.
+Kind KindOfText(std::string_view text);
+
+// "a number", "a time" and so on.
+std::string Describe(Kind kind);
+
+}  // namespace szl::query

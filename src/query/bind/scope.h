@@ -1,0 +1,57 @@
+// The columns of the rows that a stage gives.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/bind/operand.h"
+
+namespace szl::query {
+
+struct Barrier;
+struct Context;
+
+struct NamedOperand {
+  std::string name;
+  Operand value;
+  bool is_key = false;
+  std::string written;  // Its expression in the query, by which a later stage may also name it.
+};
+
+// A name is looked for in each of these in turn.
+struct Scope {
+  std::vector<NamedOperand> columns;
+  const OpenField* record = nullptr;  // Its members are columns, except for `hidden`.
+  std::string hidden;
+  std::vector<NamedOperand> implicit;  // Such as `line`. They are no part of `*`.
+  const Scope* outer = nullptr;
+
+  Barrier* carrier = nullptr;  // If set, the outer scope is of the pass before, beyond this table.
+  bool is_unchanged = false;   // Its rows are still the records.
+};
+
+// The implicit column that is the whole record, even if a field is called `line`.
+inline constexpr std::string_view kWholeLine = "<line>";
+
+// Whether some row is known to have a column of this name.
+bool IsKnown(const Scope& scope, std::string_view name);
+
+// Nothing if no row can have it.
+std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name);
+
+// The column that the query computes by this text, such as `sum(size)`.
+bool HasWritten(const Scope& scope, std::string_view written);
+std::optional<Operand> FindWritten(Context& context, const Scope& scope, std::string_view written);
+
+// What `*` stands for.
+std::vector<NamedOperand> AllColumns(Context& context, const Scope& scope);
+
+// For a name that is not known: which one may be meant, or which there are.
+std::string AdviseOnName(const Scope& scope, std::string_view name);
+
+// The scope of the first stage.
+const Scope& ScopeOfRecords(Context& context);
+
+}  // namespace szl::query
