@@ -178,9 +178,6 @@ const tree::Expr* CheckPath(CheckContext& context, const Resolved& path, Span sp
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span);
 const tree::Expr* CheckBinary(CheckContext& context, const ast::Binary& binary, Span span);
 
-// In a query, converts an int or uint that is beside a float, and a literal that is beside a uint.
-void WidenToMatch(CheckContext& context, const tree::Expr*& a, const tree::Expr*& b);
-
 // optional.cc
 
 // The type of `absent`, until its use gives it another.

@@ -19,10 +19,6 @@ struct FrontEndOptions {
   // By name, the text of new initial values for top-level statics: what --set gives.
   std::map<std::string, std::string> settings;
   bool may_include = true;  // Whether `include` and `proto` clauses may read their files.
-
-  // A query may mix kinds of numbers, and means decimal. The checker lists the places concerned, so
-  // that they can be written out as the language wants them.
-  bool is_query = false;
 };
 
 // Completes the registry of intrinsics. CheckProgram calls it.
@@ -40,9 +36,6 @@ struct CheckedProgram {
   std::map<std::string, const tree::Variable*> settable_statics;
   // The places where the tree has the constant value of a variable, and not the variable.
   std::vector<std::pair<Span, const tree::Variable*>> folded_uses;
-  std::vector<std::pair<Span, Kind>> widened;  // For a query: what is converted, and to what;
-  std::vector<Span> conversions_without_base;
-  std::vector<Span> int_divisions;
   std::vector<const Type*> named_tuples;  // In the order that their declarations end.
   const Type* input_proto = nullptr;      // The first of those that `input` is decoded as.
 };

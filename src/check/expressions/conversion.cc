@@ -112,7 +112,6 @@ const tree::Expr* CheckExplicitConversion(CheckContext& context, const Type* typ
   if (arguments.empty()) return context.Error(span, "this conversion needs a value to convert");
   tree::Exprs values = CheckArguments(context, arguments);
   if (values.size() == 1 && GuessesBase(values[0]->type, type)) {
-    if (context.options.is_query) context.output.conversions_without_base.push_back(span);
     context.diagnostics.Warning(
         span, "with no base, \"010\" is read as 8 and \"08\" is undefined; add `, 10` for decimal");
   }

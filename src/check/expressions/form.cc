@@ -66,7 +66,6 @@ const tree::Expr* CheckOrElse(const Use& use) {
   if (value->type->kind == Kind::kTable)
     return context.Error(value->span, "a table is not a value");
   const tree::Expr* fallback = use.Value(1);
-  WidenToMatch(context, value, fallback);
 
   const Type* shared = SharedType(context, value, fallback);
   const Type* type = shared != nullptr ? shared : value->type;

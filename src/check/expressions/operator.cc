@@ -148,20 +148,6 @@ const tree::Expr* TypeAddend(CheckContext& context, const tree::Expr* addend,
   return typed == nullptr ? addend : typed;
 }
 
-const tree::Expr* WidenBeside(CheckContext& context, const tree::Expr* operand,
-                              const tree::Expr* other) {
-  if (IsUntyped(operand) || IsUntyped(other)) return operand;
-  const Kind from = operand->type->kind;
-  const Kind to = other->type->kind;
-  const Constant* const constant = ConstantOf(operand);
-  const bool is_natural = from == Kind::kInt && constant != nullptr && constant->bits <= INT64_MAX;
-  if (to == Kind::kFloat ? from != Kind::kInt && from != Kind::kUint
-                         : to != Kind::kUint || !is_natural)
-    return operand;
-  context.output.widened.emplace_back(operand->span, to);
-  return context.build.Expr(operand->span, other->type, tree::Convert{{operand}});
-}
-
 const tree::Expr* Combine(CheckContext& context, const Token& token, const tree::Expr* left,
                           const tree::Expr* right, Span span) {
   const Operator& entry = *std::ranges::find(kOperators, token.kind, &Operator::token);
@@ -171,10 +157,6 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
     right = TypeAddend(context, right, left);
     left = TypeAddend(context, left, right);
   }
-  WidenToMatch(context, left, right);
-  if (context.options.is_query && token.text == "/" && !IsUntyped(left) &&
-      (left->type->kind == Kind::kInt || left->type->kind == Kind::kUint))
-    context.output.int_divisions.push_back(span);
   if (entry.operands == kBools && (left->type->is_optional() || right->type->is_optional()))
     return CombineOptionalBools(context, token, entry.op, left, right, span);
   if (const tree::Expr* mixed = CombineMixed(context, entry.op, left, right, span)) return mixed;
@@ -199,12 +181,6 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
 }
 
 }  // namespace
-
-void WidenToMatch(CheckContext& context, const tree::Expr*& a, const tree::Expr*& b) {
-  if (!context.options.is_query) return;
-  a = WidenBeside(context, a, b);
-  b = WidenBeside(context, b, a);
-}
 
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span) {
   const tree::Expr* operand = CheckExpr(context, *unary.operand);
