@@ -144,6 +144,8 @@ InputOptions InputOptionsOf(const JobSpec& spec) {
   options.encoding = spec.encoding;
   options.delimiter = ParseDelimiter(spec.delimiter);
   options.has_header = spec.header;
+  options.is_inferred = spec.format_is_inferred;
+  options.forces_header = spec.force_header;
   if (!spec.quote.empty()) options.quote = spec.quote == "none" ? '\0' : spec.quote[0];
   if (!spec.escape.empty()) options.escape = spec.escape == "none" ? '\0' : spec.escape[0];
   options.null_texts = spec.null;

@@ -21,6 +21,10 @@ namespace szl {
 
 inline constexpr size_t kMaxRecordSize = size_t{256} << 20;
 
+inline constexpr std::string_view kHeaderLooksLikeData =
+    "the first row looks like data; give --noheader if it is, and --force_header if it is the "
+    "header";
+
 // What a job tells its format.
 struct FormatOptions {
   // The input is a later part of a file, so its first bytes say nothing of how that was saved.
@@ -53,6 +57,7 @@ struct FormatOptions {
   char quote = '"';
   std::optional<char> escape;
   bool has_header = true;
+  bool forces_header = false;  // Even if the first row looks like data.
 
   // The format was inferred. So what a file does not show of its dialect is not presumed either.
   bool is_inferred = false;

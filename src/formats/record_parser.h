@@ -49,7 +49,7 @@ class RecordParser {
   // For a piece that is not empty. `zone` is for a time that names none.
   virtual std::optional<uint64_t> ReadTime(const Context& /*context*/, size_t piece,
                                            TimeZone& zone) {
-    return ParseTime(pieces_[piece], zone);
+    return ParseAnyTime(pieces_[piece], zone);
   }
 
   // The kind that the format gives the field, if it does.

@@ -66,7 +66,7 @@ bool RowFastPath::Read(RowLayout& layout, Context& context, uint32_t field, std:
     return number.has_value();
   }
   const std::optional<uint64_t> word =
-      kind == Kind::kTime ? ParseTime(text, self.zone_) : ParseScalar(kind, text, self.zone_);
+      kind == Kind::kTime ? ParseAnyTime(text, self.zone_) : ParseScalar(kind, text, self.zone_);
   value.word = word.value_or(0);
   return word.has_value();
 }

@@ -74,7 +74,7 @@ std::optional<uint64_t> ParseScalar(Kind kind, std::string_view text, TimeZone& 
     case Kind::kDuration:
       return ReadDuration(text);
     case Kind::kTime:
-      return ParseTime(text, zone);
+      return ParseAnyTime(text, zone);
     default:
       SZL_UNREACHABLE();
   }

@@ -185,6 +185,7 @@ class SchemaInference {
                             : request_.needs_examples ? kRecordsDescribed
                                                       : kRecordsSampled;
     options.end_record = std::min(options.end_record, options.begin_record + wanted);
+    options.forces_header = true;
     if (!request_.reads_all) options.block_size = kSniffedBytes;
     SZL_ASSIGN_OR_RETURN(const std::shared_ptr<FileReader> opened, file.Open(options));
     if (const ColumnarFile* const columnar = opened->columnar()) {
@@ -212,7 +213,7 @@ class SchemaInference {
     if (std::exchange(source_id_, source.id) == source.id) return;
     census_->AddHeader(source);
     has_archive_ |= source.name != file.path();
-    header_looks_like_data_ |= source.header_looks_like_data;
+    header_looks_like_data_ |= source.header_looks_like_data && !options_.forces_header;
     is_named_as_table_ |= TableFormatOfName(source.name) != nullptr;
     if (options_.is_inferred && options_.format->cells && options_.expected_columns.empty())
       options_.expected_columns = source.columns;
@@ -232,13 +233,9 @@ class SchemaInference {
     schema_.is_closed |= request_.reads_all || (has_header && saw_all_headers) ||
                          (options_.format->columnar && !schema_.fields.empty());
     if (has_header && header_looks_like_data_) {
-      schema_.ambiguity = fmt::format(
-          "the first row of {} looks like data; if it is, give --noheader, and if it is the "
-          "header, "
-          "name one of its columns",
-          files_[0].name());
-    } else if (has_header && options_.is_inferred && !is_named_as_table_ &&
-               !IsHeaderEvident(schema_)) {
+      schema_.ambiguity = fmt::format("{}: {}", files_[0].name(), kHeaderLooksLikeData);
+    } else if (has_header && options_.is_inferred && !options_.forces_header &&
+               !is_named_as_table_ && !IsHeaderEvident(schema_)) {
       schema_.ambiguity = fmt::format(
           "the first line of {} may be a header or a record; give --format={} if it is a header, "
           "and --format=lines or --noheader if not",

@@ -11,6 +11,7 @@ std::vector<std::string> FlagsOf(const InputOptions& options, std::string_view l
   if (options.delimiter)
     add("delimiter", options.delimiter == '\t' ? "tab" : std::string(1, *options.delimiter));
   if (!options.has_header) flags.emplace_back("--noheader");
+  if (options.forces_header) flags.emplace_back("--force_header");
   if (options.quote != '"')
     add("quote", options.quote == '\0' ? "none" : std::string(1, options.quote));
   if (options.escape)

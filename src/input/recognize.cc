@@ -7,6 +7,7 @@
 
 #include "codec/byte_order_mark.h"
 #include "formats/framing/protobuf_evidence.h"
+#include "input/decoders/archive.h"
 #include "input/decoders/decoders.h"
 
 namespace szl {
@@ -77,7 +78,7 @@ Result<Decoder> FindDecompressor(PeekableStream& stream, const Format& format) {
       {"\xFD"
        "7zXZ\0"sv,
        DecodeWithLibarchive},
-      {"\x04\x22\x4D\x18", DecodeWithLibarchive},
+      {"\x04\x22\x4D\x18", DecodeLz4},
       {"\x02\x21\x4C\x18", DecodeWithLibarchive},
       {"\x1F\x9D\x90", DecodeWithLibarchive},
       {"LZIP\x01", DecodeWithLibarchive},
@@ -114,12 +115,22 @@ bool LooksLikeUtf16(std::string_view head, size_t nul_index) {
   return true;
 }
 
-// Text may use a few control characters, as Hive does for separators, but not most of them.
+// Text may use a few control characters, as Hive does for separators, and a log may quote some
+// junk. Packed or random bytes have many kinds of them, and have them all over.
 bool LooksBinary(std::string_view head) {
-  constexpr int kMostControlsOfText = 15;
-  uint32_t seen = 0;
-  for (const uint8_t c : head.substr(0, 4096)) seen |= c < ' ' ? uint32_t{1} << c : 0;
-  return std::popcount(seen) > kMostControlsOfText;
+  constexpr size_t kLookedAt = 4096;
+  constexpr int kMostKindsInText = 6;
+  constexpr size_t kFewestBytesPerControlInText = 50;
+  head = head.substr(0, kLookedAt);
+  uint32_t kinds = 0;
+  size_t count = 0;
+  for (const uint8_t c : head) {
+    if (c >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1B') continue;
+    kinds |= uint32_t{1} << c;
+    ++count;
+  }
+  return std::popcount(kinds) > kMostKindsInText &&
+         count * kFewestBytesPerControlInText > head.size();
 }
 
 Status CheckIsText(PeekableStream& stream) {
@@ -172,9 +183,7 @@ Status Decompress(OpenFile& file, const InputOptions& options) {
 
 Result<bool> IsArchive(PeekableStream& stream) {
   SZL_ASSIGN_OR_RETURN(const bool is_zip, stream.StartsWith("PK\x03\x04"));
-  const bool is_empty_zip = stream.peeked().starts_with("PK\x05\x06\0\0"sv);
-  return is_zip || is_empty_zip || HasAt(stream.peeked(), 257, "ustar\0"sv) ||
-         HasAt(stream.peeked(), 257, "ustar  \0"sv);
+  return is_zip || Archive::StartsOne(stream.peeked());
 }
 
 Status DecodeText(OpenFile& file, const InputOptions& options) {

@@ -109,7 +109,9 @@ bool IsProtoConversion(const Type& from, const Type& to) {
 Status CheckProtoConversion(const CallSite& site) {
   const Type& tuple = IsProtoTuple(*site.result) ? *site.result : *site.arguments[0].type;
   const Type* misfit = FindPart(tuple, [](const Type& part) {
-    return !part.is_basic() && part.kind != Kind::kArray && !IsProtoTuple(part);
+    // An array has no way to say that one of its elements is absent.
+    if (part.kind == Kind::kArray) return part.element.type->is_optional();
+    return !part.is_basic() && !part.is_text() && !part.is_optional() && !IsProtoTuple(part);
   });
   if (misfit == nullptr) return {};
   return Error("{} has no protobuf encoding, because it holds {}", Spell(tuple), Spell(*misfit));

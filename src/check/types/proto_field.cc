@@ -57,7 +57,7 @@ bool IsKeyAndValue(const Type& type) {
 // `[encoding] [packed] [implicit] [oneof NAME] [recursive] [map] [json "NAME"...]`
 void CheckWords(CheckContext& context, const ast::TupleField& syntax, Field& field) {
   const std::vector<ast::Name>& words = syntax.words;
-  const Type& type = *field.type;
+  const Type& type = field.type->plain();
   ProtoField& proto = field.proto;
   const bool is_array = type.kind == Kind::kArray;
   const Type& element = is_array ? *type.element.type : type;
@@ -142,8 +142,8 @@ void CheckProtoField(CheckContext& context, const ast::TupleField& syntax, Field
   field.proto.default_value = CheckDefault(context, syntax, *field.type);
   if (syntax.tag == nullptr) return;
   field.proto.tag = CheckTag(context, syntax);
-  const Type& innermost = Innermost(*field.type);
-  if (innermost.is_basic() || innermost.is_proto) {
+  const Type& innermost = Innermost(field.type->plain());
+  if (innermost.is_basic() || innermost.is_text() || innermost.is_proto) {
     CheckWords(context, syntax, field);
   } else if (!IsError(&innermost)) {
     context.Error(syntax.component.type->span,

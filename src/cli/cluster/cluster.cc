@@ -118,6 +118,8 @@ void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submiss
     }
     submission.AddFlag("map", "format", compiled.input.format->name);
     if (!compiled.input.has_header) submission.Add("map", "--noheader");
+    if (compiled.input.skips_foreign_lines) submission.Add("map", "--skip_foreign_lines");
+    if (compiled.input.is_inferred) submission.Add("map", "--format_is_inferred");
     if (!compiled.input.json_root.empty())
       submission.AddFlag("map", "json_root", compiled.input.json_root);
   }

@@ -16,6 +16,7 @@
 #include "codec/placeholders.h"
 #include "codec/time/parse.h"
 #include "runtime/arrays.h"
+#include "runtime/fatal.h"
 #include "runtime/maps.h"
 #include "runtime/number.h"
 #include "runtime/strings.h"
@@ -436,9 +437,9 @@ class JsonDecoder::Builder {
       return document_.ForEachMember(token, [&](Token name, Token value) {
         if (document_.Scalar(name).content() != "@type") {
           if (plan.fields[1].is_read) {
-            context_.notices.Raise("any",
-                                   "the `value` of a google.protobuf.Any is empty when it is read "
-                                   "from JSON; take its members with jsonget()");
+            throw FatalError{
+                "the `value` of a google.protobuf.Any cannot be read from JSON; take its members "
+                "with jsonget()"};
           }
           return true;
         }

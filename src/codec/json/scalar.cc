@@ -13,7 +13,6 @@
 #include "base/assert.h"
 #include "codec/duration.h"
 #include "codec/time/parse.h"
-#include "codec/time/unix_time.h"
 #include "runtime/strings.h"
 
 namespace szl {
@@ -112,12 +111,9 @@ std::optional<uint64_t> ToScalarLeniently(const JsonNode& node, Kind kind, TimeZ
   std::string buffer;
   const std::string_view text = node.is_string() ? node.Unescaped(buffer) : node.text;
   if (kind == Kind::kTime) {
-    // As epoch numbers, "20240101" and "20240101120000" would be in 1970 and 2611.
-    if ((text.size() == 8 || text.size() == 14) && text.starts_with("20") &&
-        text.find_first_not_of("0123456789") == std::string_view::npos)
-      return ParseFormattedTime(text.size() == 8 ? "%Y%m%d" : "%Y%m%d%H%M%S", text, zone);
-    const std::optional<uint64_t> time = ParseUnixTime(text, GuessUnixUnit(text));
-    return time ? time : ParseTime(text, zone);
+    if (const std::optional<uint64_t> time = ParseAnyTime(text, zone)) return time;
+    if (text.size() != 8 && text.size() != 14) return std::nullopt;
+    return ParseFormattedTime(text.size() == 8 ? "%Y%m%d" : "%Y%m%d%H%M%S", text, zone);
   }
   if (kind == Kind::kBool && (text == "0" || text == "1")) return text == "1";
   const JsonNode inner = ReadJsonLiteral(text);

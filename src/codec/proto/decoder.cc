@@ -195,7 +195,9 @@ class Decoder {
   Value& MarkPresent(const FieldLayout& field, const Value& tuple) {
     if (!field.rivals.empty()) ClearRivals(field, tuple);
     field.presence.Set(tuple);
-    return tuple.fields()[field.slot];
+    Value& slot = tuple.fields()[field.slot];
+    if (field.is_optional && slot.is_absent()) slot = {};
+    return slot;
   }
 
   [[gnu::noinline]] void ClearRivals(const FieldLayout& field, const Value& tuple) {

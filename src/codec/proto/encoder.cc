@@ -36,6 +36,7 @@ class ProtoEncoder {
     for (const FieldLayout& field : layout.fields) {
       if (!field.presence.IsSet(tuple)) continue;
       const Value& value = tuple.fields()[field.slot];
+      if (field.is_optional && value.is_absent()) continue;
       if (field.declared->proto.implicit && IsZero(*field.element, value)) continue;
       if (!(field.repeated ? Array(field, value, depth) : Element(field, value, depth))) {
         return false;
@@ -62,7 +63,7 @@ class ProtoEncoder {
     // Values share their parts, so a small one may stand for an enormous message.
     if (out_.size() > kMaxValueSize) ThrowTooLarge(out_.size());
     if (field.message != nullptr) return Nested(field, value, depth + 1);
-    if (!field.element->is_basic()) {
+    if (field.element->kind == Kind::kArray) {
       return context_.Undefined("protobuf field {0} cannot hold an array of arrays", field.number);
     }
     Tag(field, WireTypeOf(field.encoding));

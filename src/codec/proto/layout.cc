@@ -33,13 +33,15 @@ const MessageLayout& ProtoLayouts::Of(const Type& tuple) {
 
 FieldLayout ProtoLayouts::OfField(const Type& tuple, size_t index) {
   const Field& field = tuple.fields[index];
-  const bool repeated = field.type->kind == Kind::kArray;
-  const Type* element = repeated ? field.type->element.type : field.type;
+  const Type& type = field.type->plain();
+  const bool repeated = type.kind == Kind::kArray;
+  const Type* element = repeated ? type.element.type : &type;
   return {.declared = &field,
           .number = static_cast<uint32_t>(field.proto.tag),
           .slot = index,
           .presence = PresenceBit(tuple.fields.size(), index),
           .absent = defaults_.Of(tuple)[index],
+          .is_optional = field.type->is_optional(),
           .repeated = repeated,
           .element = element,
           .encoding = EncodingOf(field.proto, element->kind),

@@ -22,6 +22,7 @@ struct FieldLayout {
   size_t slot;
   PresenceBit presence;
   Value absent;  // What the slot holds when the field is not present.
+  bool is_optional;
   bool repeated;
   const Type* element;  // The field's type, or that of its elements if it is repeated.
   ProtoEncoding encoding;

@@ -1,6 +1,8 @@
 #include "codec/time/parse.h"
 
+#include "codec/decimal.h"
 #include "codec/time/scanner.h"
+#include "codec/time/unix_time.h"
 
 namespace szl {
 namespace {
@@ -162,6 +164,16 @@ std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone) {
   if (const auto time = ParseAs<ScanIso>(text, zone)) return time;
   if (const auto time = ParseAs<ScanApache>(text, zone)) return time;
   return ParseAs<ScanWords>(text, zone);
+}
+
+std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone) {
+  if (uint64_t count = 0; ReadPlainDecimal(text, count)) {
+    const auto whole = static_cast<int64_t>(count);
+    if (LooksLikeDate(whole)) return std::nullopt;
+    return FromUnixTime(whole, GuessUnixUnit(static_cast<double>(whole)));
+  }
+  if (const std::optional<uint64_t> time = ParseTime(text, zone)) return time;
+  return ParseUnixTime(text, GuessUnixUnit(text));
 }
 
 bool HasUnknownZone(std::string_view text) {

@@ -18,6 +18,10 @@ std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone);
 // forms of date(1) and of mail headers.
 std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone);
 
+// A field's text in any format: what ParseTime reads, or a number since 1970 whose size shows its
+// unit and that could not as well be a date.
+std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone);
+
 // For text that ParseTime refused: whether that is because it is before 1970.
 bool IsTooEarlyTime(std::string_view text);
 

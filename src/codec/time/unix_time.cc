@@ -33,6 +33,15 @@ std::optional<UnixUnit> FindUnixUnit(std::string_view name) {
   return std::nullopt;
 }
 
+bool LooksLikeDate(int64_t digits) {
+  for (const int64_t clock : {1, 10'000, 1'000'000}) {
+    if (digits < 1970'01'01 * clock || digits >= 2100'01'01 * clock) continue;
+    const int64_t date = digits / clock;
+    return Exists({date / 10'000, date / 100 % 100, date % 100});
+  }
+  return false;
+}
+
 UnixUnit GuessUnixUnit(std::string_view number) {
   return GuessUnixUnit(ParseWholeFloat(number).value_or(0));
 }

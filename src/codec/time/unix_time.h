@@ -24,6 +24,10 @@ std::optional<UnixUnit> FindUnixUnit(std::string_view name);
 UnixUnit GuessUnixUnit(double count);
 UnixUnit GuessUnixUnit(std::string_view number);
 
+// Such as 20240310, 202403101230 or 20240310123000. As counts they would be in the 1970s or the
+// 26th century.
+bool LooksLikeDate(int64_t digits);
+
 std::optional<uint64_t> FromUnixTime(int64_t count, UnixUnit unit);
 // Rounds to the nearest microsecond.
 std::optional<uint64_t> FromUnixTime(double count, UnixUnit unit);

@@ -303,13 +303,10 @@ Status ReadCsvHeader(OpenFile& file, const FormatOptions& options) {
       stream.peeked().substr(0, FirstLineSize(stream.peeked()).value_or(0));
   source.header_looks_like_data =
       IsLikeData(source.columns, CsvColumnNames(WithoutLineEnd(next), source.delimiter));
-  if (source.header_looks_like_data && options.row_types.empty()) {
-    source.warning = fmt::format(
-        "the first row of {} was taken as its header, but looks like data; if it is, give "
-        "--noheader",
-        source.name);
-  }
-  return {};
+  // A program that names columns has confirmed the header.
+  if (!source.header_looks_like_data || options.forces_header || !options.row_types.empty())
+    return {};
+  return Error("{}", kHeaderLooksLikeData);
 }
 
 }  // namespace szl

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "codec/time/unix_time.h"
 #include "formats/format.h"
 #include "formats/logs/log_layout.h"
 #include "formats/scanning.h"
@@ -99,9 +98,7 @@ class AccessLogParser final : public RecordParser {
       const LogLayout::Item& item = layout_.items[piece];
       return time_ = ParseFormattedTime(item.time_format, text, item.is_utc ? utc_ : zone);
     }
-    time_ = ParseTime(text, zone);
-    if (!time_) time_ = ParseUnixTime(text, GuessUnixUnit(text));
-    return time_;
+    return time_ = ParseAnyTime(text, zone);
   }
 
   std::optional<Kind> KindOf(size_t piece) const override {

@@ -12,6 +12,7 @@
 #include "formats/field_names.h"
 #include "formats/format.h"
 #include "formats/scanning.h"
+#include "runtime/names.h"
 #include "simd/bit_string.h"
 #include "simd/dispatch.h"
 #include "tables/packing.h"
@@ -213,7 +214,9 @@ bool BeginsWithPair(std::string_view line) {
 
 bool LooksLikeLogfmt(std::span<const std::string_view> lines) {
   return IsTrueOfMostEntries(lines, [](std::string_view line) {
-    return BeginsWithPair(line) && line.find_first_of("/;|#") > line.find('=');
+    std::string key(line.substr(0, line.find('=')));
+    std::ranges::replace_if(key, [](char c) { return c == '.' || c == '-' || c == '@'; }, '_');
+    return BeginsWithPair(line) && IsWord(key);
   });
 }
 

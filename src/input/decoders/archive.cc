@@ -3,11 +3,34 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <array>
 #include <clocale>
 
 #include "input/decoders/decoders.h"
 
 namespace szl {
+namespace {
+
+constexpr uint64_t kTarBlockSize = 512;
+
+using ArchiveHandle = std::unique_ptr<archive, int (*)(archive*)>;
+
+ArchiveHandle NewArchiveHandle() {
+  ArchiveHandle reader(archive_read_new(), archive_read_free);
+  if (reader == nullptr) throw std::bad_alloc();
+  return reader;
+}
+
+// libarchive spells a name in the character set of the thread's locale.
+int ReadArchiveHeader(archive* reader, archive_entry*& entry) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(utf8);
+  const int code = archive_read_next_header(reader, &entry);
+  uselocale(usual);
+  return code;
+}
+
+}  // namespace
 
 Archive::Archive(std::unique_ptr<PeekableStream> source, Layout layout)
     : source_(std::move(source)), layout_(layout) {}
@@ -15,8 +38,7 @@ Archive::Archive(std::unique_ptr<PeekableStream> source, Layout layout)
 Archive::~Archive() { archive_read_free(reader_); }
 
 Status Archive::Open() {
-  reader_ = archive_read_new();
-  if (reader_ == nullptr) throw std::bad_alloc();
+  reader_ = NewArchiveHandle().release();
   if (layout_ == Layout::kBare) {
     archive_read_support_filter_bzip2(reader_);
     archive_read_support_filter_compress(reader_);
@@ -47,21 +69,56 @@ Status Archive::Open() {
                                                                                 : Fault();
 }
 
-// libarchive spells a name in the character set of the thread's locale.
-int Archive::ReadHeader(archive_entry*& entry) {
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t usual = uselocale(utf8);
-  const int code = archive_read_next_header(reader_, &entry);
-  uselocale(usual);
-  return code;
+bool Archive::StartsOne(std::string_view head) {
+  // Every header has a NUL after its name. libarchive would take mere zeros for an empty archive.
+  const size_t nul = head.substr(0, kTarBlockSize).find('\0');
+  if (nul == 0 || nul == std::string_view::npos) return false;
+  const ArchiveHandle reader = NewArchiveHandle();
+  archive_read_support_format_tar(reader.get());
+  archive_read_support_format_zip_streamable(reader.get());
+  return archive_read_open_memory(reader.get(), head.data(), head.size()) == ARCHIVE_OK;
+}
+
+// Any fault is left for the reading of the members to report.
+void Archive::NoteLinksOfZip(const InputFile& file) {
+  if (!source_->peeked().starts_with("PK")) return;
+  struct Cursor {
+    const InputFile& file;
+    int64_t offset = 0;
+    std::array<char, 4096> buffer;
+  } cursor = {file};
+  const ArchiveHandle reader = NewArchiveHandle();
+  archive_read_support_format_zip_seekable(reader.get());
+  archive_read_set_callback_data(reader.get(), &cursor);
+  archive_read_set_read_callback(
+      reader.get(), [](archive*, void* data, const void** bytes) -> la_ssize_t {
+        Cursor& at = *static_cast<Cursor*>(data);
+        const Result<size_t> size = at.file.ReadPast(at.offset, at.buffer);
+        if (!size.ok()) return ARCHIVE_FATAL;
+        *bytes = at.buffer.data();
+        at.offset += static_cast<int64_t>(*size);
+        return static_cast<la_ssize_t>(*size);
+      });
+  archive_read_set_seek_callback(
+      reader.get(), [](archive*, void* data, la_int64_t offset, int whence) -> la_int64_t {
+        Cursor& at = *static_cast<Cursor*>(data);
+        const auto end = static_cast<int64_t>(at.file.info().size);
+        return at.offset = offset + (whence == SEEK_END ? end : whence == SEEK_CUR ? at.offset : 0);
+      });
+  if (archive_read_open1(reader.get()) != ARCHIVE_OK) return;
+  for (archive_entry* entry = nullptr;;) {
+    const int code = ReadArchiveHeader(reader.get(), entry);
+    if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return;
+    const char* const name = archive_entry_pathname(entry);
+    if (name != nullptr && archive_entry_filetype(entry) == AE_IFLNK) links_.insert(name);
+  }
 }
 
 Result<std::optional<Archive::Member>> Archive::NextMember() {
-  constexpr uint64_t kTarBlockSize = 512;
   if (reader_ == nullptr) SZL_RETURN_IF_ERROR(Open());
   while (true) {
     archive_entry* entry = nullptr;
-    const int code = ReadHeader(entry);
+    const int code = ReadArchiveHeader(reader_, entry);
     const int family = archive_format(reader_) & ARCHIVE_FORMAT_BASE_MASK;
     if (code == ARCHIVE_EOF && family == ARCHIVE_FORMAT_TAR && trailing_zeros_ < kTarBlockSize)
       return Error("the archive is cut short at byte {}", source_->position());
@@ -74,6 +131,7 @@ Result<std::optional<Archive::Member>> Archive::NextMember() {
     if (archive_entry_is_encrypted(entry) != 0) return Error("the archive is encrypted; unpack it");
     const char* const name = archive_entry_pathname(entry);
     if (name == nullptr) return Error("the archive has a name that cannot be read; unpack it");
+    if (links_.contains(name)) continue;
     return std::optional(Member{name, archive_entry_mtime(entry), family == ARCHIVE_FORMAT_ZIP});
   }
 }

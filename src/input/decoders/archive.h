@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "formats/framing/stream.h"
+#include "input/sources/input_file.h"
 
 struct archive;
 struct archive_entry;
@@ -28,6 +30,13 @@ class Archive final : public Stream {
   Archive& operator=(const Archive&) = delete;
   ~Archive() override;
 
+  // Whether these bytes start a zip or tar archive.
+  static bool StartsOne(std::string_view head);
+
+  // Only the directory at the end of a zip file tells its symbolic links from files that hold a
+  // name. Call this first if `file` is the source, and can be read at any place.
+  void NoteLinksOfZip(const InputFile& file);
+
   // Goes to the next regular file. Nothing at the end.
   Result<std::optional<Member>> NextMember();
 
@@ -35,13 +44,13 @@ class Archive final : public Stream {
 
  private:
   Status Open();
-  int ReadHeader(archive_entry*& entry);
   Status CheckNothingFollows();
   Status Fault() const;
 
   std::unique_ptr<PeekableStream> source_;
   Layout layout_;
   archive* reader_ = nullptr;
+  std::set<std::string> links_;
   Status source_status_;
   std::string_view last_given_;  // To libarchive, of the source's bytes.
   uint64_t trailing_zeros_ = 0;  // Of all that it has been given.

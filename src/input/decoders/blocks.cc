@@ -139,14 +139,17 @@ Result<bool> StartsWithHadoopBlock(PeekableStream& stream) {
   SZL_ASSIGN_OR_RETURN(std::string_view head, stream.Peek(1));
   if (head.empty() || static_cast<uint8_t>(head[0]) > kMaxBlockSize >> 24) return false;
   SZL_ASSIGN_OR_RETURN(head, stream.Peek(8));
-  if (head.size() < 8) return head == std::string_view("\0\0\0\0", 4);  // A part with no records.
-  const size_t size = WordOf(head, std::endian::big);
-  const size_t packed_size = WordOf(head.substr(4), std::endian::big);
+  // A part with no records is one empty block, and parts may be joined.
+  size_t start = 0;
+  while (head.substr(start).starts_with(std::string_view("\0\0\0\0", 4))) start += 4;
+  if (head.size() < start + 8) return head.size() == 4 && start == 4;
+  const size_t size = WordOf(head.substr(start), std::endian::big);
+  const size_t packed_size = WordOf(head.substr(start + 4), std::endian::big);
   if (size > kMaxBlockSize || packed_size > snappy::MaxCompressedLength(size)) return false;
-  SZL_ASSIGN_OR_RETURN(head, stream.Peek(8 + packed_size));
+  SZL_ASSIGN_OR_RETURN(head, stream.Peek(start + 8 + packed_size));
   std::string block;
-  return head.size() >= 8 + packed_size &&
-         UnpackHadoopChunk(head.substr(8, packed_size), size, block);
+  return head.size() >= start + 8 + packed_size &&
+         UnpackHadoopChunk(head.substr(start + 8, packed_size), size, block);
 }
 
 }  // namespace szl

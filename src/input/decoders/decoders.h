@@ -13,11 +13,12 @@ namespace szl {
 // All the members or frames of a compressed file.
 std::unique_ptr<Stream> DecodeGzip(std::unique_ptr<PeekableStream> source);
 std::unique_ptr<Stream> DecodeZstd(std::unique_ptr<PeekableStream> source);
+std::unique_ptr<Stream> DecodeLz4(std::unique_ptr<PeekableStream> source);
 
 std::unique_ptr<Stream> DecodeZlib(std::unique_ptr<PeekableStream> source);
 std::unique_ptr<Stream> DecodeSnappyFrames(std::unique_ptr<PeekableStream> source);
 
-// bzip2, xz, lz4 and compress.
+// bzip2, xz, lzip, compress, and LZ4's legacy frames.
 std::unique_ptr<Stream> DecodeWithLibarchive(std::unique_ptr<PeekableStream> source);
 
 // The blocks of Hadoop's Snappy and LZ4 codecs.

@@ -18,6 +18,7 @@ bool IsOfficeMember(std::string_view name) {
 
 Status ArchiveReader::Open(OpenFile content) {
   archive_ = std::make_unique<Archive>(std::move(content.stream), Archive::Layout::kZipOrTar);
+  if (!content.is_decoded && state_.file->size()) archive_->NoteLinksOfZip(*state_.file);
   return OpenNextMember();
 }
 

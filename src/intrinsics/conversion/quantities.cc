@@ -5,7 +5,6 @@
 #include <string>
 
 #include "codec/duration.h"
-#include "codec/time/calendar.h"
 #include "codec/time/unix_time.h"
 #include "intrinsics/conversion/basic.h"
 #include "kernels/fast_paths.h"
@@ -17,17 +16,6 @@ bool BlameNumber(Context& context, const char* cause, Number number) {
   std::string text;
   AppendNumber(number, text);
   return context.Undefined(cause, "", text);
-}
-
-// Such as 20240310, 202403101230 or 20240310123000. As counts they would be in the 1970s or the
-// 26th century.
-bool LooksLikeDate(int64_t digits) {
-  for (const int64_t clock : {1, 10'000, 1'000'000}) {
-    if (digits < 1970'01'01 * clock || digits >= 2100'01'01 * clock) continue;
-    const int64_t date = digits / clock;
-    return Exists({date / 10'000, date / 100 % 100, date % 100});
-  }
-  return false;
 }
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "codec/placeholders.h"
 #include "codec/time/parse.h"
 #include "codec/time/print.h"
-#include "codec/time/unix_time.h"
 #include "intrinsics/conversion/basic.h"
 #include "intrinsics/conversion/quantities.h"
 #include "intrinsics/time.h"
@@ -88,8 +87,7 @@ Routine BindTextToTime(const CallSite& site) {
         if (zone == nullptr) return false;
         if (uint64_t count = 0; ReadPlainDecimal(text, count))
           return TimeOfCount(context, Number::Int(static_cast<int64_t>(count)), result);
-        std::optional<uint64_t> time = ParseTime(text, *zone);
-        if (!time) time = ParseUnixTime(text, GuessUnixUnit(text));
+        const std::optional<uint64_t> time = ParseAnyTime(text, *zone);
         if (!time) return BlameTimeText(context, text);
         result = Value::Uint(*time);
         return true;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/utf8.h"
+#include "intrinsics/regex/syntax.h"
 
 namespace szl {
 namespace {
@@ -35,12 +35,10 @@ Texts Concatenations(const Texts& heads, const Texts& tails) {
 
 class LiteralFinder {
  public:
-  explicit LiteralFinder(std::string_view pattern) : rest_(pattern), ignores_case_(Take("(?i)")) {}
-
-  std::optional<RequiredLiterals> Find() && {
-    Coverage whole = ReadAlternatives();
-    if (is_unusual_ || !rest_.empty() || whole.shortest() < (whole.is_exact ? 1 : 2))
-      return std::nullopt;
+  std::optional<RequiredLiterals> Find(const RegexSyntax& syntax) && {
+    ignores_case_ = syntax.ignores_case;
+    Coverage whole = OfAlternatives(syntax.alternatives, /*is_top=*/true);
+    if (whole.shortest() < (whole.is_exact ? 1 : 2)) return std::nullopt;
     RequiredLiterals required = {{{whole.texts, ignores_case_}}, whole.is_exact};
     for (const Coverage& part : whole.is_exact ? std::vector<Coverage>() : top_parts_) {
       const bool is_useful = part.shortest() >= 3 && part.texts != whole.texts &&
@@ -53,45 +51,27 @@ class LiteralFinder {
  private:
   static constexpr size_t kMostChoices = 6;
 
-  bool Take(std::string_view text) {
-    if (!rest_.starts_with(text)) return false;
-    rest_.remove_prefix(text.size());
-    return true;
-  }
-
-  std::string_view TakeThrough(size_t last) {
-    const std::string_view taken = rest_.substr(0, std::min(last, rest_.size()) + 1);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  Coverage GiveUp() {
-    is_unusual_ = true;
-    rest_ = {};
-    return {};
-  }
-
-  Coverage ReadAlternatives() {
-    Coverage all = ReadSequence();
-    while (Take("|")) {
-      const Coverage next = ReadSequence();
+  Coverage OfAlternatives(const RegexAlternatives& alternatives, bool is_top) {
+    Coverage all = OfSequence(alternatives[0], is_top && alternatives.size() == 1);
+    for (const RegexSequence& sequence : std::span(alternatives).subspan(1)) {
+      const Coverage next = OfSequence(sequence, /*is_top=*/false);
       all.texts.insert(all.texts.end(), next.texts.begin(), next.texts.end());
       all.is_exact &= next.is_exact;
       if (all.texts.size() > Literals::kMaxCount) all = {};
-      if (depth_ == 0) top_parts_.clear();
     }
     return all;
   }
 
-  Coverage ReadSequence() {
+  Coverage OfSequence(const RegexSequence& sequence, bool is_top) {
     Coverage best;
     Coverage run = {.is_exact = true};  // The exact items last read, joined.
     const auto offer = [&](const Coverage& part) {
       if (part.Score() > best.Score()) best.texts = part.texts;
-      if (depth_ == 0) top_parts_.push_back(part);
+      if (is_top) top_parts_.push_back(part);
     };
-    while (!rest_.empty() && rest_[0] != '|' && rest_[0] != ')') {
-      const Coverage item = ReadRepeat(ReadAtom());
+    for (const RegexItem& written : sequence) {
+      Coverage item = written.least == 0 ? Coverage() : OfAtom(written);
+      item.is_exact &= !written.has_repeat;
       if (item.is_exact && run.texts.size() * item.texts.size() <= Literals::kMaxCount) {
         if (item.texts.size() > 1) offer(run);
         run.texts = Concatenations(run.texts, item.texts);
@@ -105,90 +85,38 @@ class LiteralFinder {
     return run.is_exact ? run : best;
   }
 
-  Coverage ReadRepeat(Coverage atom) {
-    if (Take("?") || Take("*")) {
-      atom = {};
-    } else if (Take("+")) {
-      atom.is_exact = false;
-    } else if (Take("{")) {
-      const std::string_view bounds = TakeThrough(rest_.find('}'));
-      if (bounds.size() < 2 || bounds.find_first_not_of("0123456789,") != bounds.size() - 1 ||
-          bounds[0] == ',')
-        return GiveUp();
-      atom = bounds[0] == '0' ? Coverage() : Coverage{atom.texts};
-    } else {
-      return atom;
-    }
-    if (!Take("?")) Take("+");
-    return atom;
-  }
-
-  Coverage ReadAtom() {
-    if (Take("(")) return ReadGroup();
-    if (Take("[")) return ReadClass();
-    if (Take("\\")) return ReadEscape();
-    if (Take(".") || Take("^") || Take("$")) return {};
-    if (std::string_view("*+?{").find(rest_[0]) != std::string_view::npos) return GiveUp();
-    const std::string_view character = TakeThrough(SequenceLength(rest_[0]) - 1);
-    if (ignores_case_ && character.size() > 1) return {};
-    return {{std::string(character)}, true};
-  }
-
-  Coverage ReadGroup() {
-    const bool looks_behind =
-        rest_.starts_with("?<=") || rest_.starts_with("?<!") || rest_.starts_with("?<*");
-    if (!looks_behind && (Take("?P<") || Take("?<"))) {
-      TakeThrough(rest_.find('>'));
-    } else if (!Take("?:") && (rest_.starts_with('?') || rest_.starts_with('*'))) {
-      return GiveUp();
-    }
-    ++depth_;
-    const Coverage inside = ReadAlternatives();
-    --depth_;
-    return Take(")") ? inside : GiveUp();
-  }
-
-  Coverage ReadEscape() {
-    const std::string letter(TakeThrough(0));
-    if (letter.empty()) return GiveUp();
-    if (absl::ascii_ispunct(letter[0]) || letter == " ") return {{letter}, true};
-    if (letter == "t") return {{"\t"}, true};
-    const bool stands_alone =
-        std::string_view("dDsSwWhHbBAzZnr").find(letter) != std::string_view::npos;
-    return stands_alone ? Coverage() : GiveUp();
+  Coverage OfAtom(const RegexItem& item) {
+    if (item.atom == RegexItem::Atom::kGroup)
+      return OfAlternatives(item.alternatives, /*is_top=*/false);
+    if (item.atom == RegexItem::Atom::kClass) return OfClass(item.members);
+    // A search of a whole block would find a line end between any two records.
+    const bool is_literal = item.atom == RegexItem::Atom::kCharacter && item.character != "\n" &&
+                            item.character != "\r" && !(ignores_case_ && item.character.size() > 1);
+    return is_literal ? Coverage{{item.character}, true} : Coverage();
   }
 
   // Only a few letters or digits, as in [Ee], count as literals.
-  Coverage ReadClass() {
-    size_t end = rest_.starts_with("^]") ? 2 : 1;
-    if (rest_.starts_with('\\') || rest_.starts_with('[')) end = 0;
-    for (; end < rest_.size() && rest_[end] != ']'; ++end) {
-      const std::string_view here = rest_.substr(end);
-      if (here[0] == '[' || here.starts_with("\\Q") || here.starts_with("\\E") ||
-          here.starts_with("\\c"))
-        return GiveUp();
-      if (here[0] == '\\') ++end;
-    }
-    const std::string_view members = TakeThrough(end).substr(0, end);
-    if (members.size() > 4 || !std::ranges::all_of(members, absl::ascii_isalnum)) return {};
+  static Coverage OfClass(const CharacterSet& members) {
+    constexpr size_t kMostMembers = 4;
     Coverage coverage = {{}, true};
-    for (const char member : members) coverage.texts.emplace_back(1, member);
-    return members.empty() ? GiveUp() : coverage;
+    for (int byte = 0; byte <= UINT8_MAX; ++byte) {
+      const auto member = static_cast<char>(byte);
+      if (!members.Contains(member)) continue;
+      if (!absl::ascii_isalnum(member) || coverage.texts.size() == kMostMembers) return {};
+      coverage.texts.emplace_back(1, member);
+    }
+    return coverage.texts.empty() ? Coverage() : coverage;
   }
 
-  std::string_view rest_;
-  bool ignores_case_;
-  bool is_unusual_ = false;
-  int depth_ = 0;                    // Of groups.
+  bool ignores_case_ = false;
   std::vector<Coverage> top_parts_;  // Of the whole pattern, if that is one sequence.
 };
 
 }  // namespace
 
 std::optional<RequiredLiterals> FindRequiredLiterals(std::string_view pattern) {
-  constexpr size_t kLongestPattern = 4096;  // Joining literals takes quadratic time.
-  if (pattern.size() > kLongestPattern) return std::nullopt;
-  return LiteralFinder(pattern).Find();
+  const std::optional<RegexSyntax> syntax = RegexSyntax::Parse(pattern);
+  return syntax ? LiteralFinder().Find(*syntax) : std::nullopt;
 }
 
 }  // namespace szl

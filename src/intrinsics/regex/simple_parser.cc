@@ -1,81 +1,39 @@
-// Reads the part of PCRE's syntax that a SimplePattern can express. Whatever is unusual or doubtful
-// is refused, and so left to PCRE2.
+// Makes a SimplePattern of a pattern's syntax, if it can express that.
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
-#include <charconv>
-#include <set>
 
 #include "intrinsics/regex/simple_pattern.h"
+#include "intrinsics/regex/syntax.h"
 
 namespace szl {
 namespace {
 
 using Step = SimplePattern::Step;
 
-constexpr CharacterSet kDigits("09");
-constexpr CharacterSet kWordCharacters("09AZ__az");
 constexpr CharacterSet kNonAscii = ~CharacterSet(std::string_view("\0\x7F", 2));
-constexpr CharacterSet kPunctuation(" /:@[`{~");
 
-bool IsAscii(char byte) { return static_cast<uint8_t>(byte) < 0x80; }
+static_assert(SimplePattern::kUnbounded == RegexItem::kUnbounded);
 
-// The class that a backslash and this letter name.
-std::optional<CharacterSet> EscapedClass(char letter) {
-  switch (letter) {
-    case 'd':
-      return kDigits;
-    case 'D':
-      return ~kDigits;
-    case 's':
-      return kWhiteSpace;
-    case 'S':
-      return ~kWhiteSpace;
-    case 'w':
-      return kWordCharacters;
-    case 'W':
-      return ~kWordCharacters;
-    default:
-      return std::nullopt;
-  }
-}
-
-std::optional<char> EscapedCharacter(char letter) {
-  switch (letter) {
-    case 'n':
-      return '\n';
-    case 'r':
-      return '\r';
-    case 't':
-      return '\t';
-    default:
-      return kPunctuation.Contains(letter) ? std::optional(letter) : std::nullopt;
-  }
-}
-
-// Each Read function returns false if the pattern is not simple.
-class Parser {
+// Each Add function returns false if the pattern is not simple.
+class SimplePatternBuilder {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
-
-  std::optional<SimplePattern> Read() && {
-    pattern_.at_start = Take("^");
-    if (!ReadSequence()) return std::nullopt;
-    pattern_.at_end = Take("$");
-    if (!rest_.empty()) return std::nullopt;
+  std::optional<SimplePattern> Build(const RegexSyntax& syntax) && {
+    if (syntax.ignores_case || syntax.alternatives.size() != 1) return std::nullopt;
+    std::span<const RegexItem> items = syntax.alternatives[0];
+    const auto is = [](const RegexItem& item, Atom anchor) {
+      return item.atom == anchor && !item.has_repeat;
+    };
+    pattern_.at_start = !items.empty() && is(items.front(), Atom::kStart);
+    if (pattern_.at_start) items = items.subspan(1);
+    pattern_.at_end = !items.empty() && is(items.back(), Atom::kEnd);
+    if (pattern_.at_end) items = items.first(items.size() - 1);
+    if (!AddSequence(items)) return std::nullopt;
     return std::move(pattern_);
   }
 
  private:
-  static constexpr std::string_view kRepeatMarks = "*+?{";
-
-  // A pattern holds no NUL, so that stands for its end.
-  char Peek(size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
-  bool Sees(std::string_view any) const { return any.find(Peek()) != std::string_view::npos; }
-
-  bool Take(std::string_view text) {
-    if (!rest_.starts_with(text)) return false;
-    rest_.remove_prefix(text.size());
-    return true;
-  }
+  using Atom = RegexItem::Atom;
 
   SimplePattern::Literal& literal() {
     return pattern_.steps.empty() ? pattern_.prefix : pattern_.steps.back().literal;
@@ -87,125 +45,36 @@ class Parser {
             static_cast<uint32_t>(literal().text().size())};
   }
 
-  bool ReadSequence() {
-    while (!rest_.empty() && !Sees(")$")) {
-      if (!(Peek() == '(' ? ReadGroup() : ReadItem())) return false;
-    }
+  bool AddSequence(std::span<const RegexItem> items) {
+    return std::ranges::all_of(items, [&](const RegexItem& item) { return AddItem(item); });
+  }
+
+  bool AddItem(const RegexItem& item) {
+    if (item.atom == Atom::kGroup) return AddGroup(item);
+    if (item.atom == Atom::kClass) return AddRun(item.members, item);
+    if (item.atom != Atom::kCharacter) return false;
+    if (item.has_repeat)
+      return absl::ascii_isascii(item.character[0]) &&
+             AddRun(CharacterSet::Of(item.character[0]), item);
+    for (const char byte : item.character) literal().Append(byte);
     return true;
   }
 
-  bool ReadGroup() {
-    if (++groups_seen_ > SimplePattern::kMaxSteps) return false;
-    if (Take("(?:")) return ReadSequence() && Take(")");
-    Take("(");
-    if (!SkipGroupName()) return false;
+  bool AddGroup(const RegexItem& group) {
+    if (group.has_repeat || group.alternatives.size() != 1 ||
+        ++groups_seen_ > SimplePattern::kMaxSteps)
+      return false;
+    if (!group.captures) return AddSequence(group.alternatives[0]);
     const size_t index = pattern_.groups.size();
     pattern_.groups.push_back({.begin = Here()});
-    if (!ReadSequence() || !Take(")")) return false;
+    if (!AddSequence(group.alternatives[0])) return false;
     pattern_.groups[index].end = Here();
     return true;
   }
 
-  bool SkipGroupName() {
-    if (!Take("?P<") && !Take("?<")) return true;
-    constexpr size_t kLongestName = 32;
-    const std::string_view name = rest_.substr(0, rest_.find('>'));
-    const auto is_word = [](char c) { return kWordCharacters.Contains(c); };
-    return !name.empty() && name.size() <= kLongestName && !kDigits.Contains(name[0]) &&
-           std::ranges::all_of(name, is_word) && names_.insert(name).second && Take(name) &&
-           Take(">");
-  }
-
-  bool ReadItem() {
-    if (Sees(kRepeatMarks) || Sees("|^")) return false;
-    if (Take(".")) return ReadRun(~CharacterSet::Of('\n'));
-    if (Take("[")) return ReadBracketedRun();
-    if (const auto members = TakeEscapedClass()) return ReadRun(*members);
-    const std::optional<char> character = TakeCharacter();
-    if (!character) return false;
-    if (Sees(kRepeatMarks)) return IsAscii(*character) && ReadRun(CharacterSet::Of(*character));
-    literal().Append(*character);
-    return true;
-  }
-
-  std::optional<CharacterSet> TakeEscapedClass() {
-    const auto members = Peek() == '\\' ? EscapedClass(Peek(1)) : std::nullopt;
-    if (members) rest_.remove_prefix(2);
-    return members;
-  }
-
-  std::optional<char> TakeCharacter() {
-    const bool escaped = Take("\\");
-    if (rest_.empty()) return std::nullopt;
-    const char character = Peek();
-    rest_.remove_prefix(1);
-    return escaped ? EscapedCharacter(character) : character;
-  }
-
-  std::optional<char> TakeClassCharacter() {
-    const std::optional<char> character = Sees("[]") ? std::nullopt : TakeCharacter();
-    return character && IsAscii(*character) ? character : std::nullopt;
-  }
-
-  bool SeesRange() const { return Peek() == '-' && Peek(1) != ']'; }
-
-  bool ReadClassMember(CharacterSet& members) {
-    if (const auto named = TakeEscapedClass()) {
-      members |= *named;
-      return !SeesRange();
-    }
-    const std::optional<char> first = TakeClassCharacter();
-    const std::optional<char> last = SeesRange() && Take("-") ? TakeClassCharacter() : first;
-    if (!first || !last || *last < *first) return false;
-    members.AddRange(*first, *last);
-    return true;
-  }
-
-  bool ReadBracketedRun() {
-    // To PCRE2, [:a:], [.a.] and [=a=] are POSIX forms out of place.
-    const size_t close = rest_.find(']');
-    if (Sees(":.=") && close > 1 && close != std::string_view::npos && rest_[close - 1] == Peek()) {
-      return false;
-    }
-    const bool negated = Take("^");
-    CharacterSet members;
-    do {
-      if (!ReadClassMember(members)) return false;
-    } while (!Take("]"));
-    return ReadRun(negated ? ~members : members);
-  }
-
-  bool ReadCount(uint32_t& count) {
-    uint16_t value = 0;
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    rest_.remove_prefix(end - rest_.data());
-    count = value;
-    return error == std::errc();
-  }
-
-  bool ReadBounds(Step& step) {
-    if (!ReadCount(step.least)) return false;
-    step.most = step.least;
-    if (Take(",}")) {
-      step.most = SimplePattern::kUnbounded;
-      return true;
-    }
-    return (!Take(",") || ReadCount(step.most)) && Take("}") && step.least <= step.most;
-  }
-
-  // The repeat, if any, that follows a class.
-  bool ReadRun(const CharacterSet& members) {
-    Step step{.members = members, .least = 1, .most = 1};
-    if (Take("*")) {
-      step.least = 0;
-      step.most = SimplePattern::kUnbounded;
-    } else if (Take("+")) {
-      step.most = SimplePattern::kUnbounded;
-    } else if (Take("?")) {
-      step.least = 0;
-    } else if (Take("{") && !ReadBounds(step)) {
-      return false;
-    }
+  bool AddRun(const CharacterSet& members, const RegexItem& item) {
+    if (!item.is_plain_repeat) return false;
+    Step step{.members = members, .least = item.least, .most = item.most};
     if (may_merge_ && Merge(step)) return true;
     may_merge_ = true;
     pattern_.steps.push_back(std::move(step));
@@ -221,9 +90,7 @@ class Parser {
     return true;
   }
 
-  std::string_view rest_;
   SimplePattern pattern_;
-  std::set<std::string_view> names_;
   size_t groups_seen_ = 0;
   bool may_merge_ = false;  // There is a last step, and no group starts or ends after its run.
 };
@@ -240,14 +107,17 @@ struct Continuation {
 
   void Prepend(std::string_view literal) {
     if (literal.empty()) return;
-    Prepend(IsAscii(literal[0]) ? CharacterSet::Of(literal[0]) : kNonAscii, /*optional=*/false);
+    Prepend(absl::ascii_isascii(literal[0]) ? CharacterSet::Of(literal[0]) : kNonAscii,
+            /*optional=*/false);
   }
 };
 
 }  // namespace
 
 std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern) {
-  std::optional<SimplePattern> parsed = Parser(pattern).Read();
+  const std::optional<RegexSyntax> syntax = RegexSyntax::Parse(pattern);
+  if (!syntax) return std::nullopt;
+  std::optional<SimplePattern> parsed = SimplePatternBuilder().Build(*syntax);
   if (!parsed) return std::nullopt;
 
   Continuation next;
