@@ -38,7 +38,8 @@ std::vector<LabelledFile> LabelledFiles() {
       {"JsonIndented", "json", "{\n  \"a\": 1\n}\n"},
       {"JsonArray", "json", "[\n  {\"a\": 1},\n  {\"a\": 2}\n]\n"},
       {"JsonWithSpaces", "json", "{ \"a\": 1, \"b\": 2 }\n{ \"a\": 2, \"b\": 3 }\n"},
-      {"JsonWithStackTrace", "json", "boot\n" + Repeated("{\"a\":1}\n", 2) + Repeated("  at f\n", 9)},
+      {"JsonWithStackTrace", "json",
+       "boot\n" + Repeated("{\"a\":1}\n", 2) + Repeated("  at f\n", 9)},
       {"JsonBelowLongBanner", "json", Repeated("loading\n", 120) + Repeated("{\"a\":1}\n", 200)},
       {"Docker", "docker", R"({"log":"a\n","stream":"stdout","time":"2025-03-14T08:14:01Z"})"},
       {"DockerFromShipper", "json", R"({"log":"a\n","stream":"stdout","pod":"web"})"},
@@ -91,7 +92,9 @@ TEST_P(Sniffer, TellsTheFormat) {
 INSTANTIATE_TEST_SUITE_P(Files, Sniffer, testing::ValuesIn(LabelledFiles()),
                          [](const auto& file) { return std::string(file.param.what); });
 
-TEST(SnifferOptions, BlankTextHasNoFormat) { EXPECT_EQ(*FormatOfText("a.csv", "\n \n", {}), nullptr); }
+TEST(SnifferOptions, BlankTextHasNoFormat) {
+  EXPECT_EQ(*FormatOfText("a.csv", "\n \n", {}), nullptr);
+}
 
 TEST(SnifferOptions, CommentsAreNotLookedAt) {
   const std::string text = Repeated("# a remark\n", 20) + "shop,units\na,1\n";
