@@ -59,7 +59,7 @@ void Digest::Add(std::string_view text) {
 }
 
 bool Digest::is_distinctive() const {
-  return whole.size >= 4096 &&
+  return whole.size >= kLeastDistinctiveSize &&
          std::set(spaced_lines.begin(), spaced_lines.end()).size() == spaced_lines.size();
 }
 

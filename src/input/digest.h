@@ -26,6 +26,8 @@ struct Checksum {
 
 // What is remembered of a log's bytes in place of their text.
 struct Digest {
+  static constexpr uint64_t kLeastDistinctiveSize = 4096;
+
   // The size of the start that `marks[index]` covers.
   static constexpr uint64_t MarkSize(size_t index) { return uint64_t{32} << index; }
 

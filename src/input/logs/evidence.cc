@@ -73,9 +73,12 @@ Verdict JudgeSuccessor(const Log& log, const SurveyedFile& file, const ContentMa
 
 Verdict JudgeEarlierCopy(const Log& log, const SurveyedFile& file, const ContentMatch& match) {
   const int64_t origin = OriginOf(file.info);
+  if (file.info.identity == log.file.identity && file.info.created == log.file.created)
+    return Verdict::kDifferent;
+  // A copy that is older than our knowledge of the log may be of an earlier log in the same file.
   if (IsRotationOf(log, file, match) && OriginOf(log.file) <= origin && origin <= log.file.modified)
-    return Verdict::kSame;
-  return DifferentUnless(origin <= log.left_at && *match.size >= 4096 &&
+    return SameIf(origin > log.first_seen || *match.size >= Digest::kLeastDistinctiveSize);
+  return DifferentUnless(origin <= log.left_at && *match.size >= Digest::kLeastDistinctiveSize &&
                          2 * *match.size > log.counted.offset());
 }
 

@@ -30,7 +30,7 @@ void VisitLedger(auto& io, auto& ledger) {
     auto& file = log.file;
     io.Fields(log.id, log.copy_of, log.path, log.home, file.identity.device, file.identity.inode,
               file.size, file.modified, file.changed, file.created, log.is_compressed, log.has_rest,
-              log.watched_since, log.fate, log.left_at, log.is_accounted_for);
+              log.first_seen, log.watched_since, log.fate, log.left_at, log.is_accounted_for);
     VisitBookmark(io, log.counted);
   });
   auto& forgotten = ledger.forgotten;

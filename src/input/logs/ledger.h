@@ -58,7 +58,8 @@ struct Log {
   FileInfo file;         // As it was when it was last known to hold what has been counted.
   Bookmark counted;
   bool is_compressed = false;
-  bool has_rest = true;       // The file may have more than has been counted.
+  bool has_rest = true;  // The file may have more than has been counted.
+  int64_t first_seen = 0;
   int64_t watched_since = 0;  // When `home` was first looked at.
 
   Fate fate = Fate::kPresent;

@@ -11,6 +11,9 @@ namespace {
 
 using Fate = Log::Fate;
 
+// A compressed file with fewer bytes may not be recognised as such.
+constexpr uint64_t kLongestMagicNumber = 10;
+
 // Of many gone logs that are alike only the latest are weighed, which keeps the time linear.
 constexpr size_t kMostCandidates = 8;
 
@@ -25,6 +28,7 @@ bool HasRotatedName(std::string_view path) { return UnrotatedPath(path) != path;
 
 Status Reconciler::Run(const std::vector<SurveyedFile>& files,
                        absl::flat_hash_set<std::string> rotating) {
+  rotating_ = std::move(rotating);
   SZL_RETURN_IF_ERROR(MatchByInode(files));
   MarkGoneLogs();
   // A log that has gone unread, and is still open, cannot be known in a copy until it is read.
@@ -32,9 +36,11 @@ Status Reconciler::Run(const std::vector<SurveyedFile>& files,
     if (log.is_present() || !log.kept_open || log.counted.offset() != 0) continue;
     const uint64_t size = log.kept_open->Info().size;
     if (size != 0 && (size != log.file.size || !log.last_reading))
-      rotating.emplace(UnrotatedPath(log.path));
+      rotating_.emplace(UnrotatedPath(log.path));
   }
   if (!strangers_.empty() || !rewritten_.empty()) BuildIndices();
+
+  SZL_RETURN_IF_ERROR(PromoteCopies(/*is_sure_only=*/true));
 
   // An original comes before its copies.
   std::ranges::sort(strangers_, {}, [](const Stranger& stranger) {
@@ -42,14 +48,14 @@ Status Reconciler::Run(const std::vector<SurveyedFile>& files,
     return std::tuple(OriginOf(file.info), file.info.created, std::string_view(file.path));
   });
   for (Stranger& stranger : strangers_) {
-    stranger.is_done = rotating.contains(FamilyOf(stranger.file->path));
+    stranger.is_done = rotating_.contains(FamilyOf(stranger.file->path));
     if (stranger.is_done) {
       doubts_.Postpone(stranger.file->name);
     } else {
       SZL_ASSIGN_OR_RETURN(stranger.is_done, FindSuccession(stranger));
     }
   }
-  SZL_RETURN_IF_ERROR(PromoteCopies(rotating));
+  SZL_RETURN_IF_ERROR(PromoteCopies(/*is_sure_only=*/false));
   SZL_RETURN_IF_ERROR(SettleRewrittenLogs());
   for (Stranger& stranger : strangers_) {
     if (!stranger.is_done) SZL_RETURN_IF_ERROR(Place(stranger));
@@ -201,22 +207,27 @@ Log* Reconciler::FindPredecessor(const Stranger& stranger, Verdict least) {
 }
 
 // A copy has waited for this: it has the lines that its original had not yet given.
-Status Reconciler::PromoteCopies(const absl::flat_hash_set<std::string>& rotating) {
+// But a stranger with a distinctive log's lines may be a later copy, which has more of them.
+Status Reconciler::PromoteCopies(bool is_sure_only) {
   absl::flat_hash_map<uint64_t, Log*> gone;
   for (Log& log : ledger_.logs) {
     if (!log.is_present()) gone[log.id] = &log;
   }
   for (Log& copy : ledger_.logs) {
     const auto found = gone.find(copy.copy_of);
-    if (!copy.is_copy() || !copy.is_in_view || found == gone.end() || found->second->is_present())
+    if (copy.id == 0 || !copy.is_copy() || !copy.is_in_view || found == gone.end() ||
+        found->second->is_present())
       continue;
     Log& log = *found->second;
+    if (is_sure_only && log.counted.digest.is_distinctive() &&
+        copy.file.modified != log.file.modified)
+      continue;
     if (copy.counted.offset() < log.counted.offset()) {
       // The next log may repeat lines that are so plain, without being an edit of this one.
       log.is_accounted_for |= HasRotatedName(copy.path) && !log.counted.digest.is_distinctive();
       continue;
     }
-    if (rotating.contains(FamilyOf(copy.path))) {
+    if (!is_sure_only && rotating_.contains(FamilyOf(copy.path))) {
       doubts_.Postpone(copy.name);
       continue;
     }
@@ -337,7 +348,9 @@ Reconciler::Handled Reconciler::TryCopy(const Stranger& stranger, const LogFile&
   const std::vector<Log*> originals = PossibleOriginalsOf(file);
   if (originals.empty()) return false;
   SZL_ASSIGN_OR_RETURN(const bool has_no_content_yet, content.HasNoContentYet());
-  if (has_no_content_yet) return postpone();
+  const bool lacks_header =
+      WithoutCompressionSuffix(file.path) != file.path && file.info.size < kLongestMagicNumber;
+  if (has_no_content_yet || lacks_header) return postpone();
   for (Log* const original : originals) {
     SZL_ASSIGN_OR_RETURN(const std::optional<LogFile> first,
                          LogFile::Open(original->name, original->file.identity, options_));
@@ -532,6 +545,7 @@ Log& Reconciler::Admit(const Stranger& stranger, Bookmark counted) {
   log.counted = std::move(counted);
   log.is_compressed = WithoutCompressionSuffix(file.path) != file.path;
   if (stranger.was_empty()) log.kept_open = stranger.earlier->kept_open;
+  log.first_seen = now_;
   log.watched_since = watched_since_.try_emplace(FamilyOf(file.home), now_).first->second;
   Assign(log, file);
   log.has_rest = !IsIndivisible(options_) || log.counted.offset() == 0;

@@ -54,7 +54,7 @@ class Reconciler {
   void MarkGoneLogs();
   void BuildIndices();
   Status SettleRewrittenLogs();
-  Status PromoteCopies(const absl::flat_hash_set<std::string>& rotating);
+  Status PromoteCopies(bool is_sure_only);
 
   Handled FindSuccession(Stranger& stranger);
   Status Place(const Stranger& stranger);
@@ -93,6 +93,7 @@ class Reconciler {
   const InputOptions& options_;
   const int64_t now_;
 
+  absl::flat_hash_set<std::string> rotating_;
   std::vector<Stranger> strangers_;
   std::vector<std::pair<Log*, const SurveyedFile*>> rewritten_;  // With the same bytes.
   std::optional<LedgerUpgrade> upgrade_;
