@@ -44,8 +44,8 @@ void ColumnarReader::Read(Chunk& chunk) {
   chunk.error = state_.is_stopped ? Status() : failure_;
   if (columns_ && !state_.is_stopped) {
     Result<ColumnarFile::Part> part = columns_->Take(chunk.sequence);
-    if (part.ok()) chunk.rows = *std::move(part);
     if (!part.ok()) chunk.error = Named(part.status());
+    if (part.ok()) chunk.rows = *std::move(part);
   }
   chunk.is_end = !chunk.rows;
   if (parallel_chunks_) return;
