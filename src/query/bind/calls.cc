@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "codec/duration.h"
 #include "codec/time/zone.h"
+#include "formats/field_names.h"
 #include "query/bind/aggregates.h"
 #include "query/bind/expressions.h"
 #include "query/bind/fields.h"
@@ -69,7 +70,34 @@ const Term* BindConversion(Context& context, Kind kind, const ast::Call& call, S
   return At(span, terms.Call(kind, name, std::move(arguments)));
 }
 
+// In a format with no types, a field may be an object in one record, an array in the next and text
+// in a third. Anything but an array reads as an array that holds just itself.
+const Term* LengthOfAnyShape(Context& context, const OpenField& field, Span span) {
+  TermPool& terms = context.terms;
+  const auto length = [&](const Term* value) {
+    return At(span, terms.Call(Kind::kInt, "len", {value}));
+  };
+  const Type* text_type = terms.OptionalOf(Kind::kVerbatim);
+  const Term* text = field.read(text_type);
+  const Term* items = ReadArray(context, field, text_type);
+  const Term* members = ReadMap(context, field, text_type);
+  const Term* first = terms.Call(text_type, "element", {items, terms.Int(0)});
+  return terms.Conditional(
+      terms.Present(members), length(members),
+      terms.Conditional(terms.Binary(Kind::kBool, "==", first, text), length(text), length(items)));
+}
+
 const Term* BindLength(Context& context, const Operand& value, Span span) {
+  if (const OpenField* field = value.field; field != nullptr && KindOf(value) == Kind::kVerbatim) {
+    const Type* element = context.terms.OptionalOf(DeclaredElementKind(*field));
+    const bool is_array =
+        IsDeclaredAs(*field, SchemaField::Shape::kArray) || field->path == kAllPositions;
+    if (is_array || IsDeclaredAs(*field, SchemaField::Shape::kMap)) {
+      const Term* whole = (is_array ? ReadArray : ReadMap)(context, *field, element);
+      return At(span, context.terms.Call(Kind::kInt, "len", {whole}));
+    }
+    if (MayNest(*field)) return LengthOfAnyShape(context, *field, span);
+  }
   const Term* measured = Read(context, value);
   if (HasNoParts(measured->kind()) && !IsText(measured->kind()))
     measured = Read(context, value, Kind::kString);

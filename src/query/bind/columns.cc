@@ -122,6 +122,25 @@ const Term* BindKey(Context& context, const ast::Expr& expr) {
   return key;
 }
 
+// Puts a column's value in a variable, so that it is computed once however often it is used.
+Operand Shared(Context& context, const std::string& name, Operand value) {
+  const auto declare = [&context, name](const Term* term) {
+    if (term->is_invariant || term->size <= 2) return term;
+    return static_cast<const Term*>(
+        context.terms.Declare(context.plan.ClaimName(IdentifierLike(name)), term));
+  };
+  if (value.term != nullptr) value.term = declare(value.term);
+  if (value.choice) {
+    value.choice = [declare, choose = value.choice,
+                    known = std::make_shared<std::map<Kind, const Term*>>()](Kind kind) {
+      const Term*& term = (*known)[kind];
+      if (term == nullptr) term = declare(choose(kind));
+      return term;
+    };
+  }
+  return value;
+}
+
 // The columns of one stage, in a scope that its later columns can see.
 class ColumnList {
  public:
@@ -155,14 +174,11 @@ class ColumnList {
   }
 
   void AddComputed(const ast::NamedExpr& column) {
-    TermPool& terms = context_.terms;
     NamedOperand added = {.value = BindColumn(context_, *column.value),
                           .written = Written(context_, *column.value)};
     added.name = NameFor(column);
     added.is_key = context_.grouping == nullptr && IsKeyOfRows(added.written);
-    const Term* term = added.value.term;
-    if (term != nullptr && !term->is_invariant && term->size > 2)
-      added.value.term = terms.Declare(context_.plan.ClaimName(IdentifierLike(added.name)), term);
+    added.value = Shared(context_, added.name, added.value);
     Add(std::move(added));
   }
 

@@ -81,7 +81,9 @@ Mention& NoteMention(Context& context, const std::string& path, Span span) {
 // Stands for a field that no record can have, which is an error unless the query tests for it.
 Operand ImpossibleField(Context& context, const std::string& path, Span span) {
   NoteMention(context, path, span).is_impossible = true;
-  return {span, Read(context, {span, BindConstant(context, "absent")})};
+  Term* absent = context.terms.Copy(*Read(context, {span, BindConstant(context, "absent")}));
+  absent->is_invariant = false;  // Or it would be refused as a constant, which hides the cause.
+  return {span, absent};
 }
 
 Operand BindElement(Context& context, const Operand& base, const Operand& index, Span span) {

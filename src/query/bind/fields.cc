@@ -29,9 +29,14 @@ const Field& FieldFor(Type& tuple, std::string_view name, const Type* type) {
   });
   if (known != tuple.fields.end()) return *known;
   Field field = {.type = type};
-  field.name = FreeName(IdentifierLike(name), [&](const std::string& each) {
+  const auto is_taken = [&](const std::string& each) {
     return std::ranges::count(tuple.fields, each, &Field::name) != 0;
-  });
+  };
+  field.name = IdentifierLike(name);
+  const Kind kind = type->plain().kind;
+  if (is_taken(field.name) && !HasNoParts(kind))
+    field.name += kind == Kind::kArray ? "_items" : "_members";
+  field.name = FreeName(field.name, is_taken);
   if (field.name != name) field.source = name;
   return tuple.fields.emplace_back(std::move(field));
 }
@@ -186,6 +191,12 @@ Kind DeclaredKeyKind(const OpenField& field) {
 bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape) {
   return field.sampled != nullptr && field.sampled->shape == shape &&
          (!field.schema->has_lines || DeclaredElementKind(field) != Kind::kVerbatim);
+}
+
+bool MayNest(const OpenField& field) {
+  const Schema& schema = *field.schema;
+  if (field.sampled != nullptr && field.sampled->shape != SchemaField::Shape::kValue) return true;
+  return !schema.is_closed && !schema.is_positional && !schema.converter->cells;
 }
 
 Appearance AppearanceOf(const SchemaField* sampled) {

@@ -46,6 +46,9 @@ Kind DeclaredKeyKind(const OpenField& field);
 
 bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape);
 
+// Whether some record may hold an array or an object there, though the format does not declare one.
+bool MayNest(const OpenField& field);
+
 Appearance AppearanceOf(const SchemaField* sampled);
 
 // A name that a program can give a column.

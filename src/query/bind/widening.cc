@@ -156,6 +156,9 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
 
   Read(context, MemberOf(context, record, *column));  // The tuple needs a field.
 
+  context.pass.steps.emplace_back(
+      Evaluation{match->variable});  // The file is checked even if unused.
+
   // A row with no match must keep its own key.
   const bool shares_name = schema.Find(ColumnNamed(context, *stage.key)) == column;
   Scope& scope = Widen(context);
