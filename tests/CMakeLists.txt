@@ -45,7 +45,7 @@ add_test(NAME random
          COMMAND Python3::Interpreter tests/random/run.py --szl $<TARGET_FILE:szl> ${fewer_programs}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-foreach(name queries rows)
+foreach(name queries rows shuffled_queries)
   add_test(NAME random.${name}
            COMMAND Python3::Interpreter tests/random/${name}.py --szl $<TARGET_FILE:szl> ${fewer_programs}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
