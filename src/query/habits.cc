@@ -266,6 +266,8 @@ std::string SelectionOf(std::map<std::string, Tokens>& clauses, const std::vecto
 
 std::string TranslateStage(Tokens stage) {
   if (stage.empty()) return "";
+  if (Is(stage, 0, "head") && stage.size() > 1 && stage.back().kind == TokenKind::kNumber)
+    return fmt::format("limit {}", stage.back().text);
   // jq's `select(c)`, and awk's `c {print a, b}`.
   if (Is(stage, 0, "select") && Is(stage, 1, "(") && SkipBrackets(stage, 1) + 1 == stage.size())
     return "where " + Respell(stage.subspan(2, stage.size() - 3));
