@@ -72,12 +72,22 @@ bool Conclude(Context& context, bool defined, const Value& value, Value& result)
 
 }  // namespace
 
+bool ReadsOptionalTexts(const Type& from, const Type& to) {
+  if (from.kind != Kind::kArray || to.kind != Kind::kArray) return false;
+  const Type& source = *from.element.type;
+  const Type& target = *to.element.type;
+  return source.is_optional() && source.plain().kind == Kind::kVerbatim && target.is_optional() &&
+         target.plain().is_simple() && !target.plain().is_text();
+}
+
 std::vector<CallSite> ElementConversions(const CallSite& site) {
   const Type& to = *site.result;
   std::vector<CallSite> elements;
+  const Type* source = site.arguments[0].type->element.type;
+  if (ReadsOptionalTexts(*site.arguments[0].type, to)) source = &source->plain();
   const auto add = [&](const Type* target) {
     CallSite& element = elements.emplace_back(site);
-    element.arguments[0] = {site.arguments[0].type->element.type};
+    element.arguments[0] = {source};
     element.result = target;
     element.element_use.reset();
   };
@@ -88,12 +98,14 @@ std::vector<CallSite> ElementConversions(const CallSite& site) {
 }
 
 Routine BindArrayToArray(const CallSite& site) {
-  return MakeRoutine([element = site.result->element.type, converter = BindElements(site)[0]](
+  return MakeRoutine([element = site.result->element.type, converter = BindElements(site)[0],
+                      keeps_absent = ReadsOptionalTexts(*site.arguments[0].type, *site.result)](
                          Context& context, const Value* args, Value& result) mutable {
     Value array;
     for (size_t i = 0; i < args[0].size(); ++i) {
-      Value converted;
-      if (!converter.Convert(context, args, i, converted)) {
+      Value converted = Value::Absent();
+      const bool is_absent = keeps_absent && args[0].elements()[i].is_absent();
+      if (!is_absent && !converter.Convert(context, args, i, converted)) {
         return Conclude(context, false, array, result);
       }
       Push(context.heap, array, *element, converted);

@@ -8,6 +8,10 @@
 
 namespace szl {
 
+// Whether an array of `optional verbatim` is read as one of optional numbers, times or the like. An
+// absent element stays absent.
+bool ReadsOptionalTexts(const Type& from, const Type& to);
+
 // The conversions of the elements that a conversion of an array needs: one for an array, one for a
 // map's key and one for its value, or one for each field of a tuple.
 std::vector<CallSite> ElementConversions(const CallSite& site);

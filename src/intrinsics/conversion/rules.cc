@@ -103,7 +103,7 @@ bool ConvertsElements(const CallSite& site) {
   if (to.kind == kMap) return suits(*to.key.type) && suits(*to.element.type);
   if (to.kind != kArray) return to.kind == kTuple;
   const Type& target = *to.element.type;
-  return suits(target) || IsProtoConversion(element, target) ||
+  return suits(target) || ReadsOptionalTexts(from, to) || IsProtoConversion(element, target) ||
          IsJsonConversion(ElementConversions(site)[0]);
 }
 
