@@ -3,6 +3,7 @@
 
 import math
 import random
+import re
 import shlex
 import sys
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 import duckdb
-from query_driver import Failure, Row, Stopped, Szl, engine_flags, main
+from query_driver import Cell, Failure, Row, Stopped, Szl, engine_flags, main
 from query_records import Records
 from query_stages import STOPS, Query
 
@@ -18,9 +19,12 @@ from query_stages import STOPS, Query
 SIZES = [300, 40, 400, 300, 600, 300, 12, 300, 500, 300, 6000]
 
 
-def is_same(kind: str, ours: str | None, theirs: Any) -> bool:
-    if ours is None or theirs is None:
-        return ours is None and theirs is None
+def is_same(kind: str, cell: Cell | None, theirs: Any) -> bool:
+    if cell is None or theirs is None:
+        return cell is None and theirs is None
+    if kind != "text" and cell.is_quoted != (kind in ("string", "time")):
+        return False
+    ours = cell.text
     match kind:
         case "text" | "string":
             return bool(ours == theirs)
@@ -39,6 +43,19 @@ def is_same(kind: str, ours: str | None, theirs: Any) -> bool:
             return datetime.fromisoformat(ours) == epoch + timedelta(microseconds=theirs)
 
 
+def check_quotes(name: str, cells: list[Cell]) -> None:
+    """A column of text is one of numbers, or of bools, if every value is plainly written so."""
+
+    def are_all(pattern: str) -> bool:
+        return all(re.fullmatch(pattern, cell.text) for cell in cells)
+
+    if are_all(r"-?[1-9]\d{0,14}|0") or are_all("true|false"):
+        if any(cell.is_quoted for cell in cells):
+            raise Failure(f"`{name}` should have no quotes")
+    elif not are_all(r"-?(0|[1-9]\d*)(\.\d+)?(e\d+)?") and not all(c.is_quoted for c in cells):
+        raise Failure(f"`{name}` should be in quotes")
+
+
 def compare(query: Query, rows: list[Row], wanted: list[tuple[Any, ...]]) -> None:
     columns = query.scope.columns
     for number, (row, cells) in enumerate(zip(rows, wanted, strict=False), 1):
@@ -53,6 +70,9 @@ def compare(query: Query, rows: list[Row], wanted: list[tuple[Any, ...]]) -> Non
                 raise Failure(f"`{name}` is {row[name]!r}, not {cell!r}, in row {number}: {row}")
     if len(rows) != len(wanted):
         raise Failure(f"there are {len(rows)} rows, not {len(wanted)}")
+    for name, column in columns.items():
+        if column.base == "text":
+            check_quotes(name, [cell for row in rows if (cell := row[name])])
 
 
 def ask(chance: random.Random, query: Query, records: Records, szl: Szl) -> list[Row]:
@@ -72,21 +92,33 @@ def ask(chance: random.Random, query: Query, records: Records, szl: Szl) -> list
     return szl.rows(*command, *engine)
 
 
-def check(chance: random.Random, records: Records, szl: Szl) -> None:
-    query = Query(chance, records)
-    try:
-        wanted = records.database.execute(query.sql).fetchall()
-    except duckdb.Error as error:
-        if STOPS not in str(error).splitlines()[0]:
-            raise Failure(f"DuckDB could not answer {query.text}: {error}") from error
+def answered_query(
+    chance: random.Random, records: Records
+) -> tuple[Query, list[tuple[Any, ...]] | None]:
+    """A query and DuckDB's rows, or None if it must stop. Few have no rows, which shows little."""
+    while True:
+        query = Query(chance, records)
         try:
-            ask(chance, query, records, szl)
-        except Stopped as stop:
-            if any(cause in str(stop) for cause in ("oops", "12abc", "zero")):
-                return
-            raise
-        raise Failure("it should have stopped") from None
-    compare(query, ask(chance, query, records, szl), wanted)
+            rows = records.database.execute(query.sql).fetchall()
+        except duckdb.Error as error:
+            if STOPS in str(error).splitlines()[0]:
+                return query, None
+            raise Failure(f"DuckDB could not answer {query.text}: {error}") from error
+        if rows or chance.random() < 0.2:
+            return query, rows
+
+
+def check(chance: random.Random, records: Records, szl: Szl) -> None:
+    query, wanted = answered_query(chance, records)
+    try:
+        rows = ask(chance, query, records, szl)
+    except Stopped as stop:
+        if wanted is None and any(cause in str(stop) for cause in ("oops", "12abc", "zero")):
+            return
+        raise
+    if wanted is None:
+        raise Failure("it should have stopped")
+    compare(query, rows, wanted)
 
 
 if __name__ == "__main__":

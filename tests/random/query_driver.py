@@ -9,14 +9,21 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from query_expressions import MACROS
 from query_records import FORMATS, Records
 
-# A cell is its JSON text, less any quotes, so that no digit is lost. An absent one is None.
-Row = dict[str, str | None]
+
+@dataclass(frozen=True)
+class Cell:
+    text: str  # A number's too, so that no digit is lost.
+    is_quoted: bool = False
+
+
+Row = dict[str, Cell | None]
 
 # So many seeds in a row share their records, which they take in each format in turn.
 SEEDS_PER_INPUT = 100
@@ -51,12 +58,14 @@ class Szl:
 
     def rows(self, *arguments: str | Path) -> list[Row]:
         lines = self.run(*arguments, "--output_format=json").splitlines()
-        rows = (json.loads(line, parse_int=str, parse_float=str) for line in lines)
-        return [{name: text_of(cell) for name, cell in row.items()} for row in rows]
+        rows = (json.loads(line, parse_int=Cell, parse_float=Cell) for line in lines)
+        return [{name: cell_of(cell) for name, cell in row.items()} for row in rows]
 
 
-def text_of(cell: object) -> str | None:
-    return cell if cell is None or isinstance(cell, str) else json.dumps(cell)
+def cell_of(value: object) -> Cell | None:
+    if value is None or isinstance(value, Cell):
+        return value
+    return Cell(value, is_quoted=True) if isinstance(value, str) else Cell(json.dumps(value))
 
 
 def engine_flags(chance: random.Random) -> list[str]:

@@ -29,8 +29,10 @@ CREATE MACRO as_time(x) AS coalesce(
 CREATE MACRO as_duration(x) AS 1000 * epoch_us(TRY_CAST(
   replace(regexp_replace(x, '([a-z])(\d)', '\1 \2'), '1.5ms', '1500us') AS INTERVAL));
 CREATE MACRO is_date(x) AS x LIKE '____-__-__%';
+CREATE MACRO in_utc(x) AS if(
+  length(x) < 20, epoch_us(TRY_CAST(x AS TIMESTAMP)), epoch_us(TRY_CAST(x AS TIMESTAMPTZ)));
 CREATE MACRO natural_order(x) AS CASE WHEN x IS NOT NULL THEN
-  row(as_mixed(x), CASE WHEN is_date(x) THEN epoch_us(TRY_CAST(x AS TIMESTAMPTZ)) END, x) END;
+  row(as_mixed(x), CASE WHEN is_date(x) THEN in_utc(x) END, x) END;
 CREATE MACRO round_down(x, step) AS x - (x % step + step) % step;
 CREATE MACRO as_printed(x) AS x::VARCHAR::DECIMAL(38, 20);
 CREATE MACRO is_placeholder(x) AS x IN ('', '-', 'NA', 'N/A', 'NaN', 'null', 'none');
@@ -114,7 +116,7 @@ TESTS = [
 ]
 COMPARISONS = comparisons(
     *("<int?> <int>", "<int> <int?>", "<big?> <big>", "<quarter?> <int>", "<float?> <float>"),
-    *("<mixed?> <mixed>", "<mixed?> <big>", "<string> <string>"),
+    *("<mixed?> <mixed>", "<mixed?> <big>", "<float> <big?>", "<string> <string>"),
     *("<time?> <time>", "<duration?> <duration>"),
 )
 FORMS: dict[str, list[Form]] = {
@@ -123,9 +125,11 @@ FORMS: dict[str, list[Form]] = {
         *alike("(<int~> + <int~>)", "(<int?> - <int?>)", "(<int?> * 3)", "(<int?> % 7)"),
         *alike("(- <int?>)", "abs(<int>)", "(<big?> % 10)"),
         ("(orelse(<int~>, 0) * 2)", "(coalesce({0}, 0) * 2)"),
+        ("((<bool> ? <int~> : <int~>) * 2)", "(CASE WHEN {0} THEN {1} ELSE {2} END * 2)"),
+        ("max(<int>, <int>)", "(greatest({0}, {1}) + 0 * ({0} + {1}))"),
         ("bucket(<int?>, 10)", "round_down({0}, 10)"),
         ("len(<string?>)", "length({0})::HUGEINT"),
-        ("hourof(<time?>)", "hour(make_timestamp({0}))::HUGEINT"),
+        ("hourof(<time?>)", "hour(make_timestamptz({0}::BIGINT))::HUGEINT"),
         ("orelse(number(<junk>), -1)", "coalesce(as_int({0}), -1)"),
         *choices_of("int"),
     ],
@@ -139,6 +143,7 @@ FORMS: dict[str, list[Form]] = {
         *alike("(<quarter~> + <quarter~>)", "(<quarter?> - <int?>)", "(<quarter?> * 2)"),
         *alike("(<int?> / 4)"),
         ("(<int?> * 0.5)", "({0} * 0.5::DOUBLE)"),
+        *alike("(- <quarter?>)", "(<quarter?> % 3)", "(<quarter> * (<int?> % 5))"),
         ("float(<int?>)", "{0}::DOUBLE"),
         ("round(<float?>)", "round({0})"),
         ("bucket(<float?>, 0.5)", "round_down(as_printed({0}), 0.5)::DOUBLE"),
@@ -159,13 +164,18 @@ FORMS: dict[str, list[Form]] = {
         ("(<string> + <string?>)", "({0} || {1})"),
         ('(<string?> + "!")', "({0} || '!')"),
         ('format("%d/%s", <int?>, <string?>)', "({0} || '/' || {1})"),
+        ("(<string>)[1:3]", "substring({0}, 2, 2)"),
         ("string(<int>)", "{0}::VARCHAR"),
         *choices_of("string"),
     ],
-    "text": [('orelse(<text>, "none")', "coalesce({0}, 'none')"), *choices_of("text")],
+    "text": [
+        ('orelse(<text>, "none")', "coalesce({0}, 'none')"),
+        ("orelse(<text>, <int>)", "coalesce({0}, {1}::VARCHAR)"),
+        *choices_of("text"),
+    ],
     "time": [
         ("bucket(<time?>, 15m)", "round_down({0}, 900_000_000)"),
-        ("bucket(<time?>, 1d)", "round_down({0}, 86_400_000_000)"),
+        ("bucket(<time?>, 1d)", "epoch_us(date_trunc('day', make_timestamptz({0}::BIGINT)))"),
         ("(<time~> + 90s)", "({0} + 90_000_000)"),
         ("(<time~> - 1h)", "({0} - 3_600_000_000)"),
         *choices_of("time"),
@@ -188,7 +198,7 @@ CONSTANTS: dict[str, list[Form]] = {
     "string": [(f'"{text}"', f"'{text}'") for text in ("bob", "7", "Zoë", "1.10")],
     "text": [('verbatim("9")', "'9'")],
     "junk": [('verbatim("9")', "'9'")],
-    "time": [('T"2025-03-14T08:00:00Z"', "as_time('2025-03-14 08:00:00')")],
+    "time": [('T"2025-03-14T08:00:00Z"', "as_time('2025-03-14T08:00:00Z')")],
     "duration": [("90s", "90_000_000_000"), ("250ms", "250_000_000")],
 }
 READERS = {"time": "time", "duration": "duration", "bool": "bool", "string": "string"}

@@ -157,11 +157,12 @@ class Records:
         self.chance = chance = random.Random(seed)
         self.format = FORMATS[seed % len(FORMATS)]
         self.is_nested = self.format in ("json", "parquet") and chance.random() < 0.7
+        self.zone = chance.choice(["UTC", "UTC", "Asia/Kolkata", "America/New_York"])
         self.folder = folder
         self.rows = [self.new_record(index, size) for index in range(size)]
 
         self.database = duckdb.connect(config={"threads": 1})
-        self.database.execute("SET TimeZone = 'UTC'")
+        self.database.execute(f"SET TimeZone = '{self.zone}'")
         self.types = dict.fromkeys(["id", *FIELDS], "VARCHAR") | (NESTED if self.is_nested else {})
         self.load("records", self.rows, self.types)
         self.load("owners", OWNERS, dict.fromkeys(OWNERS[0], "VARCHAR"))

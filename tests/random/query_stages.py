@@ -33,7 +33,7 @@ class Query:
     def __init__(self, chance: random.Random, records: Records, may_ask_order: bool = True) -> None:
         self.chance, self.records, self.may_ask_order = chance, records, may_ask_order
         self.stages: list[str] = []
-        self.flags: list[str] = []
+        self.flags = [] if records.zone == "UTC" else [f"--timezone={records.zone}"]
         self.printing_flags: list[str] = []
         # In SQL every column has a name of its own, and `place` keeps the order of the rows.
         self.selects = ["SELECT *, id::BIGINT AS place FROM records"]
