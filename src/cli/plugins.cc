@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "api/registration_failures.h"
 #include "os/process.h"
 
 namespace szl {
@@ -18,9 +19,12 @@ Status LoadPlugins(std::span<const std::string> paths) {
   for (const std::string& path : paths) {
     // Without a slash, dlopen would search the system's libraries and not this folder.
     const std::string file = path.find('/') == std::string::npos ? "./" + path : path;
-    const Result<void*> library = LoadSharedLibrary(file, Binding::kImmediate);
-    if (library.ok()) continue;
-    const std::string& cause = library.status().message();
+    Status loaded;
+    const Status registered = CatchRegistrationFailure(
+        [&] { loaded = LoadSharedLibrary(file, Binding::kImmediate).status(); });
+    if (!registered.ok()) return Error("cannot load plugin {}: {}", path, registered.message());
+    if (loaded.ok()) continue;
+    const std::string& cause = loaded.message();
     if (!LacksOurSymbol(cause)) return Error("cannot load plugin {}", cause);
     return Error(
         "cannot load plugin {}: it was built for another version of szl or of the C++ library; "

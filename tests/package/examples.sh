@@ -46,9 +46,14 @@ grep -q 'histogram.*plugin' message
 many='h: table histogram(10)[bytes] of int; emit h[input] <- len(input);'
 szl run $plugin -e "$many" numbers | cmp - <(szl run $plugin --memory_limit=8 -e "$many" numbers)
 
+# Two that define one name are refused.
+cp histogram.so twin.so
+if szl run $plugin --plugin=twin.so count.szl numbers 2> message; then exit 1; fi
+grep -q 'cannot load plugin twin.so' message
+
 # One that was built for another binary interface is refused.
 cp -r "$prefix/include" other
-sed -i s/abi_1/abi_0/ other/sawzall/registration.h
+sed -i s/abi_2/abi_0/ other/sawzall/registration.h
 # shellcheck disable=SC2086  # It gives several flags.
 ${CXX:-c++} ${CXXFLAGS:-} -std=c++20 -shared -fPIC -Iother -o other.so "$examples/histogram.cc"
 if szl run --plugin=other.so count.szl numbers 2> message; then exit 1; fi
