@@ -15,6 +15,10 @@ Status CheckFlagValues(const Flags& flags, bool infers_format);
 OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal,
                               const Lineage& earlier = {});
 
+inline bool MayPrintLines(const Flags& flags) {
+  return flags.output_format.empty() || flags.output_format == "lines";
+}
+
 // How a query's answer is printed if no flag says: a column of lines as those lines, and any other
 // as a table on a terminal, or else as TSV. It changes nothing for the results of a program.
 void SuitOutputToQuery(const Flags& flags, const QueryRecord& query,

@@ -36,10 +36,15 @@ std::optional<JobFailure> Load(const JobSpec& spec, std::unique_ptr<CheckedProgr
   return JobFailure::Of(JobFailure::Code::kCompile, Error("--native=always: {}", native.message()));
 }
 
+// Messages about a program that was written for a query show the query instead.
+std::optional<Generator> GeneratorOf(const QueryRecord& query) {
+  return query.text.empty() ? std::nullopt : std::optional(Generator{kQueryName, query.text});
+}
+
 std::optional<JobFailure> CompileProgram(const JobSpec& spec, const Lineage& earlier,
                                          CompiledProgram& compiled) {
   FrontEndOptions options = FrontEndOptionsOf(spec, earlier);
-  SourceFile source = {std::string(spec.name_of_text), spec.e};
+  SourceFile source = {std::string(spec.name_of_text), spec.e, GeneratorOf(spec.origin_of_text)};
   if (spec.program) {
     compiled.path = FindProgram(*spec.program, spec.szl_includepath).value_or(*spec.program);
     source.path = compiled.path;
@@ -60,7 +65,7 @@ std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earli
                                        const KeepsWaiting& keeps_waiting,
                                        CompiledProgram& compiled) {
   const FrontEndOptions options = FrontEndOptionsOf(spec, earlier);
-  Result<CheckedQuery> checked = ExpandQuery(spec, earlier, options, keeps_waiting, compiled);
+  Result<CheckedQuery> checked = ExpandQuery(spec, options, keeps_waiting, compiled);
   if (!checked.ok()) return JobFailure::Of(JobFailure::Code::kInput, checked.status());
   return Load(spec, std::move(checked->program), options.library, compiled);
 }
@@ -69,7 +74,7 @@ std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earli
 // unasked.
 std::optional<JobFailure> CompileFinisher(const JobSpec& spec, const Lineage& saved,
                                           CompiledProgram& compiled) {
-  const SourceFile source = {"<saved query>", saved.query.finisher};
+  const SourceFile source = {"<saved query>", saved.query.finisher, GeneratorOf(saved.query)};
   FrontEndOptions options = FrontEndOptionsOf(spec, saved);
   options.may_include = false;
   FrontEndOptions restricted = options;

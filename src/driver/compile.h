@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 
-#include "base/notices.h"
 #include "driver/job_spec.h"
 #include "engine/program.h"
 #include "input/options.h"
@@ -26,8 +25,8 @@ struct CompiledProgram {
   // The rest is only for a query.
   std::string query_text;  // The program that it expands to.
   QueryRecord query;
-  Notices notices;
-  std::vector<query::UnseenField> required_fields;  // The job fails if no record has one of them.
+  query::PlanTraits traits;
+  std::vector<std::string> side_files;  // Those that it joins.
   bool is_input_blank = false;                      // There was no text to tell the format by.
 };
 

@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/time/clock.h>
 
+#include <set>
 #include <thread>
 
 #include "input/infer_schema.h"
@@ -14,25 +15,18 @@ namespace {
 // A flag's value may hold any other byte.
 constexpr char kFlagSeparator = '\0';
 
-// A job that resumes reads its input as the first run did, whatever today's lines look like.
-Result<JobSpec> WithEarlierFlags(JobSpec spec, const QueryRecord& earlier) {
-  if (HasFormat(spec) || earlier.input_flags.empty()) return spec;
-  for (const std::string& flag :
-       std::vector<std::string>(absl::StrSplit(earlier.input_flags, kFlagSeparator))) {
-    const size_t equals = flag.find('=');
-    const bool is_negated = equals == std::string::npos && flag.starts_with("--no");
-    const std::string name =
-        flag.substr(0, equals).substr(std::min(flag.size(), is_negated ? 4UL : 2UL));
-    const OptionInfo<JobSpec>* option = FindJobOption(name);
-    if (option == nullptr || (option->group & (kInput | kQuery)) == 0)
-      return Error("the saved query was read with `{}`, which this szl does not know", flag);
-    const std::string value = equals != std::string::npos ? flag.substr(equals + 1)
-                              : is_negated                ? "false"
-                                                          : "true";
-    SZL_RETURN_IF_ERROR(option->Set(spec, value));
-  }
-  SZL_RETURN_IF_ERROR(CheckSpec(spec, /*infers_format=*/true));
-  return spec;
+struct OptionSetting {
+  std::string name;
+  std::string value;
+};
+
+// `flag` is "--name=value", "--name" or "--noname".
+OptionSetting SettingOf(std::string_view flag) {
+  if (flag.starts_with("--")) flag.remove_prefix(2);
+  if (const size_t equals = flag.find('='); equals != std::string_view::npos)
+    return {std::string(flag.substr(0, equals)), std::string(flag.substr(equals + 1))};
+  if (flag.starts_with("no")) return {std::string(flag.substr(2)), "false"};
+  return {std::string(flag), "true"};
 }
 
 Result<Schema> InferSideFile(const JobSpec& spec, const LibraryOptions& library,
@@ -44,22 +38,36 @@ Result<Schema> InferSideFile(const JobSpec& spec, const LibraryOptions& library,
 
 }  // namespace
 
-Result<CheckedQuery> ExpandQuery(const JobSpec& given, const Lineage& earlier,
-                                 const FrontEndOptions& given_options,
+std::vector<std::string> InputFlagsOf(const QueryRecord& query) {
+  return absl::StrSplit(query.input_flags, kFlagSeparator, absl::SkipEmpty());
+}
+
+Status AdoptInputFlags(const QueryRecord& earlier, JobSpec& spec) {
+  if (HasFormat(spec) || earlier.input_flags.empty()) return {};
+  std::set<std::string> given;
+  for (const std::string& flag : FlagsOf(InputOptionsOf(spec), spec.log_format))
+    given.insert(SettingOf(flag).name);
+  for (const std::string& flag : InputFlagsOf(earlier)) {
+    const auto [name, value] = SettingOf(flag);
+    const OptionInfo<JobSpec>* const option = FindJobOption(name);
+    if (option == nullptr || option->group != kInput)
+      return Error("the saved query was read with `{}`, which this szl does not know", flag);
+    if (!given.contains(name)) SZL_RETURN_IF_ERROR(option->Set(spec, value));
+  }
+  return CheckSpec(spec, /*infers_format=*/true);
+}
+
+Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& options,
                                  const KeepsWaiting& keeps_waiting, CompiledProgram& compiled) {
   constexpr std::chrono::milliseconds kLookInterval(100);
-  SZL_ASSIGN_OR_RETURN(const JobSpec spec, WithEarlierFlags(given, earlier.query));
-  FrontEndOptions options = given_options;
-  options.library.log_format = spec.log_format;
-  const bool is_live = spec.follow || !spec.resume.empty();
   SchemaRequest request = {.has_format = HasFormat(spec),
                            .pattern = spec.pattern,
                            .library = options.library,
-                           .may_be_empty = is_live};
+                           .may_be_empty = IsLive(spec)};
   query::BindOptions bind_options = {
       .library = options.library,
       .infer_side_file =
-          [&](const std::string& path) { return InferSideFile(spec, options.library, path); },
+          [&](const std::string& path) { compiled.side_files.push_back(path); return InferSideFile(spec, options.library, path); },
       .now = static_cast<uint64_t>(absl::ToUnixMicros(absl::Now())),
       .since = spec.since,
       .until = spec.until,
@@ -100,7 +108,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& given, const Lineage& earlier,
                       .finisher = checked.finisher,
                       .input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator))};
     compiled.query_text = checked.text;
-    if (!is_live) compiled.required_fields = traits.unseen_fields;
+    compiled.traits = traits;
     compiled.is_input_blank = schema.is_blank;
     return checked;
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/front_end.h"
+#include "driver/compile_query.h"
 #include "job/reports/profile.h"
 #include "job/table_choice.h"
 #include "os/resources.h"
@@ -18,7 +19,7 @@ JobFailure BadOptions(const Status& status) {
 Status CheckLiveInputs(const JobSpec& spec) {
   if (!spec.rename.empty() && spec.resume.empty() && !spec.tables)
     return Error("--rename needs --resume");
-  if (!spec.inputs.empty() || spec.is_only_checked || (!spec.follow && spec.resume.empty()))
+  if (!spec.inputs.empty() || spec.is_only_checked || !IsLive(spec))
     return {};
   return Error("--{} needs files or folders to read", spec.follow ? "follow" : "resume");
 }
@@ -41,6 +42,26 @@ Status CheckHasTablesOfFinally(const Program& program, const Results& saved) {
   return {};
 }
 
+std::vector<std::string> QueryFlagsOf(const JobSpec& spec) {
+  std::vector<std::string> flags;
+  if (!spec.pattern.empty()) flags.push_back("--pattern=" + spec.pattern);
+  if (!spec.since.empty()) flags.push_back("--since=" + spec.since);
+  if (!spec.until.empty()) flags.push_back("--until=" + spec.until);
+  return flags;
+}
+
+std::map<std::string, JobFailure> RequiredFieldsOf(const CompiledProgram& compiled) {
+  Sources sources;
+  const uint32_t file = sources.Add(kQueryName, compiled.query.text).file;
+  std::map<std::string, JobFailure> required;
+  for (const auto& [path, span, advice] : compiled.traits.unseen_fields) {
+    const Fault fault = {{file, span.begin, span.end},
+                         fmt::format("no record had the field `{}`; {}", path, advice)};
+    required[path] = FailureAt(sources, fault, JobFailure::Code::kInput);
+  }
+  return required;
+}
+
 std::string DescribeStats(const Program& program, const JobReport& report) {
   return fmt::format("szl: {}\nszl: {}, {}, peak memory {}\n", DescribeTotals(report.totals),
                      CountOf(report.workers, "thread"),
@@ -61,6 +82,10 @@ std::optional<JobFailure> Driver::Prepare(const WaitHooks& hooks) {
     state = *std::move(opened);
   }
   const std::optional<Results>& earlier = state ? state->results() : spec_.tables;
+  if (earlier && spec_.query) {
+    const Status adopted = AdoptInputFlags(earlier->lineage.query, spec_);
+    if (!adopted.ok()) return BadOptions(adopted);
+  }
   if (auto failure =
           Compile(spec_, earlier ? earlier->lineage : Lineage(), hooks.on_blank_log, compiled_))
     return failure;
@@ -89,10 +114,11 @@ std::optional<JobFailure> Driver::SettleOptions() {
               .trace_files = spec_.trace_files,
               .trace_input = spec_.trace_input,
               .query = compiled_.query,
-              .pattern = spec_.pattern,
+              .query_flags = QueryFlagsOf(spec_),
               .follows = spec_.follow,
               .window = spec_.window,
               .side_files = program.library().side_files};
+  if (!IsLive(spec_)) options_.required_fields = RequiredFieldsOf(compiled_);
   options_.heap_limit = HeapLimitFor(options_.resources);
   if (spec_.tables) {
     TakeTables();
@@ -156,8 +182,14 @@ std::string Driver::Reports() {
 std::vector<std::string> Driver::Notices() {
   if (spec_.quiet) return {};
   szl::Notices notices = Wait().notices;
-  notices.Merge(compiled_.notices);
-  if (spec_.query) notices.Dismiss("nothing");  // That no record qualifies is an answer.
+  if (!spec_.query) return notices.Messages();
+  notices.Dismiss("nothing");  // That no record qualifies is an answer.
+  // A live job names the fields for which any other would have failed.
+  for (const std::string& name : notices.MissingFields()) {
+    const auto is_named = [&](const query::UnseenField& field) { return name == '`' + field.path + '`'; };
+    if (!IsLive(spec_) || std::ranges::none_of(compiled_.traits.unseen_fields, is_named))
+      notices.DismissMissingField(name);
+  }
   return notices.Messages();
 }
 

@@ -53,6 +53,9 @@ Status CheckSpec(const JobSpec& spec, bool infers_format);
 
 bool HasFormat(const JobSpec& spec);
 
+// Whether more input may come, to this job or to one that resumes it.
+inline bool IsLive(const JobSpec& spec) { return spec.follow || !spec.resume.empty(); }
+
 // The first that there is of: the option, the zone of the `earlier` results that the job goes on
 // from, $SZL_TIMEZONE, and the default.
 std::string ZoneOf(const JobSpec& spec, const Lineage& earlier = {});

@@ -6,6 +6,7 @@
 #include "input/folders.h"
 #include "job/destinations/input_files.h"
 #include "job/reports/mistakes.h"
+#include "job/required_fields.h"
 #include "job/resume.h"
 
 namespace szl {
@@ -366,7 +367,10 @@ Status Job::Gather() {
         {report_.results, report_.totals, has_emitted || report_.undefined.records() != 0},
         report_.notices);
   std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
-  std::optional<JobFailure> failure = RunFinally(report_.results, printed, report_.undefined);
+  if (!options_.query.text.empty() && report_.totals.records != 0 && !is_finishing_)
+    report_.results.lineage.missing_fields = MissingRequiredFields(options_, report_.notices);
+  std::optional<JobFailure> failure = CheckRequiredFields(options_, report_.results.lineage);
+  if (!failure) failure = RunFinally(report_.results, printed, report_.undefined);
   if (!failure) return replayer_.FinishStream();
   Fail(*std::move(failure));
   return {};

@@ -5,12 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "input/options.h"
+#include "job/errors.h"
 #include "job/reports/progress.h"
 #include "output/print.h"
 #include "results/options.h"
@@ -75,9 +77,12 @@ struct JobOptions {
   // table itself, and leave it out of them.
   std::optional<OutputOptions> output;
 
-  // If the program was expanded from a query: that, and its --pattern.
+  // If the program was expanded from a query: that, and the flags that are part of it.
   QueryRecord query;
-  std::string pattern;
+  std::vector<std::string> query_flags;
+
+  // Some record must have each of these fields, or the job ends with that failure.
+  std::map<std::string, JobFailure> required_fields;
 
   // Goes on reading the files as they grow.
   bool follows = false;

@@ -39,7 +39,7 @@ std::string DescribeProgram(const Program& program, const JobOptions& options) {
     text += fmt::format("\n--set={}={}", name, value);
   for (const std::string& flag : FlagsOf(options.input, program.library().log_format))
     text += '\n' + flag;
-  if (!options.pattern.empty()) text += "\n--pattern=" + options.pattern;
+  for (const std::string& flag : options.query_flags) text += '\n' + flag;
   if (options.input.begin_record != 0)
     text += fmt::format("\n--begin_record={}", options.input.begin_record);
   if (options.input.end_record != UINT64_MAX)
@@ -50,7 +50,9 @@ std::string DescribeProgram(const Program& program, const JobOptions& options) {
 JobRecord StartJobRecord(const Program& program, const JobOptions& options) {
   JobRecord record = options.resumed && options.checkpoint ? options.resumed->lineage.jobs[0]
                                                            : JobRecord{.id = NewJobId()};
-  record.program_hash = fmt::format("{:016x}", StableHash(DescribeProgram(program, options)));
+  std::string text = DescribeProgram(program, options);
+  text.replace(0, options.query.text.size(), WithoutSpacing(options.query.text));
+  record.program_hash = fmt::format("{:016x}", StableHash(text));
   record.zone = program.library().time_zone;
   return record;
 }

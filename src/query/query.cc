@@ -11,7 +11,6 @@
 namespace szl {
 namespace {
 
-constexpr const char* kQueryName = "<query>";
 constexpr const char* kProgramName = "<query's program>";
 
 // A query's text on its way to a plan.

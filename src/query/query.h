@@ -13,6 +13,7 @@
 namespace szl {
 
 inline constexpr size_t kMaxQuerySize = 100'000;
+inline constexpr const char* kQueryName = "<query>";  // What messages call its text.
 
 struct CheckedQuery {
   std::unique_ptr<CheckedProgram>

@@ -1,6 +1,7 @@
 #include "results/lineage.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -26,6 +27,8 @@ auto AttributesOf(auto& lineage) {
                     Attribute("unseen", &lineage.query.unseen),
                     Attribute("partitions", &lineage.query.partitions)};
 }
+
+constexpr absl::string_view kNul("\0", 1);
 
 using SavedSettings = decltype(Lineage::settings);
 
@@ -81,14 +84,21 @@ Status ParseDigests(std::string_view bytes, std::vector<JobRecord>& jobs) {
 
 }  // namespace
 
-bool IsSameQuery(std::string a, std::string b) {
-  // Within a literal, spaces count.
-  for (std::string* text : {&a, &b}) {
-    const auto quote =
-        text->begin() + static_cast<ptrdiff_t>(std::min(text->find_first_of("\"'`"), text->size()));
-    text->erase(std::remove_if(text->begin(), quote, absl::ascii_isspace), quote);
+std::string WithoutSpacing(const std::string& query) {
+  char quote = '\0';
+  bool is_escaped = false;
+  std::string kept;
+  for (const char c : query) {
+    if (quote == '\0' && c == '#') return query;  // A comment ends only with its line.
+    if (quote != '\0' || !absl::ascii_isspace(c)) kept += c;
+    if (quote == '\0' && (c == '"' || c == '\'' || c == '`')) {
+      quote = c;
+    } else if (c == quote && !is_escaped) {
+      quote = '\0';
+    }
+    is_escaped = c == '\\' && !is_escaped && quote != '`';
   }
-  return a == b;
+  return kept;
 }
 
 void Lineage::Merge(const Lineage& other) {
@@ -102,6 +112,11 @@ void Lineage::Merge(const Lineage& other) {
     for (auto& [name, value] : settings) {
       const auto theirs = other.settings.find(name);
       if (theirs == other.settings.end() || theirs->second != value) value.reset();
+    }
+
+    if (!missing_fields) missing_fields = other.missing_fields;
+    if (other.missing_fields) {
+      std::erase_if(*missing_fields, [&](const std::string& name) { return !other.missing_fields->contains(name); });
     }
 
     if (other.query.text.empty() || other.query.finisher.empty() != query.finisher.empty()) {
@@ -141,6 +156,7 @@ std::string Lineage::Serialize() const {
     if (!value->empty()) put(name, *value);
   }
   put("deciding_zone", deciding_zone);
+  if (missing_fields) put("missing_fields", absl::StrJoin(*missing_fields, kNul));
   if (!jobs.empty()) put("digests", SerializeDigests(jobs));
   if (!settings.empty()) put("statics", SerializeSettings(settings));
   out.PutEnd();
@@ -166,6 +182,8 @@ Result<Lineage> Lineage::Parse(std::string_view bytes) {
     }
     if (found == "deciding_zone") {
       lineage.deciding_zone = text;
+    } else if (found == "missing_fields") {
+      lineage.missing_fields = std::set<std::string>(absl::StrSplit(text, kNul, absl::SkipEmpty()));
     } else if (found == "digests") {
       SZL_RETURN_IF_ERROR(ParseDigests(text, lineage.jobs));
     } else if (found == "statics") {

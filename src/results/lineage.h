@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,8 +44,12 @@ struct QueryRecord {
   std::string partitions;  // Those that are in the names of folders, each before a slash.
 };
 
-// Whether two texts differ at most in their spacing.
-bool IsSameQuery(std::string a, std::string b);
+// The same for two queries that differ at most in their spacing.
+std::string WithoutSpacing(const std::string& query);
+
+inline bool IsSameQuery(const std::string& a, const std::string& b) {
+  return WithoutSpacing(a) == WithoutSpacing(b);
+}
 
 struct Lineage {
   // Adds the jobs of `other`, and drops what lets a job resume. Whether the merge has a meaning is
@@ -78,6 +83,10 @@ struct Lineage {
   std::map<std::string, std::optional<std::string>> settings;
 
   QueryRecord query;  // Only if every job was a query's.
+
+  // The fields that the query needs and that no record had. A cluster's task sees too little to
+  // fail for one, so that is left to whoever finishes the results. Unset if there was no record.
+  std::optional<std::set<std::string>> missing_fields;
 };
 
 std::string NewJobId();

@@ -8,8 +8,10 @@
 
 #include "check/front_end.h"
 #include "cli/cluster/task.h"
+#include "cli/options.h"
 #include "cli/results/result_writer.h"
 #include "cli/run/start.h"
+#include "driver/compile_query.h"
 #include "job/table_choice.h"
 #include "os/file.h"
 #include "os/process.h"
@@ -65,6 +67,8 @@ Status CheckJob(const Flags& flags, Driver& driver) {
   if (std::ranges::count(flags.inputs, "-") != 0) {
     return Error("a cluster cannot read standard input");
   }
+  if (driver.compiled().traits.lists_open_fields && driver.spec().inputs.size() != flags.inputs.size())
+    return Error("`*` needs the fields of inputs that are not on this machine; name the columns");
   if (!flags.output.empty()) return {};
   SZL_ASSIGN_OR_RETURN(ResultWriter writer,
                        ResultWriter::Prepare(flags, /*adapt_to_terminal=*/true));
@@ -89,7 +93,7 @@ std::vector<std::string_view> StagesOf(const FlagInfo& flag) {
 void AddFinally(const Flags& flags, const CompiledProgram& compiled, Submission& submission) {
   if (compiled.program->checked().tree.finally_blocks.empty() || !flags.save.empty()) return;
   if (compiled.path.empty()) {
-    submission.AddFlag("dump", "e", flags.e.value_or(compiled.query_text));
+    submission.AddFlag("dump", "e", *flags.e);
   } else {
     submission.AddFlag("dump", "program", fs::absolute(compiled.path).string());
   }
@@ -103,6 +107,17 @@ void AddFinally(const Flags& flags, const CompiledProgram& compiled, Submission&
   if (flags.seed) submission.AddFlag("dump", "seed", *flags.seed);
 }
 
+// The tasks run the query's program, and their state lines carry what the last stage needs.
+void AddQuery(const CompiledProgram& compiled, Submission& submission) {
+  submission.AddFlag("map", "e", compiled.query_text);
+  for (const std::string& flag : InputFlagsOf(compiled.query)) submission.Add("map", flag);
+  submission.AddFlag("map", "task_query", compiled.query.text);
+  submission.AddFlag("map", "task_finisher", compiled.query.finisher);
+  for (const query::UnseenField& field : compiled.traits.unseen_fields)
+    submission.AddFlag("map", "task_field", field.path);
+  for (const std::string& path : compiled.side_files) submission.Add("files", path);
+}
+
 void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submission& submission) {
   for (const std::string_view stage : {"map", "reduce", "dump"}) submission.Add(stage, stage);
   submission.AddFlag("map", "threads", kTaskThreads);
@@ -110,20 +125,11 @@ void AddStages(const CommandLine& line, const CompiledProgram& compiled, Submiss
   if (!line.flags.restrict) submission.AddFlag("dump", "effects", "run");
   for (const std::string_view stage : {"map", "dump"})
     submission.AddFlag(stage, "timezone", ZoneOf(line.flags));
-  if (!compiled.query_text.empty()) {
-    submission.AddFlag("map", "e", compiled.query_text);
-    if (!compiled.query.finisher.empty()) {
-      submission.AddFlag("map", "task_query", compiled.query.text);
-      submission.AddFlag("map", "task_finisher", compiled.query.finisher);
-    }
-    submission.AddFlag("map", "format", compiled.input.format->name);
-    if (!compiled.input.has_header) submission.Add("map", "--noheader");
-    if (compiled.input.skips_foreign_lines) submission.Add("map", "--skip_foreign_lines");
-    if (compiled.input.is_inferred) submission.Add("map", "--format_is_inferred");
-    if (!compiled.input.json_root.empty())
-      submission.AddFlag("map", "json_root", compiled.input.json_root);
+  if (line.flags.query) {
+    AddQuery(compiled, submission);
+  } else {
+    AddFinally(line.flags, compiled, submission);
   }
-  if (compiled.query.finisher.empty()) AddFinally(line.flags, compiled, submission);
   for (const CommandLine::GivenFlag& flag : line.given) {
     for (const std::string_view stage : StagesOf(*flag.info)) {
       submission.AddFlag(stage, flag.info->name, flag.value);
@@ -186,6 +192,7 @@ void AddJobOptions(const Flags& flags, const CompiledProgram& compiled, Submissi
 // A query can sample only the inputs that this machine has too.
 Result<JobSpec> SpecOfClusterQuery(const CommandLine& line) {
   JobSpec spec = line.flags;
+  spec.may_print_lines = MayPrintLines(line.flags);
   for (const std::string& input : line.operands) {
     const std::string path = input.starts_with("file://") ? input.substr(7) : input;
     if (path != kStandardInputPath && InfoOf(path).ok()) spec.inputs.push_back(path);
@@ -201,7 +208,6 @@ Status Submit(std::string_view engine, CommandLine line) {
   flags.inputs = flags.query ? line.operands : spec.inputs;
   SZL_ASSIGN_OR_RETURN(const std::unique_ptr<Driver> driver, PrepareJob(flags, std::move(spec)));
   const CompiledProgram& compiled = driver->compiled();
-  if (!flags.quiet) PrintNotices(compiled.notices.Messages());
   if (!flags.execute) return {};
   SZL_RETURN_IF_ERROR(CheckJob(flags, *driver));
 

@@ -119,7 +119,7 @@ Status QueryCommand(const CommandLine& line) {
   spec.query = line.operands[0];
   if (const std::string stages = flags.resume.empty() ? TakeLastStages(flags) : ""; !stages.empty())
     *spec.query += (spec.query->find('#') == std::string::npos ? "" : "\n") + stages;
-  spec.may_print_lines = flags.output_format.empty() || flags.output_format == "lines";
+  spec.may_print_lines = MayPrintLines(flags);
   spec.inputs.assign(line.operands.begin() + 1, line.operands.end());
   if (spec.inputs.empty()) spec.inputs = {"-"};
   return RunJob(flags, std::move(spec), /*may_read_standard_input=*/true);
@@ -144,6 +144,7 @@ Status MapCommand(const CommandLine& line) {
         task.file);
   }
   options.task = task;
+  for (const std::string& path : flags.task_field) options.required_fields.try_emplace(path);
   options.seed = SeedOfTask(flags, task);
   options.input.task_file = task.file;
   if (!flags.task_folder.empty()) options.input.roots = {flags.task_folder};
