@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "base/warnings.h"
+
 namespace szl {
 namespace {
 
@@ -13,11 +15,10 @@ std::string DescribeForeignLines(const std::map<std::string, uint64_t>& counts) 
   uint64_t total = 0;
   for (const auto& [file, count] : counts) total += count;
   const size_t others = counts.size() - 1;
-  return fmt::format(
-      "passed over {} {} of {}{} that {} like a record; --format=lines reads every line", total,
-      total == 1 ? "line" : "lines", counts.begin()->first,
-      others == 0 ? "" : fmt::format(" and {} other {}", others, others == 1 ? "file" : "files"),
-      total == 1 ? "does not begin" : "do not begin");
+  std::string files = counts.begin()->first;
+  if (others != 0) files += fmt::format(" and {} other {}", others, others == 1 ? "file" : "files");
+  return warning::kForeignLines(fmt::format("{} {}", total, total == 1 ? "line" : "lines"), files,
+                                total == 1 ? "does not begin" : "do not begin");
 }
 
 }  // namespace
@@ -34,8 +35,7 @@ void Notices::Raise(std::string_view topic, std::string message) {
 void Notices::Dismiss(std::string_view topic) { topics_[std::string(topic)].reset(); }
 
 void Notices::RaiseMissingField(const std::string& name) {
-  Raise(std::string(kFieldTopic) + name,
-        "no record had the field " + name + "; `szl describe` shows which have values");
+  Raise(std::string(kFieldTopic) + name, warning::kMissingField(name));
 }
 
 void Notices::DismissMissingField(const std::string& name) {

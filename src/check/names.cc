@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/suggest.h"
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/remedy.h"
 #include "intrinsics/intrinsic.h"
@@ -153,8 +154,7 @@ void WarnIfUndefined(CheckContext& context, const Symbol& symbol, Span span) {
   const bool runs_in_order = symbol.repeat_depth == context.at.repeat_depth;
   if (symbol.starts_undefined && symbol.assignments == 0 && runs_in_order &&
       !context.at.expects_undefined) {
-    context.diagnostics.Warning(span, "`{}` has not been given a value, so it is undefined here",
-                                symbol.name);
+    context.diagnostics.Warning(span, warning::kUnassigned(symbol.name));
   }
 }
 

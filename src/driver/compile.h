@@ -27,7 +27,7 @@ struct CompiledProgram {
   QueryRecord query;
   query::PlanTraits traits;
   std::vector<std::string> side_files;  // Those that it joins.
-  bool is_input_blank = false;                      // There was no text to tell the format by.
+  bool is_input_blank = false;          // There was no text to tell the format by.
 };
 
 // Asked now and then while a followed log has no line yet to tell its format by.

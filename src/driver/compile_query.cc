@@ -64,15 +64,17 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& opt
                            .pattern = spec.pattern,
                            .library = options.library,
                            .may_be_empty = IsLive(spec)};
-  query::BindOptions bind_options = {
-      .library = options.library,
-      .infer_side_file =
-          [&](const std::string& path) { compiled.side_files.push_back(path); return InferSideFile(spec, options.library, path); },
-      .now = static_cast<uint64_t>(absl::ToUnixMicros(absl::Now())),
-      .since = spec.since,
-      .until = spec.until,
-      .has_pattern = !spec.pattern.empty(),
-      .may_print_lines = spec.may_print_lines};
+  query::BindOptions bind_options = {.library = options.library,
+                                     .infer_side_file =
+                                         [&](const std::string& path) {
+                                           compiled.side_files.push_back(path);
+                                           return InferSideFile(spec, options.library, path);
+                                         },
+                                     .now = static_cast<uint64_t>(absl::ToUnixMicros(absl::Now())),
+                                     .since = spec.since,
+                                     .until = spec.until,
+                                     .has_pattern = !spec.pattern.empty(),
+                                     .may_print_lines = spec.may_print_lines};
 
   while (true) {
     const auto pipe = compiled.input.sampled_pipe;
@@ -87,7 +89,8 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& opt
       return Error("{}", schema.ambiguity);
 
     // `*` must not lose a field that only later records have.
-    if (traits.lists_open_fields && !schema.is_blank && !spec.follow && !request.reads_all) {
+    if (traits.lists_open_fields && !schema.is_blank && !spec.follow && !request.reads_all &&
+        !PathsOf(spec).empty()) {
       request.reads_all = true;
       continue;
     }
@@ -109,6 +112,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& opt
                       .input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator))};
     compiled.query_text = checked.text;
     compiled.traits = traits;
+    compiled.traits.lists_open_fields |= request.reads_all;
     compiled.is_input_blank = schema.is_blank;
     return checked;
   }

@@ -19,8 +19,7 @@ JobFailure BadOptions(const Status& status) {
 Status CheckLiveInputs(const JobSpec& spec) {
   if (!spec.rename.empty() && spec.resume.empty() && !spec.tables)
     return Error("--rename needs --resume");
-  if (!spec.inputs.empty() || spec.is_only_checked || !IsLive(spec))
-    return {};
+  if (!spec.inputs.empty() || spec.is_only_checked || !IsLive(spec)) return {};
   return Error("--{} needs files or folders to read", spec.follow ? "follow" : "resume");
 }
 
@@ -119,6 +118,7 @@ std::optional<JobFailure> Driver::SettleOptions() {
               .window = spec_.window,
               .side_files = program.library().side_files};
   if (!IsLive(spec_)) options_.required_fields = RequiredFieldsOf(compiled_);
+  options_.finds_fields_in_finally = compiled_.traits.extracts_late;
   options_.heap_limit = HeapLimitFor(options_.resources);
   if (spec_.tables) {
     TakeTables();
@@ -186,7 +186,9 @@ std::vector<std::string> Driver::Notices() {
   notices.Dismiss("nothing");  // That no record qualifies is an answer.
   // A live job names the fields for which any other would have failed.
   for (const std::string& name : notices.MissingFields()) {
-    const auto is_named = [&](const query::UnseenField& field) { return name == '`' + field.path + '`'; };
+    const auto is_named = [&](const query::UnseenField& field) {
+      return name == '`' + field.path + '`';
+    };
     if (!IsLive(spec_) || std::ranges::none_of(compiled_.traits.unseen_fields, is_named))
       notices.DismissMissingField(name);
   }

@@ -90,6 +90,7 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
     if (const Status merged = merge_emits(); !merged.ok()) return output_failure(merged);
   }
   undefined.Merge(worker.undefined());
+  notices_ = worker.notices();
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/notices.h"
 #include "engine/program.h"
 #include "job/errors.h"
 #include "job/options.h"
@@ -29,6 +30,8 @@ class Finisher {
   // Adds to `results` what the blocks emit, and then drops the tables that are only for them.
   std::optional<JobFailure> Run(Results& results, const Replay& replay, UndefinedTally& undefined);
 
+  const Notices& notices() const { return notices_; }  // Of the latest run.
+
   // Makes this and all later runs fail soon. Any thread may call it.
   void Interrupt();
 
@@ -40,6 +43,7 @@ class Finisher {
   const Program& program_;
   const JobOptions& options_;
   const StreamedTable* const streamed_;
+  Notices notices_;
   std::mutex mutex_;
   Worker* worker_ = nullptr;
   bool is_interrupted_ = false;

@@ -348,6 +348,13 @@ const JobReport& Job::Wait() {
   return report_;
 }
 
+std::optional<JobFailure> Job::CheckFields() {
+  Lineage& lineage = report_.results.lineage;
+  if (!options_.query.text.empty() && report_.totals.records != 0 && !is_finishing_)
+    lineage.missing_fields = MissingRequiredFields(options_, report_.notices);
+  return CheckRequiredFields(options_, lineage);
+}
+
 Status Job::Gather() {
   report_.totals = progress();
   report_.workers = options_.resources.threads;
@@ -367,10 +374,13 @@ Status Job::Gather() {
         {report_.results, report_.totals, has_emitted || report_.undefined.records() != 0},
         report_.notices);
   std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
-  if (!options_.query.text.empty() && report_.totals.records != 0 && !is_finishing_)
-    report_.results.lineage.missing_fields = MissingRequiredFields(options_, report_.notices);
-  std::optional<JobFailure> failure = CheckRequiredFields(options_, report_.results.lineage);
+  const bool checks_fields_late = options_.finds_fields_in_finally;
+  std::optional<JobFailure> failure = checks_fields_late ? std::nullopt : CheckFields();
   if (!failure) failure = RunFinally(report_.results, printed, report_.undefined);
+  if (!failure && checks_fields_late && options_.runs_finally) {
+    report_.notices.Merge(finisher_.notices());
+    failure = CheckFields();
+  }
   if (!failure) return replayer_.FinishStream();
   Fail(*std::move(failure));
   return {};

@@ -93,6 +93,7 @@ struct PlanTraits {
   bool reads_fields = false;       // It needs more of a record than its line.
   bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
   bool names_known_field = false;  // It names a field of the schema.
+  bool extracts_late = false;      // A stage in `finally` may be the one to find a field.
   std::vector<UnseenField> unseen_fields;
 };
 

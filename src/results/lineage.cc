@@ -116,7 +116,8 @@ void Lineage::Merge(const Lineage& other) {
 
     if (!missing_fields) missing_fields = other.missing_fields;
     if (other.missing_fields) {
-      std::erase_if(*missing_fields, [&](const std::string& name) { return !other.missing_fields->contains(name); });
+      std::erase_if(*missing_fields,
+                    [&](const std::string& name) { return !other.missing_fields->contains(name); });
     }
 
     if (other.query.text.empty() || other.query.finisher.empty() != query.finisher.empty()) {

@@ -28,9 +28,9 @@ class Diagnostics {
     Add(Diagnostic::Severity::kError, span, fmt::format(pattern, args...));
   }
 
-  template <class... Args>
-  void Warning(Span span, fmt::format_string<const Args&...> pattern, const Args&... args) {
-    Add(Diagnostic::Severity::kWarning, span, fmt::format(pattern, args...));
+  // The message is one of base/warnings.h.
+  void Warning(Span span, std::string message) {
+    Add(Diagnostic::Severity::kWarning, span, std::move(message));
   }
 
   // Adds a second place to the latest diagnostic.

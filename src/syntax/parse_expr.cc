@@ -1,5 +1,6 @@
 #include <absl/strings/ascii.h>
 
+#include "base/warnings.h"
 #include "syntax/literal.h"
 #include "syntax/parser.h"
 
@@ -187,9 +188,7 @@ const ast::Expr* Parser::ParseLiteral() {
   }
   if (const std::string_view escape = FindLostEscape(token.text); !escape.empty()) {
     diagnostics_.Warning(token.span,
-                         "in double quotes, {} is just {}; to keep the backslash, as for a regular "
-                         "expression, use backquotes",
-                         Excerpt(escape), Excerpt(escape.substr(1)));
+                         warning::kLostEscape(Excerpt(escape), Excerpt(escape.substr(1))));
   }
   if (token.text[0] == 'T') return NewExpr(start, ast::TimeLiteral{std::move(literal->value.text)});
   return NewExpr(start, ast::Literal{literal->kind, std::move(literal->value)});

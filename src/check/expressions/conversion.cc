@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/expressions/fold.h"
 #include "codec/json/plan.h"
@@ -112,8 +113,7 @@ const tree::Expr* CheckExplicitConversion(CheckContext& context, const Type* typ
   if (arguments.empty()) return context.Error(span, "this conversion needs a value to convert");
   tree::Exprs values = CheckArguments(context, arguments);
   if (values.size() == 1 && GuessesBase(values[0]->type, type)) {
-    context.diagnostics.Warning(
-        span, "with no base, \"010\" is read as 8 and \"08\" is undefined; add `, 10` for decimal");
+    context.diagnostics.Warning(span, warning::kNoBase());
   }
   return Convert(context, type, std::move(values), span);
 }

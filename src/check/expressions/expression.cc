@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/overloaded.h"
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/remedy.h"
 #include "codec/time/parse.h"
@@ -62,8 +63,7 @@ void WarnIfOutside(CheckContext& context, const tree::Expr* base, const tree::Ex
   const bool is_string = base->type->kind == Kind::kString;
   const size_t length = is_string ? CountCharacters(text->text) : text->text.size();
   if (position->bits < length) return;
-  context.diagnostics.Warning(index->span, "the length is {}, so this element is undefined",
-                              length);
+  context.diagnostics.Warning(index->span, warning::kOutsideText(length));
 }
 
 const tree::Expr* ApplySubscript(CheckContext& context, const tree::Expr* base,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/remedy.h"
 #include "check/walk.h"
@@ -179,8 +180,7 @@ const tree::Expr* ValidateCall(CheckContext& context, tree::IntrinsicCall call, 
   if ((name.starts_with("match") || name == "regexreplace") && site.arguments.size() > 1 &&
       site.arguments[1].constant && !site.arguments[0].constant &&
       std::holds_alternative<tree::Convert>(tree::WithoutLifting(*call.arguments[0]).node)) {
-    context.diagnostics.Warning(
-        span, "`{}` takes the pattern first, and then the text to search; are they swapped?", name);
+    context.diagnostics.Warning(span, warning::kSwappedPattern(name));
   }
   return context.build.Expr(span, result, std::move(call));
 }

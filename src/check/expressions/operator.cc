@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/expressions/fold.h"
 #include "check/remedy.h"
@@ -91,7 +92,7 @@ const tree::Expr* MakeBinary(CheckContext& context, BinaryOp op, const Type* res
   }
   const bool divides = op == BinaryOp::kDivide || op == BinaryOp::kRemainder;
   if (divides && kind != Kind::kFloat && b != nullptr && b->bits == 0) {
-    context.diagnostics.Warning(span, "this divides by zero, so it is undefined");
+    context.diagnostics.Warning(span, warning::kDivisionByZero());
   }
   return Lifted(context, context.build.Expr(span, result, tree::Binary{op, left, right}),
                 {left, right});
@@ -173,8 +174,9 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
                          token.text, Describe(context, left), Describe(context, right), remedy);
   }
   if (token.kind == TokenKind::kAnd || token.kind == TokenKind::kOr) {
-    context.diagnostics.Warning(token.span, "`{}` always evaluates both sides; `{}` does not",
-                                token.text, token.kind == TokenKind::kAnd ? "&&" : "||");
+    context.diagnostics.Warning(
+        token.span,
+        warning::kNoShortCircuit(token.text, token.kind == TokenKind::kAnd ? "&&" : "||"));
   }
   return MakeBinary(context, entry.op, ResultType(entry, type), CoerceOperand(context, left, type),
                     same, span);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/overloaded.h"
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "intrinsics/intrinsic.h"
 #include "syntax/printer.h"
@@ -64,7 +65,7 @@ const tree::Expr* CheckFunction(CheckContext& context, const ast::Function& synt
   }
   CheckStatements(context, syntax.body);
   if (type->element.type != VoidType() && PlainlyReachesEnd(function.body)) {
-    context.diagnostics.Warning(span, "this function can reach its end without a `return`");
+    context.diagnostics.Warning(span, warning::kNoReturn());
   }
   return context.build.Expr(span, type, tree::FunctionLiteral{&function});
 }

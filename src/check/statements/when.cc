@@ -15,6 +15,7 @@
 // A `some` with no `each` inside it needs no flag: the body breaks out of its loop directly.
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "check/statements/quantifier_range.h"
 #include "check/walk.h"
@@ -259,7 +260,7 @@ class WhenChecker {
 
 void CheckWhen(CheckContext& context, const ast::When& when, Span span) {
   if (when.quantifiers.empty()) {
-    context.diagnostics.Warning(span, "with no quantifier, `when` is the same as `if`");
+    context.diagnostics.Warning(span, warning::kWhenIsIf());
   }
   Detour detour(context);
   detour.OpenScope();

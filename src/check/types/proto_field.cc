@@ -1,6 +1,7 @@
 // What makes a tuple a protocol buffer: tags, defaults and encodings, written or implied.
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "check/constructs.h"
 #include "types/proto_encoding.h"
 #include "types/search.h"
@@ -23,7 +24,7 @@ std::optional<Constant> CheckDefault(CheckContext& context, const ast::TupleFiel
   } else if (const Constant* constant = ConstantOf(value)) {
     return *constant;
   } else {
-    context.diagnostics.Warning(span, "this default is not a constant, so it is ignored");
+    context.diagnostics.Warning(span, warning::kDefaultIsNoConstant());
   }
   return std::nullopt;
 }

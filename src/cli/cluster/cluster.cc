@@ -67,7 +67,8 @@ Status CheckJob(const Flags& flags, Driver& driver) {
   if (std::ranges::count(flags.inputs, "-") != 0) {
     return Error("a cluster cannot read standard input");
   }
-  if (driver.compiled().traits.lists_open_fields && driver.spec().inputs.size() != flags.inputs.size())
+  if (driver.compiled().traits.lists_open_fields &&
+      driver.spec().inputs.size() != flags.inputs.size())
     return Error("`*` needs the fields of inputs that are not on this machine; name the columns");
   if (!flags.output.empty()) return {};
   SZL_ASSIGN_OR_RETURN(ResultWriter writer,
@@ -113,8 +114,9 @@ void AddQuery(const CompiledProgram& compiled, Submission& submission) {
   for (const std::string& flag : InputFlagsOf(compiled.query)) submission.Add("map", flag);
   submission.AddFlag("map", "task_query", compiled.query.text);
   submission.AddFlag("map", "task_finisher", compiled.query.finisher);
-  for (const query::UnseenField& field : compiled.traits.unseen_fields)
-    submission.AddFlag("map", "task_field", field.path);
+  for (const query::UnseenField& field : compiled.traits.unseen_fields) {
+    if (!compiled.traits.extracts_late) submission.AddFlag("map", "task_field", field.path);
+  }
   for (const std::string& path : compiled.side_files) submission.Add("files", path);
 }
 

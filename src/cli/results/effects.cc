@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "base/warnings.h"
 #include "os/standard_streams.h"
 #include "output/safe_text.h"
 #include "results/deferred_output.h"
@@ -21,16 +22,16 @@ Result<bool> WriteDeferredOutput(const Results& results, const Flags& flags,
   const bool runs = flags.effects == "run";
   const bool skips = flags.effects == "skip";
   std::set<std::pair<Destination, std::string>> undone;
-  SZL_RETURN_IF_ERROR(ReplayOutput(results, [&](Destination kind, std::string_view name,
-                                                std::string_view text) {
-    if (runs || !IsEffect(kind, name)) return destinations.Write(kind, name, text);
-    if (undone.emplace(kind, name).second && !(skips && flags.quiet)) {
-      PrintErr(fmt::format("szl: not {} '{}'\n",
-                           kind == Destination::kFile ? "writing the file" : "running the command",
-                           Printable(name)));
-    }
-    return Status();
-  }));
+  SZL_RETURN_IF_ERROR(
+      ReplayOutput(results, [&](Destination kind, std::string_view name, std::string_view text) {
+        if (runs || !IsEffect(kind, name)) return destinations.Write(kind, name, text);
+        if (undone.emplace(kind, name).second && !(skips && flags.quiet)) {
+          const auto& skipped =
+              kind == Destination::kFile ? warning::kSkippedFile : warning::kSkippedCommand;
+          PrintErr(fmt::format("szl: {}\n", skipped(Printable(name))));
+        }
+        return Status();
+      }));
   return !undone.empty() && !skips;
 }
 

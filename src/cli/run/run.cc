@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "cli/cluster/hadoop_reporter.h"
 #include "cli/cluster/task.h"
 #include "cli/options.h"
@@ -25,7 +26,7 @@ Result<bool> ReadsStandardInput(const Flags& flags, const Program& program, bool
   if (program.uses_input() || HasFormat(flags) || flags.every || flags.window) return true;
   PipedInput piped = AwaitPipedInput(kPatience);
   if (piped == PipedInput::kPending && !flags.quiet)
-    PrintErr("szl: waiting for standard input; to run the program once, give `< /dev/null`\n");
+    PrintErr(fmt::format("szl: {}\n", warning::kAwaitsInput()));
   while (piped == PipedInput::kPending) piped = AwaitPipedInput(kPatience);
   if (piped != PipedInput::kEmpty || !has_tables) return piped == PipedInput::kPresent;
   return Error(

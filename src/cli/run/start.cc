@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/suggest.h"
+#include "base/warnings.h"
 #include "check/front_end.h"
 #include "check/reports.h"
 #include "cli/commands.h"
@@ -47,8 +48,7 @@ WaitHooks WaitHooksOf(const Flags& flags) {
   return {.on_locked_state =
               [&flags] {
                 if (flags.quiet) return;
-                PrintErr(fmt::format("szl: waiting for another run that resumes {}\n",
-                                     Printable(flags.resume)));
+                PrintErr(fmt::format("szl: {}\n", warning::kAwaitsState(Printable(flags.resume))));
               },
           .on_blank_log =
               [] {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "driver/driver.h"
 #include "os/standard_streams.h"
 #include "output/safe_text.h"
@@ -78,7 +79,7 @@ Status Watcher::Watch(Job& job) {
 Status Watcher::Show(const JobSnapshot& snapshot, const Progress& progress) {
   if (snapshot.failure && !(writer_.prints() && IsTerminal(StandardStream::kOutput))) {
     if (std::exchange(last_failure_, snapshot.failure->rendered) != snapshot.failure->rendered)
-      PrintErr(last_failure_ + "szl: note: the tables are shown again once `finally` succeeds\n");
+      PrintErr(last_failure_ + "szl: note: " + warning::kAwaitsFinally() + '\n');
     return {};
   }
   last_failure_.clear();

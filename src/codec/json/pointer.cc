@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/warnings.h"
 #include "codec/byte_order_mark.h"
 
 namespace szl {
@@ -90,9 +91,7 @@ const JsonDocument* JsonCache::ParseAnother(Context& context, const Value& text)
   if (may_repeat ? !shapes_.Parse(json, entry.document, context.cause)
                  : !entry.document.Parse(json, context.cause)) {
     if (serials_ == 0 && !std::exchange(has_failed_, true)) {
-      context.notices.Raise("json",
-                            "no record was JSON; `szl describe` names the format, and "
-                            "--format=json reads JSON that spans lines");
+      context.notices.Raise("json", warning::kNoJson());
     }
     return nullptr;
   }

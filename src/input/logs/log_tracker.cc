@@ -4,6 +4,7 @@
 #include <bit>
 #include <tuple>
 
+#include "base/warnings.h"
 #include "input/logs/reconciler.h"
 #include "input/logs/rotation_names.h"
 
@@ -252,8 +253,7 @@ Notices LogTracker::UnfinishedFiles() const {
       names.push_back(log.name);
   }
   Notices notices;
-  for (const std::string& name : names)
-    notices.Raise("unfinished", name + " is still being written; a later run counts the rest");
+  for (const std::string& name : names) notices.Raise("unfinished", warning::kUnfinishedLog(name));
   return notices;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/warnings.h"
 #include "results/merge/merge.h"
 
 namespace szl {
@@ -15,11 +16,9 @@ void NoteOverflows(const ResultTable& table, Notices& notices) {
     return Status();
   });
   if (keys == 0) return;
-  notices.Raise(
-      "overflow " + table.name,
-      fmt::format("`{}` leaves out {} that had more than {} elements; raise its parameter, or "
-                  "count them with `unique`",
-                  table.name, CountOf(keys, "key"), table.writer->type().parameter.value_or(0)));
+  notices.Raise("overflow " + table.name,
+                warning::kSetOverflow(table.name, CountOf(keys, "key"),
+                                      table.writer->type().parameter.value_or(0)));
 }
 
 }  // namespace
@@ -29,10 +28,7 @@ void NoteLikelyMistakes(const Program& program, const JobOptions& options,
   constexpr double kLongSeconds = 1;
   if (const Status native = program.native_status();
       !native.ok() && outcome.totals.seconds >= kLongSeconds) {
-    notices.Raise(
-        "native",
-        fmt::format("the job was interpreted, which is slower: {}; --nonative chooses that",
-                    native.message()));
+    notices.Raise("native", warning::kInterpreted(native.message()));
   }
   // One task of a cluster job sees too little to judge by.
   if (options.state_lines != nullptr) return;
@@ -48,10 +44,9 @@ void NoteLikelyMistakes(const Program& program, const JobOptions& options,
       outcome.results.tables, [](const ResultTable& table) { return table.runs.empty(); });
   if (outcome.totals.records > 0 && is_empty && !outcome.has_said_anything && !is_discarding &&
       !options.window) {
-    notices.Raise("nothing", fmt::format("{} read and nothing was emitted; check the program's "
-                                         "conditions against `szl describe`",
-                                         CountOf(outcome.totals.records, "record") +
-                                             (outcome.totals.records == 1 ? " was" : " were")));
+    notices.Raise("nothing",
+                  warning::kNothingEmitted(CountOf(outcome.totals.records, "record") +
+                                           (outcome.totals.records == 1 ? " was" : " were")));
   }
 }
 

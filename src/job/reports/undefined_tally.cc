@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/warnings.h"
 #include "job/reports/progress.h"
 #include "output/safe_text.h"
 
@@ -31,13 +32,15 @@ std::string UndefinedTally::Summary(const Sources& sources, uint64_t all_records
   for (const auto& [span, place] : places_)
     ranked.emplace(place.count.records + place.times_in_finally, &place);
 
-  constexpr std::string_view kHeading = "szl: warning: undefined values were ignored";
   std::string text;
+  const auto add_heading = [&](const std::string& heading) {
+    text += "szl: warning: " + heading + '\n';
+  };
   if (affected_.records != 0)
-    text += fmt::format("{} in {} of {}\n", kHeading, CountOf(affected_.records),
-                        CountOf(all_records, "record"));
+    add_heading(
+        warning::kUndefinedInRecords(CountOf(affected_.records), CountOf(all_records, "record")));
   if (times_in_finally_ != 0)
-    text += fmt::format("{} {} in `finally`\n", kHeading, CountOf(times_in_finally_, "time"));
+    add_heading(warning::kUndefinedInFinally(CountOf(times_in_finally_, "time")));
   std::string_view record_shown;
   for (size_t i = 0; i < kMostPlaces && !ranked.empty(); ++i) {
     const auto& [count, first, times] = *ranked.extract(ranked.begin()).mapped();

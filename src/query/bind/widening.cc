@@ -122,6 +122,7 @@ void BindStage(Context& context, const ast::ExtractStage& stage, Span span) {
     Read(context, MemberOf(context, found.field, schema.fields[0]));  // The tuple needs a field.
   context.pass.steps.emplace_back(Filter{context.terms.Present(found.variable)});
   Widen(context).record = &found.field;
+  context.plan.traits.extracts_late |= !schema.is_closed && !context.plan.passes.empty();
 }
 
 void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
