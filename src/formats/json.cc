@@ -137,8 +137,8 @@ class JsonFramer final : public Framer {
       const size_t end =
           start == text.size() ? kUnfinished : Step(text, start, sequel, framed, records);
       // An unfinished line keeps its indent.
-      const bool keeps_indent =
-          start > at && start < text.size() && IsIndented(text.substr(start - 1));
+      const bool keeps_indent = start > at && IsIndented(text.substr(start - 1)) &&
+                                (start < text.size() || sequel == Sequel::kUnknown);
       const size_t used = end != kUnfinished ? end : keeps_indent ? start - 1 : start;
       framed.line_ends += CountByte(text.substr(at, used - at), '\n');
       at = used;

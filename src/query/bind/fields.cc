@@ -196,7 +196,8 @@ bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape) {
 bool MayNest(const OpenField& field) {
   const Schema& schema = *field.schema;
   if (field.sampled != nullptr && field.sampled->shape != SchemaField::Shape::kValue) return true;
-  return !schema.is_closed && !schema.is_positional && !schema.converter->cells;
+  // A parser finds only pieces of text.
+  return !schema.is_closed && schema.converter->new_parser == nullptr;
 }
 
 Appearance AppearanceOf(const SchemaField* sampled) {

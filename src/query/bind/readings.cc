@@ -176,6 +176,9 @@ const Term* ReadQuantity(Context& context, const Operand& operand) {
 const Term* ReadKey(Context& context, const Operand& operand) {
   const Term* key = Read(context, operand);
   if (HasNoParts(key->kind())) return key;
+  // An array that its format declares is told from others by its JSON, as one in JSON is.
+  if (operand.field != nullptr)
+    return operand.field->read(context.terms.OptionalOf(Kind::kVerbatim));
   context.Fail(operand.span,
                "this is {}, not one value; `each x in {} |` gives a row for each element",
                Describe(key->kind()), context.TextOf(operand.span));

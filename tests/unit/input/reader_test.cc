@@ -207,7 +207,7 @@ TEST(Reader, FramesEachFormatAlikeWhereverChunksAreCut) {
        {{R"({"log":"a\\nb\n","stream":"stdout"})", 1}}},
       {"w3c", "#Fields: a\n1\n\n#Fields: b\n2\n", {{"1", 2}, {"2", 5}}},
       {"csv",
-       "ab\tcd\n\"x\t1\ny\t2\"\ncd\tab\n\"p\nq\"\t3\n",
+       "ab\tcd\n\"x\t1\ny\t2\"\nab\tcd\n\"p\nq\"\t3\n",
        {{"\"x\t1", 2}, {"y\t2\"", 3}, {"\"p\nq\"\t3", 5}}},
       {"be32", std::string("\0\0\0\2ab\0\0\0\0", 10), {{"ab", 1}, {"", 2}}},
       {"file", "a\nb", {{"a\nb", 1}}},
