@@ -25,6 +25,7 @@ class ZeekFramer final : public DirectiveFramer {
       source.delimiter = separator[0];
       return {};
     }
+    directive = directive.substr(0, directive.find_last_not_of(' ') + 1);
     std::vector<std::string> cells = absl::StrSplit(std::string(directive), source.delimiter);
     const std::string name = std::move(cells[0]);
     cells.erase(cells.begin());
