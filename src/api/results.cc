@@ -167,7 +167,8 @@ std::vector<std::string> Results::table_names() const {
 
 Result<Rows> Results::Read(std::string_view table, const std::vector<std::string>& sort,
                            std::optional<uint64_t> limit) const {
-  SZL_ASSIGN_OR_RETURN(szl::Rows rows, szl::ResultsAccess::Read(*this, table, sort, limit));
+  SZL_ASSIGN_OR_RETURN(szl::Rows rows, szl::ResultsAccess::Read(*this, table, sort, limit,
+                                                                szl::UnsetFields::kDefault));
   return Rows(std::make_unique<Rows::State>(std::move(rows)));
 }
 
@@ -199,12 +200,12 @@ sawzall::Results ResultsAccess::Wrap(Results contents, ResultOptions options) {
 
 Result<Rows> ResultsAccess::Read(const sawzall::Results& results, std::string_view table,
                                  const std::vector<std::string>& sort,
-                                 std::optional<uint64_t> limit) {
+                                 std::optional<uint64_t> limit, UnsetFields unset) {
   const ResultOptions& options = results.state_->options;
   SZL_ASSIGN_OR_RETURN(const ResultTable* found, FindTable(Contents(results), table));
   const Columns columns(*found->writer);
   SZL_RETURN_IF_ERROR(CheckSortColumns(sort, {&columns, 1}));
-  return Rows::Ranked(*found, {sort, limit}, options);
+  return Rows::Ranked(*found, {sort, limit}, unset, options);
 }
 
 const Results& ResultsAccess::Contents(const sawzall::Results& results) {

@@ -12,7 +12,8 @@ struct ResultsAccess {
   static sawzall::Results Wrap(Results contents, ResultOptions options);
   static const Results& Contents(const sawzall::Results& results);
   static Result<Rows> Read(const sawzall::Results& results, std::string_view table,
-                           const std::vector<std::string>& sort, std::optional<uint64_t> limit);
+                           const std::vector<std::string>& sort, std::optional<uint64_t> limit,
+                           UnsetFields unset);
 };
 
 }  // namespace szl

@@ -7,6 +7,7 @@
 #include "os/standard_streams.h"
 #include "tables/describe.h"
 #include "tables/kinds.h"
+#include "tables/presence.h"
 
 namespace szl {
 
@@ -31,8 +32,9 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
   const auto keep = [&](std::unique_ptr<Sink> sink) {
     return own.sinks.emplace_back(std::move(sink)).get();
   };
-  const auto with_quota = [&](Sink& sink) {
-    return quota_ && quota_->table == index ? keep(NewQuotaSink(recorder, sink)) : &sink;
+  const auto for_rows = [&](Sink* sink) {
+    if (EmitsWholeElement(*table.type)) sink = keep(NewPresenceSink(*table.type, *sink));
+    return quota_ && quota_->table == index ? keep(NewQuotaSink(recorder, *sink)) : sink;
   };
   switch (route.to) {
     case Route::To::kDestination:
@@ -44,11 +46,11 @@ Result<Sink*> JobTables::Open(int worker, size_t index, const TableDeclaration& 
     case Route::To::kNowhere:
       return keep(NewDiscardSink());
     case Route::To::kStream:
-      return with_quota(*keep(streamed_->NewSink(recorder)));
+      return for_rows(keep(streamed_->NewSink(recorder)));
     case Route::To::kResults: {
       Sink& sink = aggregation_.sink(worker, route.result);
       if (options_.state_lines == nullptr || table.type->table_kind != "mrcounter")
-        return with_quota(sink);
+        return for_rows(&sink);
       return keep(NewCountingSink(own.counters.emplace_back(table.name, 0).second, sink));
     }
   }
@@ -72,7 +74,7 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
   if (use == TableUse::kEcho) return Route{To::kEcho};
   if (use == TableUse::kStream) return Route{To::kStream};
 
-  SZL_ASSIGN_OR_RETURN(const SzlTableType type, DescribeTable(*table.type, table.parameter));
+  SZL_ASSIGN_OR_RETURN(const SzlTableType type, DescribeStoredTable(*table.type, table.parameter));
   SZL_ASSIGN_OR_RETURN(std::shared_ptr<const SzlTabWriter> writer,
                        SzlTabWriter::CreateSzlTabWriter(type));
   if (use == TableUse::kDiscard) {

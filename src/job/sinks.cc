@@ -4,6 +4,8 @@
 
 #include "job/destinations/destinations.h"
 #include "output/echo.h"
+#include "runtime/tuples.h"
+#include "tables/presence.h"
 
 namespace szl {
 namespace {
@@ -29,6 +31,17 @@ size_t CountLeaves(const std::vector<Field>& fields) {
     count += field.type->kind == Kind::kTuple ? CountLeaves(field.type->fields) : 1;
   }
   return count;
+}
+
+void AppendLeavesAndFlags(const Type& type, const Value& value, std::vector<Value>& leaves) {
+  if (type.kind != Kind::kTuple) return leaves.push_back(value);
+  const size_t count = type.fields.size();
+  for (size_t i = 0; i < count; ++i)
+    AppendLeavesAndFlags(*type.fields[i].type, value.fields()[i], leaves);
+  for (size_t i = 0; i < count; ++i) {
+    if (HasPresenceFlag(type, type.fields[i]))
+      leaves.push_back(Value::Bool(PresenceBit(count, i).IsSet(value)));
+  }
 }
 
 }  // namespace
@@ -65,6 +78,18 @@ std::unique_ptr<Sink> NewDiscardSink() {
     bool Discards() const override { return true; }
   };
   return std::make_unique<DiscardSink>();
+}
+
+std::unique_ptr<Sink> NewPresenceSink(const Type& table, Sink& next) {
+  const Type& element = *table.element.type;
+  const size_t indices = CountLeaves(table.fields);
+  const size_t whole = indices + CountLeaves(element.fields);
+  return SinkOf([&element, &next, indices, whole, all = std::vector<Value>()](
+                    Context& context, const Value* leaves) mutable {
+    all.assign(leaves, leaves + indices);
+    AppendLeavesAndFlags(element, leaves[whole], all);
+    next.Emit(context, all.data());
+  });
 }
 
 std::unique_ptr<Sink> NewQuotaSink(Recorder& recorder, Sink& next) {

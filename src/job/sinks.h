@@ -26,6 +26,10 @@ std::unique_ptr<Sink> NewTextSink(Recorder& recorder);
 
 std::unique_ptr<Sink> NewDiscardSink();
 
+// For a table that EmitsWholeElement. It puts that element's flags among the other leaves, where
+// they are stored: see tables/presence.h.
+std::unique_ptr<Sink> NewPresenceSink(const Type& table, Sink& next);
+
 // Passes each emit on, and notes that it counts towards the job's RowQuota.
 std::unique_ptr<Sink> NewQuotaSink(Recorder& recorder, Sink& next);
 

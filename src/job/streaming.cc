@@ -73,11 +73,13 @@ std::unique_ptr<StreamedTable> StreamedTable::Plan(const Program& program, JobOp
     return nullptr;
 
   if (!TablesOfRecords(program.checked().tree).contains(table)) arrival = Arrival::kPrompt;
-  auto streamed =
-      std::make_unique<StreamedTable>(*shown[0].writer, LimitOf(program, options, table));
+  auto streamed = std::make_unique<StreamedTable>(
+      RowView(shown[0].writer, UnsetFieldsIn(options.output->format)),
+      LimitOf(program, options, table));
   OutputOptions output = *options.output;
   output.query = options.query.text;
-  std::optional<RowFormat> format = StreamedFormat(name, streamed->columns_, output, arrival);
+  std::optional<RowFormat> format =
+      StreamedFormat(name, streamed->view_.columns(), output, arrival);
   if (!format) return nullptr;
   streamed->format_ = *std::move(format);
   options.table_uses[table] = TableUse::kStream;
@@ -88,10 +90,7 @@ std::unique_ptr<Sink> StreamedTable::NewSink(Recorder& recorder) const {
   class RowSink final : public Sink {
    public:
     RowSink(const StreamedTable& table, Recorder& recorder)
-        : table_(table),
-          recorder_(recorder),
-          cells_(table.columns_),
-          format_(table.format_.format) {}
+        : table_(table), recorder_(recorder), cells_(table.view_), format_(table.format_.format) {}
 
     void Emit(Context& /*context*/, const Value* leaves) override {
       using enum Transcript::Event;

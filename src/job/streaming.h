@@ -27,8 +27,8 @@ class StreamedTable {
   static std::unique_ptr<StreamedTable> Plan(const Program& program, JobOptions& options,
                                              Arrival arrival);
 
-  StreamedTable(const SzlTabWriter& writer, std::optional<uint64_t> limit)
-      : columns_(writer), has_limit_(limit), rows_left_(limit.value_or(UINT64_MAX)) {}
+  StreamedTable(RowView view, std::optional<uint64_t> limit)
+      : view_(std::move(view)), has_limit_(limit), rows_left_(limit.value_or(UINT64_MAX)) {}
 
   // For one worker.
   std::unique_ptr<Sink> NewSink(Recorder& recorder) const;
@@ -43,7 +43,7 @@ class StreamedTable {
  private:
   Status Write(std::string_view rows, const ByteWriter& write);
 
-  const Columns columns_;
+  const RowView view_;
   RowFormat format_;
   const bool has_limit_;
   std::atomic<uint64_t> rows_left_;

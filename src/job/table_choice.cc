@@ -79,7 +79,7 @@ std::vector<ResultTable> ShownTables(std::span<const TableDeclaration> tables,
     // A type that its kind refuses is left for the job to report, and a `text` table is only
     // echoed.
     const Result<SzlTableType> type =
-        DescribeTable(*tables[i].type, tables[i].parameter.value_or(1));
+        DescribeStoredTable(*tables[i].type, tables[i].parameter.value_or(1));
     auto writer = type.ok() ? SzlTabWriter::CreateSzlTabWriter(*type) : type.status();
     if (writer.ok() && (*writer)->WritesToMill())
       shown.push_back({tables[i].name, *std::move(writer)});

@@ -13,13 +13,14 @@
 #include "runtime/tuples.h"
 #include "tables/describe.h"
 #include "tables/number_encoding.h"
+#include "tables/presence.h"
 #include "tables/stores/leaf_encoder.h"
 
 namespace szl::lower {
 namespace {
 
-// From the encoding of sawzall/encoding.h to an owned value.
-Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in);
+// From the encoding of sawzall/encoding.h to an owned value. For the flags, see tables/presence.h.
+Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags);
 
 Value DecodeString(Heap& heap, std::string_view text) {
   const Value bytes = CopyBytes(heap, text);
@@ -33,39 +34,43 @@ Value DecodeVerbatim(Heap& heap, SzlDecoder& in) {
   return CopyBytes(heap, in.GetVerbatim(scratch));
 }
 
-Value DecodeOptional(Heap& heap, const Type& type, SzlDecoder& in) {
-  return in.GetPresent() ? DecodeValue(heap, *type.element.type, in) : Value::Absent();
+Value DecodeOptional(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
+  return in.GetPresent() ? DecodeValue(heap, *type.element.type, in, has_flags) : Value::Absent();
 }
 
-Value DecodeArray(Heap& heap, const Type& element, SzlDecoder& in) {
+Value DecodeArray(Heap& heap, const Type& element, SzlDecoder& in, bool has_flags) {
   Value array;
   while (in.GetNext()) {
-    const Value next = DecodeValue(heap, element, in);
+    const Value next = DecodeValue(heap, element, in, has_flags);
     element.is_scalar() ? PushScalar(heap, array, next.word) : PushValue(heap, array, next);
   }
   return array;
 }
 
-Value DecodeMap(Heap& heap, const Type& type, SzlDecoder& in) {
+Value DecodeMap(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
   Value map;
   while (in.GetNext()) {
-    const Value key = DecodeValue(heap, *type.key.type, in);
-    const Value element = DecodeValue(heap, *type.element.type, in);
+    const Value key = DecodeValue(heap, *type.key.type, in, has_flags);
+    const Value element = DecodeValue(heap, *type.element.type, in, has_flags);
     FindOrAddInMap(heap, map, *type.key.type, key) = element;
     heap.Release(key);
   }
   return map;
 }
 
-Value DecodeTuple(Heap& heap, const Type& type, SzlDecoder& in) {
+Value DecodeTuple(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
   const Value tuple = NewPresentTuple(heap, type.fields.size());
   for (size_t i = 0; i < type.fields.size(); ++i) {
-    tuple.fields()[i] = DecodeValue(heap, *type.fields[i].type, in);
+    tuple.fields()[i] = DecodeValue(heap, *type.fields[i].type, in, has_flags);
+  }
+  for (size_t i = 0; has_flags && type.is_proto && i < type.fields.size(); ++i) {
+    if (HasPresenceFlag(type, type.fields[i]) && !in.GetBool())
+      PresenceBit(type.fields.size(), i).Clear(tuple);
   }
   return tuple;
 }
 
-Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in) {
+Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
   switch (type.kind) {
       // clang-format off
     case Kind::kBool:     return Value::Bool(in.GetBool());
@@ -76,10 +81,10 @@ Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in) {
     case Kind::kString:   return DecodeString(heap, in.GetString());
     case Kind::kBytes:    return CopyBytes(heap, in.GetBytes());
     case Kind::kVerbatim: return DecodeVerbatim(heap, in);
-    case Kind::kArray:    return DecodeArray(heap, *type.element.type, in);
-    case Kind::kMap:      return DecodeMap(heap, type, in);
-    case Kind::kTuple:    return DecodeTuple(heap, type, in);
-    case Kind::kOptional: return DecodeOptional(heap, type, in);
+    case Kind::kArray:    return DecodeArray(heap, *type.element.type, in, has_flags);
+    case Kind::kMap:      return DecodeMap(heap, type, in, has_flags);
+    case Kind::kTuple:    return DecodeTuple(heap, type, in, has_flags);
+    case Kind::kOptional: return DecodeOptional(heap, type, in, has_flags);
     default:              return Value::Uint(in.GetUint());
       // clang-format on
   }
@@ -113,13 +118,14 @@ struct TableToRead {
       return false;
     }
     SzlDecoder in(found->result);
-    result = DecodeValue(context.heap, type, in);
+    result = DecodeValue(context.heap, type, in, has_flags);
     if (in.ok() && in.rest().empty()) return true;
     throw FatalError{fmt::format("table `{}`: {}", name, in.Finish().message())};
   }
 
   size_t number;
   std::string_view name;
+  bool has_flags;
 };
 
 // Keeps its latest result, so that `t[][i]` in a loop does not decode the whole array each time.
@@ -157,7 +163,7 @@ class ResultOfKey {
 
 ir::NamedRoutine BindTableRead(const tree::ReadTable& read, const tree::Variable& variable,
                                const Type& type) {
-  const TableToRead table = {read.table, variable.name};
+  const TableToRead table = {read.table, variable.name, KeepsPresence(*variable.type)};
   std::vector<SzlField> indices = DescribeTable(*variable.type, std::nullopt)->indices;
   switch (read.what) {
     case tree::ReadTable::What::kResultOfKey:
@@ -173,7 +179,7 @@ ir::NamedRoutine BindTableRead(const tree::ReadTable& read, const tree::Variable
                                           Context& context, const Value* args, Value& result) {
                 SzlDecoder in(table.At(context, args[0])->key);
                 for (const SzlField& index : earlier) in.GetEncoded(index.type);
-                result = DecodeValue(context.heap, type, in);
+                result = DecodeValue(context.heap, type, in, /*has_flags=*/false);
               })};
     case tree::ReadTable::What::kResultAt:
       return {"result_at",

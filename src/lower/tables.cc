@@ -4,6 +4,7 @@
 
 #include "lower/function_lowerer.h"
 #include "lower/table_reads.h"
+#include "tables/presence.h"
 
 namespace szl::lower {
 namespace {
@@ -56,6 +57,8 @@ void FunctionLowerer::Lower(const Stmt& stmt, const tree::Emit& node) {
   LowerSimple(stmt, nullptr, [&] {
     if (node.destination != nullptr || node.format != nullptr) {
       CallInto(Reg::kNone, EmitToTable({}), LowerLeavesWithClauses(node));
+    } else if (EmitsWholeElement(*node.table->type)) {
+      CallInto(Reg::kNone, EmitToTable({}), LowerLeaves(node));
     } else {
       CallInto(Reg::kNone, EmitToTable(LeafKindsOf(node)), LowerLeaves(node));
     }
@@ -72,16 +75,18 @@ FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::Re
   return Call(*expr.type, BindTableRead(node, table, *expr.type), leaves);
 }
 
-// The table, and then the leaves.
+// The table, and then the leaves. NewPresenceSink takes one more: the whole element.
 FunctionLowerer::Regs FunctionLowerer::LowerLeaves(const tree::Emit& node) {
   tree::Exprs parts = {node.table};
   for (const Expr* index : node.indices) AppendParts(index, parts);
-  AppendParts(node.element, parts);
+  const bool passes_whole = EmitsWholeElement(*node.table->type);
+  passes_whole ? parts.push_back(node.element) : AppendParts(node.element, parts);
   AppendParts(node.weight, parts);
 
   const Regs values = LowerAll(parts);
   Regs leaves;
   for (size_t i = 0; i < parts.size(); ++i) AppendLeaves(values[i], *parts[i]->type, leaves);
+  if (passes_whole) leaves.push_back(values.back());
   return leaves;
 }
 

@@ -129,11 +129,7 @@ Result<Grid> Grid::Of(const Rows& rows, TimeZone zone) {
 Grid::Grid(const Rows& rows, SzlType shown, TimeZone zone)
     : rows_(rows), shown_(std::move(shown)), zone_(zone) {
   measure_ = FindNumbers(Role::kWeight);
-  const auto is_old_optional = [](const SzlColumn& column) {
-    return MayBeAbsent(column.type) && !column.type.is_optional();
-  };
-  const bool is_answer = std::ranges::any_of(columns(), is_old_optional);
-  if (!measure_ && (is_answer || has_totals() || FindNumbers(Role::kLabel))) {
+  if (!measure_ && (has_totals() || FindNumbers(Role::kLabel))) {
     measure_ = FindNumbers(Role::kValue);
   }
   const std::optional<size_t> rank = rows.first_sort_column();

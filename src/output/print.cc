@@ -59,7 +59,8 @@ Printer PrinterOf(const OutputOptions& options, ByteWriter write) {
 Result<Rows> RowsToPrint(const ResultTable& table, int threads, const OutputOptions& options) {
   ResultOptions resources = options.resources;
   resources.threads = threads;
-  return Rows::Ranked(table, {options.sort, options.limit}, resources);
+  return Rows::Ranked(table, {options.sort, options.limit}, UnsetFieldsIn(options.format),
+                      resources);
 }
 
 Status PrintFile(const std::string& path, std::span<const ResultTable> tables, int threads,

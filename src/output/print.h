@@ -32,6 +32,11 @@ enum class OutputFormat : uint8_t {
 
 inline bool IsBinary(OutputFormat format) { return format >= OutputFormat::kParquet; }
 
+// The original prints a default for a field of a proto tuple that was not set.
+inline UnsetFields UnsetFieldsIn(OutputFormat format) {
+  return format == OutputFormat::kSzl ? UnsetFields::kDefault : UnsetFields::kAbsent;
+}
+
 // An error lists the names.
 Result<OutputFormat> ParseOutputFormat(std::string_view name);
 

@@ -130,8 +130,8 @@ Object Read(Arguments args) {
   const std::string name = TextOf(args[1]);
   const std::vector<std::string> sort = TextsOf(args[2]);
   const std::optional<uint64_t> limit = LimitOf(args[3]);
-  return Wrap(std::make_unique<Rows>(
-      Check(WithTables([&] { return ResultsAccess::Read(results, name, sort, limit); }))));
+  return Wrap(std::make_unique<Rows>(Check(WithTables(
+      [&] { return ResultsAccess::Read(results, name, sort, limit, UnsetFields::kAbsent); }))));
 }
 
 Object ColumnNames(Arguments args) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "results/merge/merge.h"
+#include "results/row_view.h"
 #include "results/storage/packed_items.h"
 #include "results/storage/spill.h"
 #include "tables/kinds/rows.h"
@@ -99,6 +100,10 @@ class ItemAdapter {
         to_(to.type()),
         old_fields_(FieldsOf(from_.element)),
         new_fields_(FieldsOf(to_.element)),
+        old_row_(ValuesType(from)),
+        new_row_(ValuesType(to)),
+        differs_in_flags_only_(TypeSeenAs(old_row_, UnsetFields::kDefault) ==
+                               TypeSeenAs(new_row_, UnsetFields::kDefault)),
         entry_(to.CreateEntry()) {}
 
   Status Adapt(MergedItem& item, PackedItems& items) {
@@ -128,7 +133,11 @@ class ItemAdapter {
     for (size_t i = 0; i < rows.size() && !rows[i].empty(); ++i) {
       std::string element;
       SzlDecoder row(rows[i]);
-      RearrangeValues(old_fields_, new_fields_, row, element);
+      if (differs_in_flags_only_) {
+        ConvertPresence(old_row_, new_row_, row, element);
+      } else {
+        RearrangeValues(old_fields_, new_fields_, row, element);
+      }
       entry_->Add({element, row.rest()});
     }
     return {};
@@ -166,6 +175,9 @@ class ItemAdapter {
   const SzlTableType& to_;
   const Fields old_fields_;
   const Fields new_fields_;
+  const SzlType old_row_;
+  const SzlType new_row_;
+  const bool differs_in_flags_only_;
   const std::unique_ptr<SzlTabEntry> entry_;
 };
 
@@ -197,9 +209,19 @@ Status Adapt(ResultTable& table, const SzlTableType& type, const ResultOptions& 
   return LimitFanIn({&table, 1}, options);
 }
 
+// A table that did not record whether a field was set gains that flag, with the field set in each
+// row.
+Status AddFlagsOf(const ResultTable& other, ResultTable& table, const ResultOptions& options) {
+  SzlTableType type = table.writer->type();
+  if (type.kind != other.writer->type().kind) return {};
+  type.element.type = WithFlagsOf(type.element.type, other.writer->type().element.type);
+  return Adapt(table, type, options);
+}
+
 bool RenameField(SzlField& field, const Renaming& renaming) {
   const bool is_named = field.name == renaming.field;
   if (is_named) field.name = renaming.name;
+  if (field.name == FlagName(renaming.field)) field.name = FlagName(renaming.name);
   return std::ranges::count_if(field.type.fields,
                                [&](SzlField& part) { return RenameField(part, renaming); }) != 0 ||
          is_named;
@@ -231,6 +253,8 @@ Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& 
     SZL_ASSIGN_OR_RETURN(earlier.writer, SzlTabWriter::CreateSzlTabWriter(type));
     if (type == later.writer->type()) return {};
   }
+  SZL_RETURN_IF_ERROR(AddFlagsOf(later, earlier, options));
+  SZL_RETURN_IF_ERROR(AddFlagsOf(earlier, later, options));
   const std::optional<SzlTableType> common =
       CommonType(earlier.writer->type(), later.writer->type());
   if (!common) return CheckSameType(earlier, later);

@@ -58,14 +58,22 @@ Value ReadOtherCell(const SzlType& type, SzlDecoder& in, std::string& scratch) {
   SZL_UNREACHABLE();
 }
 
-EmittedCells::EmittedCells(const Columns& columns) : columns_(columns) {
-  for (size_t i = 0; i < columns.all.size(); ++i) {
-    const SzlType& type = columns.all[i].type;
+EmittedCells::EmittedCells(const RowView& view) : view_(view) {
+  for (size_t i = 0; i < columns_.all.size(); ++i) {
+    const SzlType& type = columns_.all[i].type;
     if (type.plain().is_composite()) composites_.push_back({i, LeafEncoder(SzlField{"", type})});
   }
 }
 
 Cells EmittedCells::Of(const Value* leaves) {
+  if (view_.converts()) {
+    SzlDecoder stored(row_encoder_.Encode(leaves));
+    row_.clear();
+    view_.Convert(stored, row_);
+    SzlDecoder seen(row_);
+    reader_.ReadValues(seen);
+    return reader_.cells();
+  }
   if (composites_.empty()) return {leaves, columns_.all.size()};
   cells_.assign(leaves, leaves + columns_.all.size());
   for (auto& [column, encoder, scratch] : composites_) {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "results/columns.h"
+#include "results/row_view.h"
 #include "runtime/number.h"
 #include "runtime/value.h"
 #include "tables/stores/leaf_encoder.h"
@@ -90,8 +91,8 @@ class CellReader {
 // Gives the cells of the emits to a `rows` table. For one thread.
 class EmittedCells {
  public:
-  // `columns` must outlive it.
-  explicit EmittedCells(const Columns& columns);
+  // `view` must outlive it.
+  explicit EmittedCells(const RowView& view);
 
   // `leaves` are as Sink::Emit receives them. The cells are valid until the next call.
   Cells Of(const Value* leaves);
@@ -103,7 +104,14 @@ class EmittedCells {
     std::string scratch;
   };
 
-  const Columns& columns_;
+  const RowView& view_;
+  const Columns& columns_ = view_.columns();
+
+  // For a view that converts, which it does to whole encoded rows.
+  LeafEncoder row_encoder_{view_.stored_row().fields};
+  std::string row_;
+  CellReader reader_{columns_};
+
   std::vector<Composite> composites_;  // Any other leaf is a cell as it stands.
   std::vector<Value> cells_;
 };

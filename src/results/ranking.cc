@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/suggest.h"
+#include "tables/presence.h"
 
 namespace szl {
 namespace {
@@ -31,6 +32,8 @@ Status CheckSortColumns(std::span<const std::string> names, std::span<const Colu
   std::vector<std::string_view> known;
   for (const Columns& columns : tables) {
     for (const SzlColumn& column : columns.all) {
+      if (column.type.kind == SzlType::Kind::kBool && column.name.starts_with(FlagName("")))
+        continue;
       if (std::ranges::count(known, column.name) == 0) known.emplace_back(column.name);
     }
   }

@@ -8,21 +8,21 @@
 
 namespace szl {
 
-Rows::Rows(ResultTable table, int threads)
-    : source_(std::move(table)), writer_(source_.writer), columns_(*writer_), threads_(threads) {}
+Rows::Rows(ResultTable table, int threads, UnsetFields unset)
+    : source_(std::move(table)), view_(source_.writer, unset), threads_(threads) {}
 
-Result<Rows> Rows::Ranked(const ResultTable& table, const SzlRanking& ranking,
+Result<Rows> Rows::Ranked(const ResultTable& table, const SzlRanking& ranking, UnsetFields unset,
                           const ResultOptions& options) {
-  Rows rows(table, options.threads);
+  Rows rows(table, options.threads, unset);
   SZL_RETURN_IF_ERROR(rows.Rank(table.writer->type().ranking, options));
   SZL_RETURN_IF_ERROR(rows.Rank(ranking, options));
   return rows;
 }
 
 Status Rows::Rank(const SzlRanking& ranking, const ResultOptions& options) {
-  const RowOrder order = {.columns = FindSortColumns(ranking.sort, columns_),
+  const RowOrder order = {.columns = FindSortColumns(ranking.sort, columns()),
                           .limit = ranking.limit.value_or(UINT64_MAX),
-                          .limit_by = FindSortColumns(ranking.limit_by, columns_)};
+                          .limit_by = FindSortColumns(ranking.limit_by, columns())};
   is_limited_ |= ranking.limit.has_value();
   if (order.limit == 0 || (order.columns.empty() && order.limit_by.empty())) {
     if (ranking.limit) limit_ = std::min(order.limit, limit_.value_or(UINT64_MAX));
@@ -61,8 +61,8 @@ Status Rows::FormatSerially(const GroupFormatter& format, const ByteWriter& writ
 }
 
 GroupFormatter Rows::ByRow(RowFormatter format) const {
-  return [format = std::move(format), reader = CellReader(columns_)](const RowGroup& group,
-                                                                     std::string& out) mutable {
+  return [format = std::move(format), reader = CellReader(columns())](const RowGroup& group,
+                                                                      std::string& out) mutable {
     group.ReadKey(reader);
     for (size_t i = 0; i < group.rows().size(); ++i) {
       if (group.ReadRow(i, reader)) format(reader.cells(), out);
@@ -94,10 +94,20 @@ Result<uint64_t> Rows::Count() const {
 }
 
 RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
-  if (!is_sorted()) return {item.key(), item.Rows(), item};
+  if (!is_sorted() && !view_.converts()) return {item.key(), item.Rows(), item};
+  scratch.Clear();
+  if (!is_sorted()) {
+    const SzlResults& stored = item.Rows();
+    std::string seen;
+    for (size_t i = 0; i < stored.size(); ++i, seen.clear()) {
+      SzlDecoder in(stored[i]);
+      view_.Convert(in, seen);
+      scratch.AddRow().PutEncoded(seen);
+    }
+    return {item.key(), scratch, item};
+  }
   std::string_view row = item.State();
   const std::string_view key = TakeSized(row).value_or("");
-  scratch.Clear();
   scratch.AddRow().PutEncoded(row);
   return {key, scratch, item};
 }

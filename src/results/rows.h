@@ -70,15 +70,15 @@ class Rows {
  public:
   // All of the table's rows, in key order, whatever its ranking. Up to `threads` threads may format
   // them.
-  Rows(ResultTable table, int threads);
+  Rows(ResultTable table, int threads, UnsetFields unset = UnsetFields::kFlagged);
 
   // The table's rows after its own ranking and then `ranking`.
-  static Result<Rows> Ranked(const ResultTable& table, const SzlRanking& ranking,
+  static Result<Rows> Ranked(const ResultTable& table, const SzlRanking& ranking, UnsetFields unset,
                              const ResultOptions& options);
 
   const std::string& name() const { return source_.name; }
-  const SzlTabWriter& writer() const { return *writer_; }
-  const Columns& columns() const { return columns_; }
+  const SzlTabWriter& writer() const { return view_.writer(); }
+  const Columns& columns() const { return view_.columns(); }
 
   // Whether they are a sorted copy of the table, and whether a limit may have left some out.
   bool is_sorted() const { return is_sorted_; }
@@ -86,7 +86,7 @@ class Rows {
   std::optional<size_t> first_sort_column() const { return first_sort_column_; }
   // Whether a key's rows all come in one group. If not, they may come in several.
   bool has_one_group_per_key() const {
-    return is_sorted() ? writer_->HasOneRow() : writer_->Aggregates();
+    return is_sorted() ? writer().HasOneRow() : writer().Aggregates();
   }
 
   // Formats groups on several threads, and passes the text to `write` in order.
@@ -111,8 +111,7 @@ class Rows {
 
   // The table itself, or if is_sorted() the copy that results/sorting/sort_rows.h describes.
   ResultTable source_;
-  std::shared_ptr<const SzlTabWriter> writer_;
-  Columns columns_;
+  RowView view_;
   int threads_;
   bool is_sorted_ = false;
   bool is_limited_ = false;

@@ -234,7 +234,7 @@ TableReader::~TableReader() = default;
 
 const KeyResult* TableReader::At(uint64_t position) {
   if (!walk_.rows) {
-    Result<Rows> ranked = Rows::Ranked(table_, {}, options_);
+    Result<Rows> ranked = Rows::Ranked(table_, {}, UnsetFields::kFlagged, options_);
     status_ = ranked.status();
     if (!ranked.ok()) return nullptr;
     walk_.rows.emplace(*std::move(ranked));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tables/kinds.h"
+#include "tables/presence.h"
 #include "tables/type_rules.h"
 #include "types/spelling.h"
 
@@ -98,6 +99,12 @@ Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> par
     SZL_ASSIGN_OR_RETURN(result.weight, DescribeField(table.weight));
   }
   return result;
+}
+
+Result<SzlTableType> DescribeStoredTable(const Type& table, std::optional<int64_t> parameter) {
+  SZL_ASSIGN_OR_RETURN(SzlTableType type, DescribeTable(table, parameter));
+  if (KeepsPresence(table)) AddPresenceFlags(*table.element.type, type.element.type);
+  return type;
 }
 
 }  // namespace szl

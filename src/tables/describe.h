@@ -18,4 +18,7 @@ Result<SzlType> DescribeValue(const Type& type);
 // element is a string. The kind's own type rules are left to SzlTabWriter::CreateSzlTabWriter.
 Result<SzlTableType> DescribeTable(const Type& table, std::optional<int64_t> parameter);
 
+// The same as a job stores it, with the flags of tables/presence.h.
+Result<SzlTableType> DescribeStoredTable(const Type& table, std::optional<int64_t> parameter);
+
 }  // namespace szl

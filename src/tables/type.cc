@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "sawzall/encoding.h"
+#include "tables/presence.h"
 #include "tables/type_rules.h"
 #include "types/spelling.h"
 
@@ -129,8 +130,9 @@ std::string SzlType::ToString() const {
   if (kind == kMap) return "map[" + Spell(fields[0]) + "] of " + Spell(fields[1]);
   if (kind != kTuple) return kKindNames[static_cast<size_t>(kind)];
   std::string text = "{";
-  for (const SzlField& field : fields) text += (text.size() > 1 ? ", " : "") + Spell(field);
-  return text + "}";
+  const size_t values = szl::ValueFieldCount(*this);
+  for (size_t i = 0; i < values; ++i) text += (i > 0 ? ", " : "") + Spell(fields[i]);
+  return (values < fields.size() ? "proto " : "") + text + "}";
 }
 
 bool SzlType::operator==(const SzlType& other) const {

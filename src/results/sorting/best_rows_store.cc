@@ -6,6 +6,7 @@
 
 #include "results/ranking.h"
 #include "results/sorting/sort_key.h"
+#include "tables/presence.h"
 #include "tables/stores/row_store.h"
 
 namespace szl {
@@ -115,8 +116,12 @@ class BestRowsStore final : public TableStore {
 
 std::unique_ptr<TableStore> NewBestRowsStore(const SzlTabWriter& writer) {
   const SzlRanking& ranking = writer.type().ranking;
+  // Where an unset field ranks depends on who reads the table.
+  const SzlType& element = writer.type().element.type;
   const bool fits = IsRowsTable(writer.type()) && !ranking.sort.empty() &&
-                    ranking.limit_by.empty() && ranking.limit.value_or(UINT64_MAX) <= kMostBestRows;
+                    ranking.limit_by.empty() &&
+                    ranking.limit.value_or(UINT64_MAX) <= kMostBestRows &&
+                    TypeSeenAs(element, UnsetFields::kDefault) == element;
   return fits ? std::make_unique<BestRowsStore>(writer) : nullptr;
 }
 

@@ -9,9 +9,11 @@
 #include "base/copy_text.h"
 #include "runtime/maps.h"
 #include "runtime/sink.h"
+#include "runtime/tuples.h"
 #include "simd/dispatch.h"
 #include "tables/number_encoding.h"
 #include "tables/packing.h"
+#include "tables/presence.h"
 #include "tables/type_rules.h"
 #include "tables/verbatim_encoding.h"
 
@@ -194,8 +196,11 @@ size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& va
   if (type.kind == kNumber || type.kind == kVerbatim) return PutRanked(at, type, value);
   if (type.kind == kMap) return PutMap(at, type, value);
   if (type.kind == kTuple) {
-    const Value* field_value = value.fields();
-    for (const SzlField& field : type.fields) at = Put(at, field.type, *field_value++);
+    const size_t count = ValueFieldCount(type);
+    for (size_t i = 0; i < count; ++i) at = Put(at, type.fields[i].type, value.fields()[i]);
+    ForEachFlaggedField(type, [&](size_t field) {
+      at = PutByte(at, PresenceBit(count, field).IsSet(value) ? 1 : 0);
+    });
     return at;
   }
   const SzlType& element = type.fields[0].type;
