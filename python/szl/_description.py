@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 
 class Field(NamedTuple):
-    """A field, named as a query writes it. `present` is the share of sampled records with it."""
+    """A field, named as a query writes it.
+
+    `present` is the share of the sampled records that have it. It is None for a data frame, of
+    which only the schema is read.
+    """
 
     name: str
     type: str
-    present: float
+    present: float | None
     example: str
 
 

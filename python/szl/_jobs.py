@@ -80,7 +80,12 @@ def describe(inputs: Inputs, **options: Any) -> Description:
     flags = _flags(options)
     with _opened(inputs, flags, is_text=True) as source:
         format_name, fields, text = interruptibly(_native.describe, flags, source)
-    return Description(format_name, [Field(*field) for field in fields], text)
+        is_sampled = isinstance(source, list)
+    described = [
+        Field(name, kind, present if is_sampled else None, example)
+        for name, kind, present, example in fields
+    ]
+    return Description(format_name, described, text)
 
 
 def _as_setting(value: object) -> str:

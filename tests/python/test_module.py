@@ -64,7 +64,7 @@ def test_an_iterable_that_fails_fails_the_job():
 
 def test_frames_and_datasets_are_inputs():
     frame = polars.DataFrame({"k": ["a", None, "b"] * 10_000, "n": range(30_000)})
-    wanted = frame.group_by("k").agg(polars.col("n").sum()).sort("k").rows()
+    wanted = frame.group_by("k").agg(polars.col("n").sum()).sort("k", nulls_last=True).rows()
     arrow = frame.to_arrow()
     for source in (frame, arrow, frame.to_pandas(), pyarrow.dataset.dataset(arrow)):
         assert szl.query("sum(n) by k", source, threads=3).rows() == wanted
@@ -167,12 +167,30 @@ def test_saved_and_merged_queries_are_answered(tmp_path):
     assert both["answer"].rows() == szl.query(asked, [LOG, LOG]).rows()
 
 
-def test_a_saved_query_may_not_read_files_and_keeps_its_totals(tmp_path):
-    asked = f'count where def(load("{LOG}"))'
+def test_a_saved_query_that_would_read_a_file_gives_only_its_totals(tmp_path):
+    (tmp_path / "names.csv").write_text("status,name\n200,ok\n")
+    asked = f'count by status | join "{tmp_path}/names.csv" on status'
     subprocess.run([os.environ["SZL"], "query", asked, LOG, f"--save={tmp_path}/a"], check=True)
-    assert {name: table.rows() for name, table in szl.load(tmp_path / "a").items()} == {
-        "totals": [(600,)]
-    }
+    results = szl.load(tmp_path / "a")
+    assert "answer" not in results
+    (totals,) = results.values()
+    assert sum(count for _, count in totals) == 600
+
+
+def test_a_query_gives_rows_as_well_as_groups():
+    lines = ['{"k":"a","n":1}', '{"k":"b","n":2}', '{"k":"c","n":3,"late":true}']
+    assert szl.query("k, n where n > 1", iter(lines)).rows() == [("b", 2), ("c", 3)]
+    whole = szl.query("where n > 1", iter(lines))
+    assert whole.columns == ["k", "n", "late"]
+    assert whole.rows() == [("b", 2, None), ("c", 3, True)]
+    assert szl.query("k | limit 1", polars.DataFrame({"k": ["x", "y"]})).rows() == [("x",)]
+
+
+def test_since_takes_a_datetime_or_a_timedelta():
+    now = datetime.now(UTC)
+    lines = [f'{{"time":"{(now - timedelta(hours=ago)).isoformat()}"}}' for ago in (1, 3, 5)]
+    assert szl.query("count", iter(lines), since=timedelta(hours=2)).rows() == [(1,)]
+    assert szl.query("count", iter(lines), since=now - timedelta(hours=4)).rows() == [(2,)]
 
 
 def test_finally_runs_on_merged_results():
@@ -338,3 +356,7 @@ def test_a_forked_process_runs_jobs_of_its_own():
     assert count_in_native_code("a") == [(1,)]
     with ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("fork")) as pool:
         assert list(pool.map(count_in_native_code, ["ab", "abc"])) == [[(2,)], [(3,)]]
+
+
+def test_describe_takes_no_rows_of_a_frame():
+    assert szl.describe(polars.DataFrame({"a": [1]})).fields == [("a", "int", None, "")]
