@@ -134,7 +134,8 @@ Operand BindPath(Context& context, const ast::Path& path, Span span) {
   // A flat record may have dots in its names, as Zeek's `id.orig_h` does.
   std::string whole;
   for (const ast::Name& name : path) whole += (whole.empty() ? "" : ".") + std::string(name.text);
-  const std::optional<Operand> first = FindColumn(context, *context.scope, path[0].text);
+  const std::optional<Operand> first =
+      FindColumn(context, *context.scope, path[0].text, path[0].span);
   if (!first) return BindName(context, whole, span);
   Operand operand = *first;
   operand.span = path[0].span;
@@ -358,7 +359,7 @@ Operand BindName(Context& context, std::string_view name, Span span) {
     if (name == "null" || name == "NULL")
       context.Fail(span, "there is no null; `def(x)` tests whether `x` is present");
   }
-  std::optional<Operand> column = FindColumn(context, *context.scope, name);
+  std::optional<Operand> column = FindColumn(context, *context.scope, name, span);
   if (column) {
     column->span = span;
     return *column;

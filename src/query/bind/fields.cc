@@ -59,8 +59,9 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
   // Some records may write `{"log.level": ...}` for what others nest.
   if (sampled == nullptr) member.sampled = parent.schema->Find(member.path);
   member.is_seen = member.sampled != nullptr || parent.schema->is_positional;
+  member.appearance = AppearanceOf(member.sampled);
   member.read = [&terms, &parent, tuple = layout.tuple, name = std::string(name),
-                 appearance = AppearanceOf(member.sampled)](const Type* type) {
+                 appearance = member.appearance](const Type* type) {
     Term* value = terms.Member(parent.read(terms.OptionalOf(tuple)), FieldFor(*tuple, name, type));
     value->appearance = appearance;
     return value;
@@ -132,12 +133,15 @@ Operand ElementOf(Context& context, const OpenField& collection,
                   std::function<const Term*(const Type* element)> pick) {
   std::unique_ptr<Layout>& layout = collection.layout->elements;
   if (layout == nullptr) layout = std::make_unique<Layout>();
-  return {.field = &context.fields.emplace_back(OpenField{.read = std::move(pick),
-                                                          .layout = layout.get(),
-                                                          .schema = collection.schema,
-                                                          .sampled = SampledElements(collection),
-                                                          .path = collection.path,
-                                                          .is_seen = true})};
+  const SchemaField* sampled = SampledElements(collection);
+  OpenField element = {.read = std::move(pick),
+                       .layout = layout.get(),
+                       .schema = collection.schema,
+                       .sampled = sampled,
+                       .path = collection.path,
+                       .is_seen = true,
+                       .appearance = AppearanceOf(sampled)};
+  return {.field = &context.fields.emplace_back(std::move(element))};
 }
 
 const Term* ReadArray(Context& context, const OpenField& field, const Type* element) {
@@ -150,7 +154,19 @@ const Term* ReadMap(Context& context, const OpenField& field, const Type* value)
 }
 
 Operand FirstPresent(Context& context, const OpenField& field, const Operand& hidden) {
+  Kind kind = KindOf(hidden);
+  if (hidden.term != nullptr && !HasNoParts(kind)) return hidden;
+  // A field that is declared as text is not read as that, since what hides it may have members.
+  if (kind != Kind::kVerbatim && kind != Kind::kVoid && (hidden.term != nullptr || !IsText(kind))) {
+    if (IsNumeric(kind)) kind = Kind::kNumber;
+    const Operand own = {.span = hidden.span, .field = &field};
+    const Term* has_own = context.terms.Present(Read(context, own));
+    const Term* value = Read(context, own, kind);
+    return {hidden.span, context.terms.Conditional(has_own, value, Read(context, hidden, kind))};
+  }
+
   OpenField either = field;
+  either.appearance = hidden.field != nullptr ? hidden.field->appearance : AppearanceOf(hidden);
   either.is_seen = hidden.field == nullptr || hidden.field->is_seen;
   either.read = [&context, &field, hidden](const Type* type) -> const Term* {
     const Term* own = field.read(type);
@@ -158,8 +174,7 @@ Operand FirstPresent(Context& context, const OpenField& field, const Operand& hi
     if (hidden.field != nullptr && (HasNoParts(type->plain().kind) ||
                                     !hidden.field->schema->is_closed || hidden.field->is_seen)) {
       other = hidden.field->read(type);
-    } else if (hidden.field == nullptr && type->plain().kind == Kind::kVerbatim &&
-               HasNoParts(KindOf(hidden))) {
+    } else if (hidden.field == nullptr && type->plain().kind == Kind::kVerbatim) {
       other = Read(context, hidden, Kind::kVerbatim);
     }
     TermPool& terms = context.terms;
@@ -185,7 +200,7 @@ Kind DeclaredElementKind(const OpenField& field) {
 }
 
 Kind DeclaredKeyKind(const OpenField& field) {
-  return KindNamed(field.sampled == nullptr ? "" : field.sampled->key_type, Kind::kString);
+  return KindNamed(field.sampled == nullptr ? "" : field.sampled->key_type, Kind::kVerbatim);
 }
 
 bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape) {

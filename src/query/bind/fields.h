@@ -32,14 +32,14 @@ Operand ElementOf(Context& context, const OpenField& collection,
 const Term* ReadArray(Context& context, const OpenField& field, const Type* element);
 const Term* ReadMap(Context& context, const OpenField& field, const Type* value);
 
-// The field if a row has it, and otherwise what it hides.
+// The field if a row has it, and otherwise what it hides, whose type it takes.
 Operand FirstPresent(Context& context, const OpenField& field, const Operand& hidden);
 
 // The kind of the basic type of this name.
 Kind KindNamed(std::string_view name, Kind otherwise);
 
 // The kind that the format declares for a field, or for its elements or keys. Where there is none,
-// they are verbatim, or for keys strings.
+// they are verbatim.
 Kind DeclaredKind(const OpenField& field);
 Kind DeclaredElementKind(const OpenField& field);
 Kind DeclaredKeyKind(const OpenField& field);

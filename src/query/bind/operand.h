@@ -28,6 +28,7 @@ struct OpenField {
   const SchemaField* sampled = nullptr;  // Null if the sample lacks it.
   std::string path;                      // The names that lead to it, joined by dots.
   bool is_seen = false;                  // Some record is known to have it.
+  Appearance appearance = Appearance::kUnknown;
 };
 
 // Exactly one of `term`, `field` and `choice` is set.

@@ -102,7 +102,7 @@ Kind KindOf(const Operand& operand) {
 
 Appearance AppearanceOf(const Operand& operand) {
   if (KindOf(operand) != Kind::kVerbatim || operand.choice) return Appearance::kUnknown;
-  return operand.term != nullptr ? operand.term->appearance : AppearanceOf(operand.field->sampled);
+  return operand.term != nullptr ? operand.term->appearance : operand.field->appearance;
 }
 
 const Constant* ConstantOf(const Operand& operand) {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/suggest.h"
 #include "formats/field_names.h"
@@ -57,7 +58,8 @@ bool IsKnown(const Scope& scope, std::string_view name) {
          (scope.outer != nullptr && IsKnown(*scope.outer, name));
 }
 
-std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name) {
+std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name,
+                                  Span span) {
   if (const NamedOperand* column = FindNamed(scope.columns, name)) return column->value;
   if (HasSampled(scope, name)) {
     context.plan.traits.names_known_field |= scope.record->schema == context.options.schema;
@@ -66,12 +68,14 @@ std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::str
   if (const NamedOperand* column = FindImplicit(scope, name)) return column->value;
 
   std::optional<Operand> outer;
-  if (scope.outer != nullptr) outer = FindColumn(context, *scope.outer, name);
+  if (scope.outer != nullptr) outer = FindColumn(context, *scope.outer, name, span);
   if (outer && scope.carrier != nullptr) outer = Carry(context, *scope.carrier, *outer, name);
   if (scope.record == nullptr || name == kWholeLine || !MayHave(*scope.record->schema, name))
     return outer;
   const Operand own = MemberOf(context, *scope.record, name);
-  return outer ? FirstPresent(context, *own.field, *outer) : own;
+  if (!outer) return own;
+  outer->span = span;
+  return FirstPresent(context, *own.field, *outer);
 }
 
 bool HasWritten(const Scope& scope, std::string_view written) {
@@ -124,6 +128,8 @@ std::string AdviseOnName(const Scope& scope, std::string_view name) {
   constexpr size_t kMostListed = 30;
   std::vector<std::string_view> names;
   ListNames(scope, names);
+  std::set<std::string_view> listed;
+  std::erase_if(names, [&](std::string_view name) { return !listed.insert(name).second; });
   if (const auto nearest = NearestName(name, names))
     return fmt::format("did you mean `{}`?", *nearest);
   if (names.empty() || names.size() > kMostListed) return "`szl describe` lists the fields";

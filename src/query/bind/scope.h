@@ -39,7 +39,8 @@ inline constexpr std::string_view kWholeLine = "<line>";
 bool IsKnown(const Scope& scope, std::string_view name);
 
 // Nothing if no row can have it.
-std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name);
+std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name,
+                                  Span span = {});
 
 // The column that the query computes by this text, such as `sum(size)`.
 bool HasWritten(const Scope& scope, std::string_view written);
