@@ -4,12 +4,13 @@ change no answer that does not ask about order, whether the pieces are read toge
 by one and merged."""
 
 import random
+import re
 import sys
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from query_driver import Failure, Row, Szl, engine_flags, main
+from query_driver import Failure, Row, Stopped, Szl, engine_flags, main
 from query_records import Record, Records
 from query_stages import Query
 
@@ -38,6 +39,27 @@ def arrangements(records: Records) -> list[list[Path]]:
     ]
 
 
+def save_each(chance: random.Random, query: Query, pieces: list[Path], szl: Szl) -> list[str]:
+    """A piece that lacks a field altogether is refused, until the query tests for that field."""
+    saved = [f"{piece.name}.saved" for piece in pieces]
+    text = query.text
+    while True:
+        try:
+            for piece, result in zip(pieces, saved, strict=True):
+                szl.run(
+                    "query", text, *query.flags, piece, f"--save={result}", *engine_flags(chance)
+                )
+            return saved
+        except Stopped as stop:
+            missing = re.search("no record had the field `(.*?)`", str(stop))
+            if missing is None:
+                raise
+            field = re.sub(r"\.(\w+)", r'["\1"]', missing[1])
+            if (test := f"where true or def({field}) | ") in text:
+                raise
+            text = test + text
+
+
 def check(chance: random.Random, records: Records, szl: Szl) -> None:
     query = Query(chance, records, may_ask_order=False)
 
@@ -56,9 +78,7 @@ def check(chance: random.Random, records: Records, szl: Szl) -> None:
     pieces = chance.choice(arrangements(records))
     require(szl.rows(*command, *pieces, *query.printing_flags, *engine_flags(chance)))
     if query.is_grouped and query.can_be_merged:
-        saved = [f"{piece}.saved" for piece in pieces]
-        for piece, result in zip(pieces, saved, strict=True):
-            szl.run(*command, piece, f"--save={result}", *engine_flags(chance))
+        saved = save_each(chance, query, pieces, szl)
         szl.run("merge", *chance.sample(saved, len(saved)), "--save=merged")
         require(szl.rows("dump", "merged", "--effects=run", *query.printing_flags))
 
