@@ -8,12 +8,12 @@
 #include <thread>
 
 #include "input/infer_schema.h"
+#include "query/migration/guesses.h"
 
 namespace szl {
 namespace {
 
-// A flag's value may hold any other byte.
-constexpr char kFlagSeparator = '\0';
+constexpr char kFlagSeparator = QueryRecord::kFlagSeparator;
 
 struct OptionSetting {
   std::string name;
@@ -57,8 +57,9 @@ Status AdoptInputFlags(const QueryRecord& earlier, JobSpec& spec) {
   return CheckSpec(spec, /*infers_format=*/true);
 }
 
-Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& options,
-                                 const KeepsWaiting& keeps_waiting, CompiledProgram& compiled) {
+Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier,
+                                 const FrontEndOptions& options, const KeepsWaiting& keeps_waiting,
+                                 CompiledProgram& compiled) {
   constexpr std::chrono::milliseconds kLookInterval(100);
   SchemaRequest request = {.has_format = HasFormat(spec),
                            .pattern = spec.pattern,
@@ -74,15 +75,21 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& opt
                                      .since = spec.since,
                                      .until = spec.until,
                                      .has_pattern = !spec.pattern.empty(),
-                                     .may_print_lines = spec.may_print_lines};
+                                     .may_print_lines = spec.may_print_lines,
+                                     .is_migrated = !earlier.rewritten.empty()};
 
   while (true) {
     const auto pipe = compiled.input.sampled_pipe;
     compiled.input = InputOptionsOf(spec);
     compiled.input.sampled_pipe = pipe;
-    SZL_ASSIGN_OR_RETURN(const Schema schema, InferSchema(PathsOf(spec), compiled.input, request));
+    SZL_ASSIGN_OR_RETURN(Schema schema, InferSchema(PathsOf(spec), compiled.input, request));
+    if (bind_options.is_migrated) {
+      SZL_ASSIGN_OR_RETURN(const auto guesses, migration::Guesses::Of(earlier));
+      guesses.Declare(schema);
+    }
     bind_options.schema = &schema;
-    CheckedQuery checked = CheckQuery(*spec.query, bind_options, options);
+    CheckedQuery checked = CheckQuery(bind_options.is_migrated ? earlier.rewritten : *spec.query,
+                                      bind_options, options);
     const query::PlanTraits& traits = checked.traits;
     if (!checked.program->ok) return checked;
     if (!schema.ambiguity.empty() && !traits.names_known_field)
@@ -107,9 +114,9 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& opt
     std::vector<std::string> flags = schema.flags;
     if (!schema.is_blank && schema.format == &kLinesFormat && spec.pattern.empty())
       flags.emplace_back("--format=lines");
-    compiled.query = {.text = *spec.query,
-                      .finisher = checked.finisher,
-                      .input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator))};
+    compiled.query = bind_options.is_migrated ? earlier : QueryRecord{*spec.query};
+    compiled.query.finisher = checked.finisher;
+    compiled.query.input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator));
     compiled.query_text = checked.text;
     compiled.traits = traits;
     compiled.traits.lists_open_fields |= request.reads_all;

@@ -9,8 +9,9 @@ namespace szl {
 
 // Finds the format and fields of the spec's inputs, and expands its query for them. It fills the
 // `input` of `compiled`, and all that is only for a query. `keeps_waiting` is as for Compile.
-Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const FrontEndOptions& options,
-                                 const KeepsWaiting& keeps_waiting, CompiledProgram& compiled);
+Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier,
+                                 const FrontEndOptions& options, const KeepsWaiting& keeps_waiting,
+                                 CompiledProgram& compiled);
 
 // The flags with which the query's program reads its input.
 std::vector<std::string> InputFlagsOf(const QueryRecord& query);

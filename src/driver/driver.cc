@@ -5,6 +5,7 @@
 
 #include "check/front_end.h"
 #include "driver/compile_query.h"
+#include "driver/migration.h"
 #include "job/reports/profile.h"
 #include "job/table_choice.h"
 #include "os/resources.h"
@@ -80,13 +81,10 @@ std::optional<JobFailure> Driver::Prepare(const WaitHooks& hooks) {
     if (!opened.ok()) return JobFailure::Of(JobFailure::Code::kInput, opened.status());
     state = *std::move(opened);
   }
-  const std::optional<Results>& earlier = state ? state->results() : spec_.tables;
-  if (earlier && spec_.query) {
-    const Status adopted = AdoptInputFlags(earlier->lineage.query, spec_);
-    if (!adopted.ok()) return BadOptions(adopted);
-  }
-  if (auto failure =
-          Compile(spec_, earlier ? earlier->lineage : Lineage(), hooks.on_blank_log, compiled_))
+  if (spec_.tables && spec_.tables->unfinished) spec_.tables = Results(*spec_.tables->unfinished);
+  std::optional<Results>& earlier = state ? state->results() : spec_.tables;
+  if (auto failure = earlier ? CompileToGoOnFrom(*earlier, hooks)
+                             : Compile(spec_, {}, hooks.on_blank_log, compiled_))
     return failure;
   if (auto failure = SettleOptions()) return failure;
   if (!state) return std::nullopt;
@@ -99,6 +97,20 @@ std::optional<JobFailure> Driver::Prepare(const WaitHooks& hooks) {
     options_.input.end_record = 0;
   }
   state_ = std::move(state);
+  return std::nullopt;
+}
+
+std::optional<JobFailure> Driver::CompileToGoOnFrom(Results& earlier, const WaitHooks& hooks) {
+  const Result<std::optional<Migration>> migration = Migration::Begin(spec_, earlier);
+  if (!migration.ok()) return JobFailure::Of(JobFailure::Code::kCompile, migration.status());
+  if (spec_.query) {
+    const Status adopted = AdoptInputFlags(earlier.lineage.query, spec_);
+    if (!adopted.ok()) return BadOptions(adopted);
+  }
+  if (auto failure = Compile(spec_, earlier.lineage, hooks.on_blank_log, compiled_)) return failure;
+  const Status migrated =
+      *migration ? (*migration)->Finish(spec_, *compiled_.program, earlier) : Status();
+  if (!migrated.ok()) return JobFailure::Of(JobFailure::Code::kCompile, migrated);
   return std::nullopt;
 }
 
@@ -136,8 +148,7 @@ std::optional<JobFailure> Driver::SettleOptions() {
 
 // Tables that the program does not declare are passed on, unless some of its own were chosen.
 void Driver::TakeTables() {
-  const Results& given = *spec_.tables;
-  options_.resumed = given.unfinished ? *given.unfinished : given;
+  options_.resumed = spec_.tables;
   std::erase_if(options_.resumed->tables, [&](const ResultTable& table) {
     const bool is_declared =
         std::ranges::count(compiled_.program->tables(), table.name, &TableDeclaration::name) != 0;

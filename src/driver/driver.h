@@ -62,6 +62,7 @@ class Driver {
   std::vector<std::string> Warnings();
 
  private:
+  std::optional<JobFailure> CompileToGoOnFrom(Results& earlier, const WaitHooks& hooks);
   std::optional<JobFailure> SettleOptions();
   void TakeTables();
 

@@ -22,7 +22,7 @@ class ResumedState {
   // Lets the next job have the state.
   ~ResumedState();
 
-  const std::optional<Results>& results() const { return results_; }  // None at the first run.
+  std::optional<Results>& results() { return results_; }  // None at the first run.
 
   // Checks that the program may go on from the state, and makes the job do so and save it.
   std::optional<JobFailure> Attach(const JobSpec& spec, const Program& program,

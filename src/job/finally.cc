@@ -60,7 +60,10 @@ std::optional<JobFailure> Finisher::RunBlocks(Results& results, const Replay& re
     for (const ResultTable& table : own.tables) {
       const ResultTable& merged =
           *std::ranges::find(results.tables, table.name, &ResultTable::name);
-      if (merged.writer->type().element != table.writer->type().element)
+      const SzlTableType& declared = table.writer->type();
+      if (merged.writer->type().element != declared.element ||
+          !std::ranges::equal(merged.writer->type().indices, declared.indices, {}, &SzlField::type,
+                              &SzlField::type))
         return CheckSameType(merged, table);
     }
     return {};

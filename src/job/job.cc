@@ -253,7 +253,9 @@ std::optional<JobFailure> Job::RunFinally(Results& results, std::string* printed
                                           UndefinedTally& undefined) {
   if (!options_.runs_finally) return std::nullopt;
   const bool keeps = options_.keeps_unfinished && !program_->checked().tree.finally_blocks.empty();
-  auto unfinished = keeps ? std::make_shared<const Results>(results) : nullptr;
+  auto unfinished =
+      std::move(results.unfinished);  // A migration has the tables as they were saved.
+  if (keeps && !unfinished) unfinished = std::make_shared<const Results>(results);
   std::optional<JobFailure> failure = finisher_.Run(
       results, [&](const Transcript& transcript) { return replayer_.Replay(transcript, printed); },
       undefined);

@@ -1,5 +1,6 @@
 #include "job/resume.h"
 
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -90,6 +91,10 @@ Status CheckCanResume(const Program& program, const JobOptions& options, bool ac
   if (!earlier.deciding_zone.empty() && !IsSameZone(earlier.deciding_zone, zone))
     return Error("it was counted in the zone {}, not {}; {}", earlier.deciding_zone, zone, kRemedy);
   const std::string text = DescribeProgram(program, options);
+  // A query of 1.1 had no such flag, and counted no foreign line either.
+  if (earlier.query.is_from_release_1_1() &&
+      absl::StrReplaceAll(text, {{"\n--skip_foreign_lines", ""}}) == earlier.program)
+    return {};
   return text == earlier.program ? Status()
                                  : Error("it was counted by another program; {}. The change is:{}",
                                          kRemedy, Difference(earlier.program, text));

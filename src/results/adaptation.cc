@@ -6,7 +6,9 @@
 #include "results/merge/merge.h"
 #include "results/row_view.h"
 #include "results/storage/packed_items.h"
+#include "results/storage/rekeyer.h"
 #include "results/storage/spill.h"
+#include "tables/group/widening.h"
 #include "tables/kinds/rows.h"
 #include "tables/states/totals.h"
 #include "tables/type_rules.h"
@@ -218,6 +220,22 @@ Status AddFlagsOf(const ResultTable& other, ResultTable& table, const ResultOpti
   return Adapt(table, type, options);
 }
 
+Status Widen(ResultTable& table, const ResultTable& wider, const ResultOptions& options) {
+  const SzlTableType& type = wider.writer->type();
+  ResultTable widened = table;
+  widened.writer = wider.writer;
+  Rekeyer rekeyer(widened, options);
+  if (!table.runs.empty()) {
+    SZL_RETURN_IF_ERROR(ForEachItem(table, [&](MergedItem& item) -> Status {
+      SZL_ASSIGN_OR_RETURN(const std::string key, WidenKey(table.writer->type(), type, item.key()));
+      SZL_ASSIGN_OR_RETURN(const std::string state, WidenState(*table.writer, type, item.State()));
+      return rekeyer.Add({key, {}, state});
+    }));
+  }
+  SZL_ASSIGN_OR_RETURN(table, rekeyer.Finish());
+  return {};
+}
+
 bool RenameField(SzlField& field, const Renaming& renaming) {
   const bool is_named = field.name == renaming.field;
   if (is_named) field.name = renaming.name;
@@ -253,6 +271,8 @@ Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& 
     SZL_ASSIGN_OR_RETURN(earlier.writer, SzlTabWriter::CreateSzlTabWriter(type));
     if (type == later.writer->type()) return {};
   }
+  if (CanWiden(earlier.writer->type(), later.writer->type())) return Widen(earlier, later, options);
+  if (CanWiden(later.writer->type(), earlier.writer->type())) return Widen(later, earlier, options);
   SZL_RETURN_IF_ERROR(AddFlagsOf(later, earlier, options));
   SZL_RETURN_IF_ERROR(AddFlagsOf(earlier, later, options));
   const std::optional<SzlTableType> common =

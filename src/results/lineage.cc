@@ -25,7 +25,8 @@ auto AttributesOf(auto& lineage) {
                     Attribute("input_flags", &lineage.query.input_flags),
                     Attribute("guesses", &lineage.query.guesses),
                     Attribute("unseen", &lineage.query.unseen),
-                    Attribute("partitions", &lineage.query.partitions)};
+                    Attribute("partitions", &lineage.query.partitions),
+                    Attribute("rewritten", &lineage.query.rewritten)};
 }
 
 constexpr absl::string_view kNul("\0", 1);
@@ -120,7 +121,7 @@ void Lineage::Merge(const Lineage& other) {
                     [&](const std::string& name) { return !other.missing_fields->contains(name); });
     }
 
-    if (other.query.text.empty() || other.query.finisher.empty() != query.finisher.empty()) {
+    if (other.query.text.empty() || !AreOfOneRelease(query, other.query)) {
       query = {};
     } else if (IsSameQuery(query.text, other.query.text) &&
                other.query.unseen.size() < query.unseen.size()) {

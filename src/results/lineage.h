@@ -34,15 +34,28 @@ struct JobRecord {
 
 // The query that filled some tables. All parts are empty if a program did.
 struct QueryRecord {
+  static constexpr char kFlagSeparator = '\0';  // A flag's value may hold any other byte.
+
+  bool is_from_release_1_1() const { return !guesses.empty(); }
+
   std::string text;
   std::string finisher;  // The program that makes the answer of the tables. Release 1.1 saved none.
-  std::string input_flags;  // Those that say how its input was read, with a NUL between them.
+  std::string
+      input_flags;  // Those that say how its input was read, with kFlagSeparator between them.
 
   // Only release 1.1 saved these.
   std::string guesses;     // The format and the types that its sample suggested.
   std::string unseen;      // The fields of which its sample had no value, each after a space.
   std::string partitions;  // Those that are in the names of folders, each before a slash.
+  // Once such a query has been resumed: the one that says in today's language what `text` meant.
+  std::string rewritten;
 };
+
+// Whether the tables of two records of one text have the same meaning. A query that 1.1 saved does
+// not mean all that its text means now, and its tables change when it is resumed.
+inline bool AreOfOneRelease(const QueryRecord& a, const QueryRecord& b) {
+  return a.is_from_release_1_1() == b.is_from_release_1_1() && a.rewritten == b.rewritten;
+}
 
 // The same for two queries that differ at most in their spacing.
 std::string WithoutSpacing(const std::string& query);

@@ -33,7 +33,7 @@ Status MergeGuard::AdmitQueryAndZone(const Lineage& lineage) {
   if (query_.text.empty()) query_ = query;
   if (!query.text.empty() && !IsSameQuery(query_.text, query.text))
     return Error("the results answer different queries, `{}` and `{}`", query_.text, query.text);
-  if (!query.text.empty() && query.finisher.empty() != query_.finisher.empty())
+  if (!query.text.empty() && !AreOfOneRelease(query, query_))
     return Error("some of the results of `{}` are from release 1.1, whose totals differ",
                  query.text);
 

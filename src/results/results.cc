@@ -70,7 +70,14 @@ Result<Results> MergeResults(const Results& earlier, const Results& later,
       merged.tables.push_back(std::move(table));
       continue;
     }
+    const std::shared_ptr<const SzlTabWriter> former = same->writer;
+    const bool is_query = !later.lineage.query.text.empty();
+    if (is_query && table.runs.empty() && !same->runs.empty()) continue;
     SZL_RETURN_IF_ERROR(Reconcile(*same, table, limits));
+    // A query's finisher must be the one that was written for the types of its first table.
+    if (is_query && same == merged.tables.begin() && same->writer->type() != former->type() &&
+        !merged.lineage.query.finisher.empty())
+      merged.lineage.query = later.lineage.query;
     if (same->runs.empty()) {
       same->has_orders = table.has_orders;
     } else if (KeepsInputOrder(*table.writer) && !table.runs.empty()) {

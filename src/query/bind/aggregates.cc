@@ -239,9 +239,11 @@ Operand BindAggregate(Context& context, const ast::Expr& expr) {
     return {expr.span, AddPercentile(context, aggregate, expr, input)};
 
   const Term& value = aggregate.input == Input::kPair ? *input->operands[0] : *input;
-  Term* result = AddColumn(context, grouping.barrier,
-                           {NameInTable(context, expr), input, std::string(aggregate.name)},
-                           ResultOf(terms, aggregate.input, value));
+  std::string name(aggregate.name);
+  if (context.options.is_migrated && name == "approx_distinct") name += "(131072)";
+  Term* result =
+      AddColumn(context, grouping.barrier, {NameInTable(context, expr), input, std::move(name)},
+                ResultOf(terms, aggregate.input, value));
   result->appearance = value.appearance;
   return {expr.span, result};
 }

@@ -27,6 +27,9 @@ struct BindOptions {
   std::string until;
   bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
   bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
+  // The query goes on from what release 1.1 saved: see query/migration/. There, `/` rounded the
+  // quotient of two ints, a division by zero was absent, and `unique` had a larger sketch.
+  bool is_migrated = false;
 };
 
 // Returns false after an error.

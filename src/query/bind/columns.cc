@@ -111,7 +111,7 @@ const Term* BindKey(Context& context, const ast::Expr& expr) {
   const Term* key = ReadKey(context, BindColumn(context, expr));
   if (key->constant && key->kind() == Kind::kInt)
     context.Fail(expr.span, "this is a constant; write the key itself, and not its position");
-  const ast::Expr* quotient = FindQuotient(context, expr);
+  const ast::Expr* quotient = context.options.is_migrated ? nullptr : FindQuotient(context, expr);
   if (quotient != nullptr && key->kind() != Kind::kBool && key->kind() != Kind::kTime) {
     const auto& division = std::get<ast::Binary>(quotient->node);
     context.Fail(quotient->span,

@@ -167,6 +167,20 @@ Term* ComputeNumbers(Context& context, TokenKind op, const Operand& a, const Ope
   return context.terms.Binary(op == kSlash ? Kind::kFloat : Kind::kNumber, symbol, left, right);
 }
 
+// Division as a migrated query has it.
+Term* DivideAsBefore(Context& context, TokenKind op, const Operand& a, const Operand& b) {
+  const auto is_float = [&](const Operand& each) {
+    return ReadNumeric(context, each)->kind() == Kind::kFloat;
+  };
+  TermPool& terms = context.terms;
+  const Term* result = is_float(a) || is_float(b)
+                           ? ComputeNumbers(context, op, a, b)
+                           : terms.Binary(Kind::kInt, SpellingOf(op), Read(context, a, Kind::kInt),
+                                          Read(context, b, Kind::kInt));
+  const Term* divisor = Read(context, b, Kind::kNumber);
+  return terms.Only(terms.Binary(Kind::kBool, "!=", divisor, terms.Int(0)), result);
+}
+
 // What one side of a sum or difference is, given the other: kTime, kDuration or kNumber.
 Kind KindOfQuantity(const Operand& operand, const Operand& other, TokenKind op, bool is_left) {
   const auto apparent = [](const Operand& each) {
@@ -198,6 +212,8 @@ const Term* Compute(Context& context, TokenKind op, const Operand& a, const Oper
     if (a.term != nullptr && b.term != nullptr) {
       if (const Term* folded = FoldInts(context, op, *a.term, *b.term)) return folded;
     }
+    if (context.options.is_migrated && (op == kSlash || op == kPercent))
+      return DivideAsBefore(context, op, a, b);
     return At(span, ComputeNumbers(context, op, a, b), remedy);
   }
 

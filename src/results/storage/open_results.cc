@@ -131,9 +131,17 @@ class Loader {
       if (std::ranges::count(saved.tables.data(), &table, table.name, &ResultTable::name) != 0)
         return Error("{}: --rename gives two of its tables the name `{}`", file->name(),
                      table.name);
+      const SzlTableType own_type = table.writer->type();
+      const auto earlier = tables_.find(table.name);
+      const bool differs =
+          earlier != tables_.end() && earlier->second.settled.writer->type() != own_type;
       if (const Status reconciled = ReconcileWithEarlier(table); !reconciled.ok()) {
         return Error("{}: {}", file->name(), reconciled.message());
       }
+      // A query's finisher must be the one that was written for the types of its first table.
+      if (differs && &table == saved.tables.data() && table.writer->type() == own_type &&
+          !lineage_.query.finisher.empty())
+        lineage_.query = saved.lineage.query;
       const Result<Table*> found = Find(table, *file, tables_.size());
       if (!found.ok()) return Error("{}: {}", file->name(), found.status().message());
       if (IsChosen(table)) std::ranges::copy(table.runs, std::back_inserter((*found)->recent.runs));
@@ -169,12 +177,19 @@ class Loader {
     Table& earlier = found->second;
     SortLines(earlier);
     earlier.Settle();
+    const bool is_query = !lineage_.query.text.empty();
+    if (is_query && later.runs.empty() && !earlier.settled.runs.empty()) {
+      later.writer = earlier.settled.writer;  // The query had no value to tell a type by.
+      return {};
+    }
     const Status status = Reconcile(earlier.settled, later, options_);
     earlier.recent.writer = earlier.settled.writer;
     if (status.ok()) return {};
-    if (later.runs.empty() && !lineage_.query.text.empty()) {
-      later.writer = earlier.settled.writer;  // The query had no value to tell a type by.
-      return {};
+    if (is_query) {
+      return Error(
+          "{} in {}; where formats differ, say in the query how to read the field, as in `time(x)` "
+          "or `string(x)`, and save them again",
+          status.message(), earlier.first_file);
     }
     return Error("{} in {}{}", status.message(), earlier.first_file,
                  earlier.settled.writer->type().kind == later.writer->type().kind

@@ -131,6 +131,7 @@ Status SaveResults(const Results& results, AtomicFile target) {
   SZL_RETURN_IF_ERROR(frames.WriteFrame(declarations));
   SZL_RETURN_IF_ERROR(frames.WriteFrame(results.lineage.Serialize()));
   for (size_t i = 0; i < results.tables.size(); ++i) {
+    if (results.tables[i].runs.empty()) continue;  // Reading would give an empty `group` its row.
     SZL_RETURN_IF_ERROR(
         frames.WriteItems(results.tables[i], i, FrameWriter::Orders::kDrop, results.threads));
   }

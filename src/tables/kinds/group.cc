@@ -10,9 +10,7 @@
 namespace szl {
 namespace {
 
-// A state starts with this if it has a part for each aggregate. A piece starts with the number of
-// its aggregate, from 1.
-constexpr uint64_t kEveryAggregate = 0;
+constexpr uint64_t kEveryAggregate = GroupWriter::kEveryAggregate;
 
 SzlColumn GroupColumn(const SzlTableType& type, std::span<const Aggregate> aggregates) {
   SzlType row = type.element.type;

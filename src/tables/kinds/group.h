@@ -18,6 +18,10 @@ namespace szl {
 
 class GroupWriter final : public AccumulatingWriter {
  public:
+  // A state starts with this if it has a part for each aggregate. A piece starts with the number of
+  // its aggregate, from 1.
+  static constexpr uint64_t kEveryAggregate = 0;
+
   // Null for a table of any other kind.
   static const GroupWriter* Of(const SzlTabWriter& writer) {
     return dynamic_cast<const GroupWriter*>(&writer);

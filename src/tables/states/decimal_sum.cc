@@ -68,6 +68,10 @@ size_t DecimalSum::AddUnusualFloat(double term) {
     for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
     return AddDecimal(exact, finest);
   }
+  return AddBinary(term);
+}
+
+size_t DecimalSum::AddBinary(double term) {
   const size_t allocated = Widen();
   return allocated + wide().binary().Add(term);
 }
@@ -105,8 +109,10 @@ void DecimalSum::Flush(SzlEncoder& state) const {
 // A decimal fraction has no end in binary, but its first 159 bits round as the whole of it does.
 // The fraction is taken from 0 to 1, so that it depends only on the sum.
 void DecimalSum::CopyTo(OwnedSum& sum) const {
+  if (is_wide()) sum->AddSum(wide().binary());
   const Int128 billionths =
       is_wide() ? wide().billionths : Int128{units()} * kPowersOfTen[kMaxScale - scale()];
+  if (billionths == 0) return;
   const auto fraction = static_cast<int64_t>(billionths % kBillion + kBillion) % kBillion;
   sum->AddWhole((billionths - fraction) / kBillion);
   auto rest = static_cast<double>(fraction);
@@ -114,8 +120,6 @@ void DecimalSum::CopyTo(OwnedSum& sum) const {
     sum->Add(rest / kBillion);
     rest = std::fma(-(rest / kBillion), kBillion, rest);
   }
-  if (!is_wide()) return;
-  for (const double part : wide().binary().Parts()) sum->Add(part);
 }
 
 Number DecimalSum::Total() const {
@@ -125,12 +129,14 @@ Number DecimalSum::Total() const {
 
   OwnedSum sum;
   CopyTo(sum);
+  const double nearest = sum->Round();
+  if (nearest != std::trunc(nearest)) return Number::Float(nearest);
   Int128 whole = 0;
   for (const double part : sum->Parts()) {
-    if (part != std::trunc(part) || std::abs(part) > 0x1p126) return Number::Float(sum->Round());
+    if (part != std::trunc(part) || std::abs(part) > 0x1p126) return Number::Float(nearest);
     whole += static_cast<Int128>(part);
   }
-  return Number::Whole(whole).value_or(Number::Float(sum->Round()));
+  return Number::Whole(whole).value_or(Number::Float(nearest));
 }
 
 double DecimalSum::Mean(uint64_t count) const {

@@ -56,6 +56,9 @@ class DecimalSum {
     return term.is_whole() ? AddLargeWhole(term.as_whole()) : AddFloat(term.as_float());
   }
 
+  // Takes the float as its binary value, even if it is the nearest to a short decimal.
+  size_t AddBinary(double term);
+
   size_t Merge(SzlDecoder& state);
   void Flush(SzlEncoder& state) const;
 

@@ -93,6 +93,16 @@ size_t ExactSum::AddWhole(__int128_t whole) {
   return allocated;
 }
 
+size_t ExactSum::AddSum(const ExactSum& other) {
+  if (other.wide() == nullptr) {
+    const size_t allocated = Add(other.high());
+    return allocated + Add(other.low());
+  }
+  size_t allocated = 0;
+  for (const double part : other.Parts()) allocated += Add(part);
+  return allocated;
+}
+
 ExactSum::Wide ExactSum::Whole() const {
   Wide whole = *wide();
   whole.Add(high());

@@ -36,6 +36,7 @@ class ExactSum {
   }
   size_t AddProduct(double a, double b);
   size_t AddWhole(__int128_t whole);
+  size_t AddSum(const ExactSum& other);
   size_t Merge(SzlDecoder& state);
   void Flush(SzlEncoder& state) const;
 
