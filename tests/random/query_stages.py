@@ -198,7 +198,9 @@ class Query:
 
         def quantity(*kinds: str) -> Twin:
             kind = chance.choice(kinds)
-            return expressions.of_kind(kind, 2, {"time": "", "duration": "~"}.get(kind, "?"))
+            # Only in a format with no types does a query take text for a duration unasked.
+            marks = {"time": "", "duration": "" if self.records.format == "parquet" else "?"}
+            return expressions.of_kind(kind, 2, marks.get(kind, "?"))
 
         names = ["count", "sum", "sum", "mean", "stddev", "min", "max", "unique", "percentile"]
         names += ["first", "last", "argmin", "argmax"] if self.may_use_order else []
@@ -331,7 +333,7 @@ class Query:
         elif collection == "labels":
             names = f"{name}k, {name}"
             values = {
-                f"{name}k": self.source("", f"{element}.key", ""),
+                f"{name}k": replace(self.source("", f"{element}.key", ""), is_field=False),
                 name: self.source("", f"{element}.value", "int", True),
             }
         elif collection == "items":
@@ -358,8 +360,7 @@ class Query:
             return replace(each, kind=f"text:{each.holds}") if each.is_field else each
 
         columns = {name: untyped(each) for name, each in self.scope.columns.items()}
-        parts = [untyped(each) for each in self.scope.parts]
-        self.scope = replace(self.scope, columns=columns, parts=parts, is_open=True)
+        self.scope = replace(self.scope, columns=columns, is_open=True)
 
     def extract(self) -> None:
         name = self.chance.choice(["msg", "payload", "pairs", ""])

@@ -167,6 +167,12 @@ Operand FirstPresent(Context& context, const OpenField& field, const Operand& hi
 
   OpenField either = field;
   either.appearance = hidden.field != nullptr ? hidden.field->appearance : AppearanceOf(hidden);
+  const SchemaField* sampled = hidden.field != nullptr ? hidden.field->sampled : nullptr;
+  if (sampled != nullptr && sampled->shape != SchemaField::Shape::kValue &&
+      IsDeclaredAs(*hidden.field, sampled->shape)) {
+    either.schema = hidden.field->schema;
+    either.sampled = sampled;
+  }
   either.is_seen = hidden.field == nullptr || hidden.field->is_seen;
   either.read = [&context, &field, hidden](const Type* type) -> const Term* {
     const Term* own = field.read(type);
