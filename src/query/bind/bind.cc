@@ -34,9 +34,11 @@ void BindStages(Context& context, const ast::Query& query) {
   const bool checks_pattern = context.options.has_pattern && !schema.fields.empty();
   if (checks_pattern && !context.plan.traits.reads_fields)
     Read(context, MemberOf(context, record, schema.fields[0]));
-  if (checks_pattern ||
-      (context.plan.traits.reads_fields && !context.plan.traits.unseen_fields.empty())) {
-    std::vector<Step>& steps = context.plan.passes[0].steps;
+  std::vector<Step>& steps = context.plan.passes[0].steps;
+  if (checks_pattern) {
+    // A variable that is undefined stops nothing until it is used.
+    steps.insert(steps.begin(), Filter{context.terms.Present(record.read(nullptr))});
+  } else if (context.plan.traits.reads_fields && !context.plan.traits.unseen_fields.empty()) {
     steps.insert(steps.begin(), Evaluation{record.read(nullptr)->variable});
   }
 }
