@@ -9,6 +9,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -77,7 +78,11 @@ struct Pass {
   const Table* source = nullptr;  // Null for the records.
   std::vector<Step> steps;
   const Table* sink = nullptr;
+  const Variable* result = nullptr;  // If set, the pass serves only to compute this total.
 };
+
+// Calls `visit` for each term that a pass computes.
+void ForEachTerm(const Pass& pass, const std::function<void(const Term&)>& visit);
 
 // A field that the sample lacks, and that the query does not allow to be missing.
 struct UnseenField {
@@ -100,6 +105,9 @@ struct PlanTraits {
 struct Plan {
   // A name for a variable, a type or a table, which is like `wanted` and hides no other.
   std::string ClaimName(std::string_view wanted);
+
+  // A total that a later stage drops would be a table that nothing reads, and so be printed.
+  void DropUnusedTotals();
 
   TermPool terms;
   std::vector<std::pair<std::string, const Type*>> named_types;

@@ -14,21 +14,6 @@ namespace {
 
 using Lifetime = Variable::Lifetime;
 
-// Calls `visit` for each term that a pass computes.
-template <class Visit>
-void ForEachTerm(const Pass& pass, Visit visit) {
-  for (const Step& step : pass.steps) {
-    if (const auto* filter = std::get_if<Filter>(&step)) visit(*filter->condition);
-    if (const auto* evaluation = std::get_if<Evaluation>(&step))
-      visit(*evaluation->variable->value);
-    if (const auto* loop = std::get_if<const Loop*>(&step)) {
-      for (const Loop::Reading& reading : (*loop)->readings) visit(*reading.collection);
-    }
-  }
-  for (const TableColumn& index : pass.sink->indices) visit(*index.value);
-  for (const TableColumn& column : pass.sink->columns) visit(*column.value);
-}
-
 class ProgramWriter {
  public:
   explicit ProgramWriter(const Plan& plan) : plan_(plan) {}
@@ -45,7 +30,7 @@ class ProgramWriter {
       out_ << ";\n";
     }
     for (const Pass& pass : passes) DeclareVariables(pass, Lifetime::kJob);
-    for (const Table& table : plan_.tables) DeclareTable(table);
+    for (const Pass& pass : plan_.passes) DeclareTable(*pass.sink);
     for (const Pass& pass : passes) WritePass(pass);
     return std::move(out_);
   }

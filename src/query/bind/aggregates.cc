@@ -266,12 +266,13 @@ Operand BindTotal(Context& context, const ast::Call& call, Span span) {
   Table& table = context.plan.tables.emplace_back(
       Table{.is_grouped = true, .name = context.plan.ClaimName("totals")});
   table.columns = {{"sum", value, "sum"}};
-  context.plan.passes.emplace_back(context.pass).sink = &table;
   context.source->has_other_readers = true;
 
   Term* sum = terms.Atom(ResultOf(terms, Input::kSummed, *value), table.name + "[].sum");
   sum->is_invariant = false;
-  return {span, terms.Declare(context.plan.ClaimName(name), sum, Variable::Lifetime::kPass)};
+  const Term* total = terms.Declare(context.plan.ClaimName(name), sum, Variable::Lifetime::kPass);
+  context.plan.passes.push_back({context.pass.source, context.pass.steps, &table, total->variable});
+  return {span, total};
 }
 
 }  // namespace szl::query

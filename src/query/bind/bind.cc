@@ -27,6 +27,7 @@ void BindStages(Context& context, const ast::Query& query) {
   for (const ast::Stage& stage : query.stages)
     std::visit([&](const auto& node) { BindStage(context, node, stage.span); }, stage.node);
   BindAnswer(context);
+  context.plan.DropUnusedTotals();
   SettleMentions(context);
 
   // Every record is converted if a line that --pattern does not match must be noticed, or if we
