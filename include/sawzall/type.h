@@ -54,6 +54,8 @@ struct SZL_EXPORT SzlType {
 struct SzlField {
   std::string name;  // Empty if none was declared.
   SzlType type;
+  // Of an index that gets pattern(): its states are of masked messages, and its rows of templates.
+  bool is_pattern = false;
 
   bool operator==(const SzlField& other) const = default;
 };

@@ -10,6 +10,7 @@
 #include "api/emit_assembler.h"
 #include "os/file.h"
 #include "output/formats.h"
+#include "results/pattern_keys.h"
 #include "results/storage/packed_items.h"
 
 namespace sawzall {
@@ -31,6 +32,7 @@ Status Print(const szl::ResultTable& empty_table, szl::PackedItems items, std::F
     const bool is_written = std::fwrite(text.data(), 1, text.size(), out) == text.size();
     return is_written ? Status() : szl::SystemError("write", "the results");
   };
+  SZL_ASSIGN_OR_RETURN(table, szl::WithTemplates(table, {}));
   return szl::PrintSzl(szl::Rows(table, /*threads=*/1), {write, szl::TimeZone::Utc()});
 }
 

@@ -177,6 +177,9 @@ const tree::Expr* CheckPath(CheckContext& context, const Resolved& path, Span sp
 
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span);
 const tree::Expr* CheckBinary(CheckContext& context, const ast::Binary& binary, Span span);
+// The same for operands that have been checked.
+const tree::Expr* Combine(CheckContext& context, const Token& token, const tree::Expr* left,
+                          const tree::Expr* right, Span span);
 
 // optional.cc
 
@@ -256,6 +259,16 @@ const tree::Expr* CheckForm(CheckContext& context, const Intrinsic& intrinsic,
 const tree::Expr* CheckFormat(CheckContext& context, std::string_view intrinsic,
                               std::span<const ast::Expr* const> arguments, Span span,
                               bool is_lifted = false);
+
+// pattern.cc
+
+// These two return null unless they are given a call of pattern(). `table` may be null.
+const tree::Expr* CheckPatternIndex(CheckContext& context, const ast::Expr& index,
+                                    const Symbol* table, size_t place);
+const tree::Expr* CheckPatternComparison(CheckContext& context, const ast::Binary& binary,
+                                         Span span);
+// For a call anywhere else. Null if it is of another intrinsic.
+const tree::Expr* RefusePatternValue(CheckContext& context, const Intrinsic& intrinsic, Span span);
 
 // saw.cc
 

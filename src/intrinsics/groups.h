@@ -22,6 +22,7 @@ std::vector<Intrinsic> MatchIntrinsics();
 std::vector<Intrinsic> MathIntrinsics();
 std::vector<Intrinsic> NetworkIntrinsics();
 std::vector<Intrinsic> PackingIntrinsics();
+std::vector<Intrinsic> PatternIntrinsics();
 std::vector<Intrinsic> ProtoIntrinsics();
 std::vector<Intrinsic> RandomIntrinsics();
 std::vector<Intrinsic> ReplaceIntrinsics();

@@ -17,7 +17,8 @@ constexpr std::vector<Intrinsic> (*kGroups[])() = {
     FormIntrinsics,       FormatIntrinsics,  JsonIntrinsics,        LetterCaseIntrinsics,
     MatchIntrinsics,      MathIntrinsics,    PackingIntrinsics,     ProtoIntrinsics,
     RandomIntrinsics,     SawIntrinsics,     SearchIntrinsics,      SplitIntrinsics,
-    TimeIntrinsics,       NetworkIntrinsics, ReplaceIntrinsics,     RoundingIntrinsics,
+    TimeIntrinsics,       NetworkIntrinsics, PatternIntrinsics,     ReplaceIntrinsics,
+    RoundingIntrinsics,
 };
 
 // The checker knows these by name: it has rules of its own for them, or writes calls of them.

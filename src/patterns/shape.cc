@@ -90,10 +90,23 @@ class ShapeReader {
     const Token& previous = Before(1);
     if (previous.is_value() && IsUnit(word.text)) return true;
     if (previous.text == "=") return word.follows_space == previous.follows_space;
-    const bool is_label = rest_.starts_with(": ") || rest_.starts_with('(');
     if (previous.text == "\"" && !word.follows_space && rest_.starts_with('"'))
       return !rest_.starts_with("\":");
-    return !is_label && !shape_.empty() && word.text.find('.') != std::string_view::npos;
+    return IsHex(word.text) || IsDottedName(word.text);
+  }
+
+  // Of letters alone, as in `ffffffff` or `0a ff 3c`.
+  bool IsHex(std::string_view word) const {
+    return (word.size() >= 8 || (word.size() == 2 && Before(1).is_value())) &&
+           std::ranges::all_of(word, absl::ascii_isxdigit);
+  }
+
+  // A host's or a file's, but not one that says which function or event this message is about.
+  bool IsDottedName(std::string_view word) const {
+    const auto dots = std::ranges::count(word, '.');
+    if (dots == 0 || rest_.starts_with(": ") || rest_.starts_with('(')) return false;
+    const bool is_like_host = dots > 1 && std::ranges::none_of(word, absl::ascii_isupper);
+    return !shape_.empty() || rest_.starts_with(":<*>") || (is_like_host && !rest_.empty());
   }
 
   bool OpensEmptyValue(const Token& token) const {

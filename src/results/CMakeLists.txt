@@ -1,1 +1,1 @@
-szl_layer(results USES codec tables LIBRARIES absl::flat_hash_map absl::strings PkgConfig::xxhash)
+szl_layer(results USES codec patterns tables LIBRARIES absl::flat_hash_map absl::strings PkgConfig::xxhash)

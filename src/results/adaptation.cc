@@ -5,9 +5,7 @@
 
 #include "results/merge/merge.h"
 #include "results/row_view.h"
-#include "results/storage/packed_items.h"
 #include "results/storage/rekeyer.h"
-#include "results/storage/spill.h"
 #include "tables/group/widening.h"
 #include "tables/kinds/rows.h"
 #include "tables/states/totals.h"
@@ -74,6 +72,13 @@ std::optional<SzlTableType> CommonType(const SzlTableType& earlier, const SzlTab
              : std::nullopt;
 }
 
+// Only an emit shows that an index holds patterns, and a program that finishes saved results may
+// have none.
+bool DiffersOnlyInPatterns(SzlTableType saved, const SzlTableType& declared) {
+  for (SzlField& index : saved.indices) index.is_pattern = false;
+  return saved == declared;
+}
+
 // Appends the parts of `in` that belong to the fields `from`, in the order of `to`. `take(field,
 // in)` reads one part, and `missing(field)` makes one for a field that is new.
 void Rearrange(const Fields& from, const Fields& to, SzlDecoder& in, std::string& out, auto take,
@@ -108,7 +113,7 @@ class ItemAdapter {
                                TypeSeenAs(new_row_, UnsetFields::kDefault)),
         entry_(to.CreateEntry()) {}
 
-  Status Adapt(MergedItem& item, PackedItems& items) {
+  Status Adapt(MergedItem& item, Rekeyer& items) {
     std::string key;
     SzlDecoder old_key(item.key());
     RearrangeValues(from_.indices, to_.indices, old_key, key);
@@ -116,7 +121,7 @@ class ItemAdapter {
     SZL_RETURN_IF_ERROR(Fill(item));
     std::string state;
     entry_->Flush(state);
-    items.Add({key, {}, state});
+    SZL_RETURN_IF_ERROR(items.Add({key, {}, state}));
     return item.status();
   }
 
@@ -183,32 +188,18 @@ class ItemAdapter {
   const std::unique_ptr<SzlTabEntry> entry_;
 };
 
-// The keys may come in a new order, so the items are sorted again, a batch at a time.
+// The keys may come in a new order, so the items are sorted again.
 Status Adapt(ResultTable& table, const SzlTableType& type, const ResultOptions& options) {
-  constexpr size_t kBatchBytes = size_t{16} << 20;
   if (table.writer->type() == type) return {};
   SZL_ASSIGN_OR_RETURN(ResultTable adapted, StoredTable(table.name, type.Serialize()));
   adapted.has_orders = table.has_orders && table.writer->Aggregates();
-  SpillFile spill(options.temp_dir);
-  PackedItems batch;
-  const auto spill_batch = [&]() -> Status {
-    if (batch.size() == 0) return {};
-    const auto items = std::make_shared<PackedItems>(std::exchange(batch, {}));
-    items->Sort();
-    const ResultTable part = {
-        table.name, adapted.writer, {MemoryRun(items, items->Memory(), *adapted.writer)}};
-    SZL_ASSIGN_OR_RETURN(adapted.runs.emplace_back(), spill.Spill(part, /*threads=*/1));
-    return {};
-  };
+  Rekeyer rekeyer(adapted, options);
   ItemAdapter adapter(*table.writer, *adapted.writer);
-  const Status status = ForEachItem(table, [&](MergedItem& item) {
-    SZL_RETURN_IF_ERROR(adapter.Adapt(item, batch));
-    return batch.Memory() > kBatchBytes ? spill_batch() : Status();
-  });
+  const Status status =
+      ForEachItem(table, [&](MergedItem& item) { return adapter.Adapt(item, rekeyer); });
   if (!status.ok()) return Error("table `{}`: {}", table.name, status.message());
-  SZL_RETURN_IF_ERROR(spill_batch());
-  table = std::move(adapted);
-  return LimitFanIn({&table, 1}, options);
+  SZL_ASSIGN_OR_RETURN(table, rekeyer.Finish());
+  return {};
 }
 
 // A table that did not record whether a field was set gains that flag, with the field set in each
@@ -270,6 +261,10 @@ Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& 
     type.ranking = later.writer->type().ranking;
     SZL_ASSIGN_OR_RETURN(earlier.writer, SzlTabWriter::CreateSzlTabWriter(type));
     if (type == later.writer->type()) return {};
+  }
+  if (later.runs.empty() && DiffersOnlyInPatterns(earlier.writer->type(), later.writer->type())) {
+    later.writer = earlier.writer;
+    return {};
   }
   if (CanWiden(earlier.writer->type(), later.writer->type())) return Widen(earlier, later, options);
   if (CanWiden(later.writer->type(), earlier.writer->type())) return Widen(later, earlier, options);

@@ -8,6 +8,7 @@
 #include "results/adaptation.h"
 #include "results/carried_lineage.h"
 #include "results/deferred_output.h"
+#include "results/pattern_keys.h"
 #include "results/storage/frames.h"
 #include "results/storage/spill.h"
 #include "runtime/utf8.h"
@@ -80,6 +81,9 @@ Result<Results> MergeResults(const Results& earlier, const Results& later,
       merged.lineage.query = later.lineage.query;
     if (same->runs.empty()) {
       same->has_orders = table.has_orders;
+      same->last_origin = table.last_origin;
+    } else if (KeepsPlacesForEver(*table.writer)) {
+      SZL_RETURN_IF_ERROR(PlaceAfter(*same, table, limits));
     } else if (KeepsInputOrder(*table.writer) && !table.runs.empty()) {
       SZL_RETURN_IF_ERROR(DropOrders(*same, limits));
       SZL_RETURN_IF_ERROR(DropOrders(table, limits));

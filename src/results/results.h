@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct ResultTable {
   bool has_orders = true;
   // As in the original, a total that passes 64 bits wraps. Otherwise reading it fails.
   bool wraps_totals = false;
+  // What PlaceAfter of results/pattern_keys.h last put before some of its places.
+  std::optional<uint64_t> last_origin;
 
   // True of the table of results/deferred_output.h, which is stored like any other but not printed.
   bool is_hidden() const { return name.starts_with('.'); }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "results/pattern_keys.h"
 #include "results/ranking.h"
 #include "results/sorting/sort_rows.h"
 #include "results/storage/packed_items.h"
@@ -13,7 +14,8 @@ Rows::Rows(ResultTable table, int threads, UnsetFields unset)
 
 Result<Rows> Rows::Ranked(const ResultTable& table, const SzlRanking& ranking, UnsetFields unset,
                           const ResultOptions& options) {
-  Rows rows(table, options.threads, unset);
+  SZL_ASSIGN_OR_RETURN(ResultTable shown, WithTemplates(table, options));
+  Rows rows(std::move(shown), options.threads, unset);
   SZL_RETURN_IF_ERROR(rows.Rank(table.writer->type().ranking, options));
   SZL_RETURN_IF_ERROR(rows.Rank(ranking, options));
   return rows;

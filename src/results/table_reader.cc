@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "os/file.h"
+#include "results/pattern_keys.h"
 #include "results/storage/packed_items.h"
 #include "tables/kinds/rows.h"
 
@@ -227,12 +228,16 @@ class TableReader::SearchableCopy {
 
 TableReader::TableReader(ResultTable table, ResultOptions options)
     : table_(std::move(table)), options_(std::move(options)) {
+  Result<ResultTable> shown = WithTemplates(table_, options_);
+  status_ = shown.status();
+  if (shown.ok()) table_ = *std::move(shown);
   lookup_.rows.emplace(table_, /*threads=*/1);
 }
 
 TableReader::~TableReader() = default;
 
 const KeyResult* TableReader::At(uint64_t position) {
+  if (!status_.ok()) return nullptr;
   if (!walk_.rows) {
     Result<Rows> ranked = Rows::Ranked(table_, {}, UnsetFields::kFlagged, options_);
     status_ = ranked.status();

@@ -57,7 +57,7 @@ class TableReader {
 
   void MakeCopy(Access& access);
 
-  const ResultTable table_;
+  ResultTable table_;
   const ResultOptions options_;
   Access walk_;
   Access lookup_;

@@ -69,7 +69,7 @@ class Unfolder {
 
 Result<SzlField> DescribeField(const Field& field, bool uses_sources = false) {
   SZL_ASSIGN_OR_RETURN(SzlType type, Unfolder(uses_sources).Unfold(*field.type));
-  return SzlField{field.name, std::move(type)};
+  return SzlField{field.name, std::move(type), field.is_pattern};
 }
 
 }  // namespace

@@ -16,8 +16,12 @@ constexpr const char* kKindNames[] = {"bool",        "int",      "uint",   "floa
                                       "fingerprint", "string",   "bytes",  "array",    "map",
                                       "tuple",       "optional", "number", "verbatim", "duration"};
 
+constexpr uint64_t kPatternBit = 64;  // Beside a stored field's kind.
+
 std::string Spell(const SzlField& field) {
-  return (field.name.empty() ? "" : field.name + ": ") + field.type.ToString();
+  const std::string type = field.type.ToString();
+  return (field.name.empty() ? "" : field.name + ": ") +
+         (field.is_pattern ? "pattern(" + type + ")" : type);
 }
 
 std::string SpellAggregates(const SzlTableType& table) {
@@ -82,7 +86,7 @@ void PutFields(SzlEncoder& out, const std::vector<SzlField>& fields);
 
 void PutField(SzlEncoder& out, const SzlField& field) {
   out.PutString(field.name);
-  out.PutUint(static_cast<uint64_t>(field.type.kind));
+  out.PutUint(static_cast<uint64_t>(field.type.kind) | (field.is_pattern ? kPatternBit : 0));
   if (field.type.is_composite()) PutFields(out, field.type.fields);
 }
 
@@ -98,7 +102,9 @@ std::vector<SzlField> GetFields(SzlDecoder& in, int depth);
 
 SzlField GetField(SzlDecoder& in, int depth) {
   SzlField field{.name = std::string(in.GetString())};
-  const uint64_t kind = in.GetUint();
+  const uint64_t stored = in.GetUint();
+  const uint64_t kind = stored & ~kPatternBit;
+  field.is_pattern = stored != kind;
   if (kind >= std::size(kKindNames) || depth > szl::kMaxTypeDepth) in.Fail();
   if (!in.ok()) return field;
 

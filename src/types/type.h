@@ -75,7 +75,8 @@ struct Field {
   const Type* type = nullptr;
   ProtoField proto;
   JsonField json;
-  std::string source;  // `from "NAME"`: its name in a record, if that is not `name`.
+  std::string source;       // `from "NAME"`: its name in a record, if that is not `name`.
+  bool is_pattern = false;  // Of a table's index to which some emit gives pattern().
 };
 
 // Where a table's values go.

@@ -35,6 +35,7 @@ const tree::Expr* CheckIntrinsicCall(CheckContext& context, const Intrinsic& int
   if (intrinsic.effect == Effect::kExternal && context.options.library.restricted) {
     context.Error(span, "--restrict forbids {}()", intrinsic.name);
   }
+  if (const tree::Expr* refusal = RefusePatternValue(context, intrinsic, span)) return refusal;
   if (const tree::Expr* form = CheckForm(context, intrinsic, arguments, span)) return form;
   return CallIntrinsic(context, intrinsic, CheckArguments(context, arguments), span);
 }

@@ -119,10 +119,11 @@ bool Takes(const Signature& signature, size_t count) {
 const tree::Expr* ReportMismatch(CheckContext& context, const Intrinsic& intrinsic,
                                  std::string_view problem, Span span,
                                  std::string_view remedy = "") {
+  const std::string_view name = intrinsic.name.substr(intrinsic.name.starts_with('$') ? 1 : 0);
   std::string forms;
   for (std::string_view rest = intrinsic.signatures; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
-    forms += fmt::format("{}{}{}", forms.empty() ? "" : " or ", intrinsic.name, line);
+    forms += fmt::format("{}{}{}", forms.empty() ? "" : " or ", name, line);
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
   return context.Error(span, "{}, which does not fit {}{}", problem, forms, remedy);

@@ -149,6 +149,8 @@ const tree::Expr* TypeAddend(CheckContext& context, const tree::Expr* addend,
   return typed == nullptr ? addend : typed;
 }
 
+}  // namespace
+
 const tree::Expr* Combine(CheckContext& context, const Token& token, const tree::Expr* left,
                           const tree::Expr* right, Span span) {
   const Operator& entry = *std::ranges::find(kOperators, token.kind, &Operator::token);
@@ -182,7 +184,6 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
                     same, span);
 }
 
-}  // namespace
 
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span) {
   const tree::Expr* operand = CheckExpr(context, *unary.operand);
@@ -212,6 +213,7 @@ const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Spa
 }
 
 const tree::Expr* CheckBinary(CheckContext& context, const ast::Binary& binary, Span span) {
+  if (const tree::Expr* fits = CheckPatternComparison(context, binary, span)) return fits;
   const tree::Expr* left = CheckExpr(context, *binary.left);
   return Combine(context, binary.op, left, CheckExpr(context, *binary.right), span);
 }

@@ -281,7 +281,10 @@ void DeclareTable(CheckContext& context, const Symbol& table) {
 void CheckEmit(CheckContext& context, const ast::Emit& emit, Span span) {
   const Symbol* table = FindTable(context, emit);
   tree::Emit values = {.element = CheckExpr(context, *emit.element)};
-  for (const ast::Expr* index : emit.indices) values.indices.push_back(CheckExpr(context, *index));
+  for (const ast::Expr* index : emit.indices) {
+    const tree::Expr* mask = CheckPatternIndex(context, *index, table, values.indices.size());
+    values.indices.push_back(mask != nullptr ? mask : CheckExpr(context, *index));
+  }
   if (emit.weight != nullptr) values.weight = CheckExpr(context, *emit.weight);
   if (table == nullptr || !CheckEmitShape(context, emit, *table)) return;
 

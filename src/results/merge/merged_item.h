@@ -32,6 +32,11 @@ class MergedItem {
   std::string_view Order();
   std::string_view State();
   const SzlResults& Rows();
+  // Of a `group`: see GroupEntry.
+  std::string_view LastPlace() {
+    LoadEntry();
+    return group_entry().LastPlace();
+  }
 
   // For writing the state out, in pieces if it is large. `append(state, is_continued)` adds one
   // piece to `text`, which is drained between them.

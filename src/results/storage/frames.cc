@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "results/merge/merge.h"
+#include "results/pattern_keys.h"
 
 namespace szl {
 namespace {
@@ -99,8 +100,8 @@ Status FrameWriter::WriteItems(const ResultTable& table, uint64_t number, Orders
                                int threads) {
   std::string head;
   AppendWord(number, head);
-  const auto pack = [orders](MergedItem& item, std::string& out) {
-    const bool keeps = orders == Orders::kKeep;
+  const bool keeps = orders == Orders::kKeep || KeepsPlacesForEver(*table.writer);
+  const auto pack = [keeps](MergedItem& item, std::string& out) {
     item.AppendState(
         keeps ? kKeepPlaces : kDropPlaces, out, [&](std::string_view state, bool is_continued) {
           const std::string_view order = keeps ? item.Order() : "";

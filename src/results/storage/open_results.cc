@@ -10,6 +10,7 @@
 
 #include "results/carried_lineage.h"
 #include "results/merge_guard.h"
+#include "results/pattern_keys.h"
 #include "results/storage/saved_file.h"
 #include "results/storage/spill.h"
 #include "results/storage/state_line.h"
@@ -144,9 +145,20 @@ class Loader {
         lineage_.query = saved.lineage.query;
       const Result<Table*> found = Find(table, *file, tables_.size());
       if (!found.ok()) return Error("{}: {}", file->name(), found.status().message());
-      if (IsChosen(table)) std::ranges::copy(table.runs, std::back_inserter((*found)->recent.runs));
+      if (IsChosen(table)) SZL_RETURN_IF_ERROR(AddRuns(**found, table));
     }
     return ++saved_files_ % kMostOpenFiles == 0 ? SpillRecent() : Status();
+  }
+
+  Status AddRuns(Table& earlier, ResultTable& later) {
+    if (KeepsPlacesForEver(*later.writer)) {
+      ResultTable so_far = earlier.settled;
+      std::ranges::copy(earlier.recent.runs, std::back_inserter(so_far.runs));
+      SZL_RETURN_IF_ERROR(PlaceAfter(so_far, later, options_));
+      earlier.settled.last_origin = so_far.last_origin;
+    }
+    std::ranges::copy(later.runs, std::back_inserter(earlier.recent.runs));
+    return {};
   }
 
   Status AddLineage(const Results& results) {

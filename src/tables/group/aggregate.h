@@ -36,6 +36,8 @@ class AggregateEntry {
   virtual Status Flush(Origin origin, SzlEncoder& state) = 0;
   virtual Status PutResult(SzlEncoder& row) = 0;
 
+  virtual std::string_view place() const { return {}; }
+
   // Null unless the state is a bag of values, which may be too large to write as one.
   virtual ValueBag* AllValues() { return nullptr; }
 

@@ -249,6 +249,14 @@ class ChoiceEntry final : public AggregateEntry {
     return {};
   }
 
+  std::string_view place() const override {
+    std::string_view last;
+    for (const Candidate& candidate : candidates_) {
+      if (!candidate.is_empty) last = std::max<std::string_view>(last, candidate.place);
+    }
+    return last;
+  }
+
   void Clear() override {
     for (Candidate& candidate : candidates_) {
       candidate.is_empty = true;

@@ -202,6 +202,12 @@ size_t GroupEntry::Memory() const {
   return bytes;
 }
 
+std::string_view GroupEntry::LastPlace() const {
+  std::string_view last;
+  for (const auto& part : parts_) last = std::max(last, part->place());
+  return last;
+}
+
 size_t GroupEntry::ValueBytes() {
   size_t bytes = 0;
   for (const auto& part : parts_) {

@@ -64,6 +64,9 @@ class GroupEntry final : public SzlTabEntry {
   void Clear() override;
   size_t Memory() const override;
 
+  // The greatest of its aggregates' places. Empty if they have none.
+  std::string_view LastPlace() const;
+
   // What the bags hold of states that were merged.
   size_t ValueBytes();
   AggregateEntry& part(size_t aggregate) { return *parts_[aggregate]; }

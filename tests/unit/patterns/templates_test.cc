@@ -85,6 +85,17 @@ TEST(Templates, ShowsAValueThatNeverVaries) {
             (Counts{{"<*> up: mode=fast for <*> in <*> ms", 2}}));
 }
 
+TEST(Templates, TakesHexOfLettersAloneForAValue) {
+  EXPECT_EQ(CountByTemplate({"read 0a ff 3c", "read 0a 3c", "read ffffffff"}),
+            (Counts{{"read <*>", 3}}));
+}
+
+TEST(Templates, TellsHostsFromEventsAtTheStart) {
+  EXPECT_EQ(
+      CountByTemplate({"a.test:80 is up", "db.b.test is up", "user.login ok", "user.logout ok"}),
+      (Counts{{"<*> is up", 2}, {"user.login ok", 1}, {"user.logout ok", 1}}));
+}
+
 TEST(Templates, TakesAnEmptyValueForOne) {
   EXPECT_EQ(CountByTemplate({"login user= from ()", "login user=ann from (a.test)"}),
             (Counts{{"login user=<*> from (<*>)", 2}}));
