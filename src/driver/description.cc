@@ -1,6 +1,7 @@
 #include "driver/description.h"
 
 #include "driver/compile.h"
+#include "driver/log_summary.h"
 #include "input/infer_schema.h"
 
 namespace szl {
@@ -13,8 +14,8 @@ Result<Description> DescribeInputs(const JobSpec& spec) {
                                  .library = LibraryOptionsOf(spec),
                                  .needs_examples = true};
   SZL_ASSIGN_OR_RETURN(const Schema schema, InferSchema(PathsOf(spec), options, request));
-  return Description{DescribeSchema(schema), std::string(schema.format->name),
-                     DescribeFields(schema)};
+  return Description{DescribeSchema(schema, SummarizeLog(spec, options, schema)),
+                     std::string(schema.format->name), DescribeFields(schema)};
 }
 
 }  // namespace szl

@@ -109,6 +109,8 @@ Status CheckSpec(const JobSpec& spec, bool infers_format) {
   SZL_RETURN_IF_ERROR(CheckNumbers(spec));
   SZL_RETURN_IF_ERROR(CheckCombinations(spec, infers_format));
   SZL_RETURN_IF_ERROR(CheckInputDescription(spec, infers_format));
+  if (!spec.date_order.empty() && !FindDateOrder(spec.date_order))
+    return Error("--date_order takes dmy, mdy or ymd, not '{}'", spec.date_order);
   for (const std::string& setting : spec.set) {
     if (setting.find('=') == std::string::npos)
       return Error("--set takes NAME=VALUE, not '{}'", setting);
@@ -138,6 +140,7 @@ InputOptions InputOptionsOf(const JobSpec& spec) {
   if (spec.row_stream) options.format = FindFormat("arrow");
   options.row_stream = spec.row_stream;
   options.record_start = spec.record_start;
+  options.date_order = FindDateOrder(spec.date_order);
   options.json_root = spec.json_root;
   options.include = spec.include;
   options.exclude = spec.exclude;

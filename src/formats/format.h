@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "arrow/files.h"
+#include "codec/time/date_order.h"
 #include "formats/framing/framer.h"
 #include "formats/framing/line_filter.h"
 #include "formats/framing/stream.h"
@@ -41,6 +42,9 @@ struct FormatOptions {
 
   // A JSON Pointer to the array whose elements are the records.
   std::string json_root;
+
+  // For a `log` whose dates are in numbers.
+  std::optional<DateOrder> date_order;
 
   // Lines that start with this are no records.
   std::string comment;
@@ -129,6 +133,9 @@ struct Format {
   // Whether reading may start at any line of a file, as the tasks of a cluster job would like. It
   // may not if it would miss a header, or land inside a record.
   bool can_start_at_any_line = true;
+
+  // Whether `open` is OpenMultilineLog, whose framer tells foreign lines without `begins`.
+  bool finds_own_starts = false;
 
   // Whether its first bytes may be anything, so that the weak signature of zlib tells nothing.
   bool starts_arbitrarily = false;

@@ -43,8 +43,8 @@ Status UseLineFramer(OpenFile& file, const FormatOptions& options, std::unique_p
 Status OpenLogLines(OpenFile& file, const FormatOptions& options) {
   if (options.record_start.empty())
     return UseLineFramer(file, options, std::make_unique<FilteringLineFramer>(file.line_filter));
-  SZL_ASSIGN_OR_RETURN(std::unique_ptr<Framer> framer, NewMultilineFramer(options.record_start));
-  if (!options.starts_mid_file) WarnIfNoLineStarts(file, options.record_start);
+  SZL_ASSIGN_OR_RETURN(std::unique_ptr<Framer> framer,
+                       NewMultilineFramer(options.record_start, !options.part_length));
   if (options.part_length) SZL_RETURN_IF_ERROR(KeepRecordsOfPart(file, options));
   return UseLineFramer(file, options, std::move(framer));
 }

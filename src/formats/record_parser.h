@@ -52,6 +52,10 @@ class RecordParser {
     return ParseAnyTime(pieces_[piece], zone);
   }
 
+  // After ReadTime has failed: the pattern of a cause that says why, if there is more to say than
+  // that the text is no time. Its note is the field's name.
+  virtual const char* ComplaintAboutTime(size_t /*piece*/) const { return nullptr; }
+
   // The kind that the format gives the field, if it does.
   virtual std::optional<Kind> KindOf(size_t /*piece*/) const { return std::nullopt; }
 

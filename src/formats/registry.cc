@@ -10,27 +10,35 @@
 namespace szl {
 
 // A file is taken for the first of these that it fits.
-#define SZL_FORMATS(X) \
-  X(kZeekFormat)       \
-  X(kW3cFormat)        \
-  X(kDockerFormat)     \
-  X(kCriFormat)        \
-  X(kJsonFormat)       \
-  X(kAlbFormat)        \
-  X(kCombinedFormat)   \
-  X(kSyslogFormat)     \
-  X(kLogfmtFormat)     \
-  X(kCsvFormat)        \
-  X(kTsvFormat)        \
-  X(kLinesFormat)      \
-  X(kRegexFormat)      \
-  X(kWordsFormat)      \
-  X(kParquetFormat)    \
-  X(kArrowFormat)      \
-  X(kRecordioFormat)   \
-  X(kBe32Format)       \
-  X(kGrpcFormat)       \
-  X(kTfrecordFormat)   \
+#define SZL_FORMATS(X)     \
+  X(kZeekFormat)           \
+  X(kW3cFormat)            \
+  X(kDockerFormat)         \
+  X(kCriFormat)            \
+  X(kJournaldFormat)       \
+  X(kJsonFormat)           \
+  X(kAlbFormat)            \
+  X(kCombinedFormat)       \
+  X(kHaproxyFormat)        \
+  X(kSyslogFormat)         \
+  X(kLogfmtFormat)         \
+  X(kVpcFlowFormat)        \
+  X(kNginxErrorFormat)     \
+  X(kApacheErrorFormat)    \
+  X(kPostgresFormat)       \
+  X(kMysqlSlowFormat)      \
+  X(kApplicationLogFormat) \
+  X(kCsvFormat)            \
+  X(kTsvFormat)            \
+  X(kLinesFormat)          \
+  X(kRegexFormat)          \
+  X(kWordsFormat)          \
+  X(kParquetFormat)        \
+  X(kArrowFormat)          \
+  X(kRecordioFormat)       \
+  X(kBe32Format)           \
+  X(kGrpcFormat)           \
+  X(kTfrecordFormat)       \
   X(kFileFormat)
 
 #define SZL_DECLARE(format) extern const Format format;
@@ -68,7 +76,8 @@ Status CheckFormatOptions(const Format& format, const FormatOptions& options) {
     return Error("--{} means nothing to the format `{}`", flag, format.name);
   };
   if (!options.record_start.empty()) {
-    if (&format != &kLinesFormat && format.open != OpenLogLines) return misplaced("record_start");
+    if (&format != &kLinesFormat && format.open != OpenLogLines && !format.finds_own_starts)
+      return misplaced("record_start");
     SZL_RETURN_IF_ERROR(NewMultilineFramer(options.record_start).status());
   }
   if (!options.json_root.empty()) {

@@ -1,6 +1,7 @@
 // The steps that the parsers of logs share. All text here is padded.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <string>
 #include <string_view>
@@ -53,6 +54,10 @@ std::string_view UndoBackslashes(std::string_view text, std::string& out);
 // Sets the cause, and returns false. `place` is in `record`, where `field` should be.
 bool Misfit(Context& context, std::string_view format, std::string_view field,
             std::string_view record, const char* place);
+
+// By their numbers.
+inline constexpr std::array<std::string_view, 8> kSyslogSeverities = {
+    "emerg", "alert", "crit", "err", "warning", "notice", "info", "debug"};
 
 // The parts of an HTTP request line. All are absent if it is not one.
 struct RequestLine {

@@ -292,6 +292,9 @@ class TupleConversion {
 
   bool Reject(Context& context, const FieldStep& step) const {
     const std::string_view text = TrimCsvSpace(reader_.parser().pieces()[step.piece]);
+    const char* complaint =
+        step.kind == Kind::kTime ? reader_.parser().ComplaintAboutTime(step.piece) : nullptr;
+    if (complaint != nullptr) return context.Undefined(complaint, text, step.name);
     const Fields fields = reader_.parser().fields();
     const bool has_header = fields == Fields::kFromHeader;
     if (context.source == nullptr || (!has_header && fields != Fields::kUnnamed) ||

@@ -70,6 +70,7 @@ class SchemaInference {
       if (implied != nullptr) options_.format = implied;
       if (implied == nullptr) SZL_RETURN_IF_ERROR(Sniff());
     }
+    options_.skips_foreign_lines |= options_.format->finds_own_starts;
     // A layout or a pattern of the user's says nothing of how a record begins.
     if (options_.format->begins == nullptr || !request_.pattern.empty() ||
         !request_.library.log_format.empty())

@@ -21,6 +21,7 @@ std::vector<std::string> FlagsOf(const InputOptions& options, std::string_view l
   if (options.skips_foreign_lines) flags.emplace_back("--skip_foreign_lines");
   add("log_format", log_format);
   add("record_start", options.record_start);
+  if (options.date_order) add("date_order", std::string(NameOfDateOrder(*options.date_order)));
   add("json_root", options.json_root);
   add("encoding", options.encoding);
   return flags;

@@ -176,7 +176,7 @@ std::vector<DescribedField> DescribeFields(const Schema& schema) {
   return fields;
 }
 
-std::string DescribeSchema(const Schema& schema) {
+std::string DescribeSchema(const Schema& schema, std::string_view more_comments) {
   std::string text = fmt::format(
       "# format: {} ({})\n# records sampled: {}{}\n", schema.format->name, schema.format->summary,
       schema.records,
@@ -187,7 +187,7 @@ std::string DescribeSchema(const Schema& schema) {
     text += fmt::format("# note: {}\n", Printable(remark));
   if (!schema.ambiguity.empty()) text += fmt::format("# note: {}\n", Printable(schema.ambiguity));
   if (HasFields(schema)) text += "#\n" + TabulateFields(DescribeFields(schema));
-  return text + '\n' + StarterProgram(schema);
+  return text.append(more_comments) + '\n' + StarterProgram(schema);
 }
 
 }  // namespace szl

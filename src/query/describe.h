@@ -19,6 +19,6 @@ std::vector<DescribedField> DescribeFields(const Schema& schema);
 
 // What `szl describe` prints. All of it is a program: comments on the format and the fields, and
 // then a start to build on.
-std::string DescribeSchema(const Schema& schema);
+std::string DescribeSchema(const Schema& schema, std::string_view more_comments);
 
 }  // namespace szl

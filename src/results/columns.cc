@@ -19,10 +19,11 @@ void Spread(const SzlColumn& column, const std::string& path, std::vector<std::s
     all.push_back({ClaimName(name, taken), column.type, column.role});
     return;
   }
-  for (size_t place = 1; const auto& [name, type] : column.type.fields) {
+  for (size_t place = 1; const SzlField& field : column.type.fields) {
+    const std::string& name = field.name;
     const std::string inner =
         fmt::format("{}_{}", path, name.empty() ? std::to_string(place) : name);
-    Spread({name.empty() ? inner : name, type, column.role}, inner, taken, all);
+    Spread({name.empty() ? inner : name, field.type, column.role}, inner, taken, all);
     ++place;
   }
 }

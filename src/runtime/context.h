@@ -19,6 +19,7 @@
 namespace szl {
 
 class EmitBuffer;
+class EntryLayout;
 class JsonCache;
 struct RowRange;
 
@@ -34,7 +35,8 @@ struct Dialect {
   bool presumes_escapes =
       false;  // Until a cell casts doubt on them, since the user named the format.
 
-  std::vector<std::string> null_texts;  // A field that holds one of these is absent.
+  std::shared_ptr<const EntryLayout> entry_layout;  // Of an application's log.
+  std::vector<std::string> null_texts;              // A field that holds one of these is absent.
   bool joins_fragments = false;  // Whether lines that a container's runtime cut up are joined.
   std::string first_line;        // Of a file that is read as plain lines, in case it is a header.
 };

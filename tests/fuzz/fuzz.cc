@@ -15,6 +15,7 @@
 #include "input/infer_schema.h"
 #include "input/reader.h"
 #include "output/formats.h"
+#include "patterns/templates.h"
 #include "query/query.h"
 #include "results/storage/open_results.h"
 #include "runtime/utf8.h"
@@ -258,6 +259,28 @@ void Shapes(std::string_view data) {
   }
 }
 
+// Each line is a message. Their templates do not depend on their order.
+void Patterns(std::string_view data) {
+  patterns::Masker masker;
+  std::vector<std::string> masks;
+  for (size_t at = 0, end = 0; at < data.size(); at = end + 1) {
+    end = std::min(data.find('\n', at), data.size());
+    const std::string message(data.substr(at, end - at));
+    masks.emplace_back(masker.Mask(message));
+    SZL_ASSERT(!IsValidUtf8(message) || IsValidUtf8(masks.back()));
+  }
+  const patterns::MaskSource source = [&](const auto& visit) {
+    std::ranges::for_each(masks, visit);
+    return Status();
+  };
+  constexpr size_t kSampleTokens = 200;
+  Result<patterns::Templates> forward = patterns::Templates::Find(source, kSampleTokens);
+  std::ranges::reverse(masks);
+  Result<patterns::Templates> backward = patterns::Templates::Find(source, kSampleTokens);
+  for (const std::string& mask : masks) SZL_ASSERT(forward->Of(mask) == backward->Of(mask));
+  patterns::TemplateTest(std::string(data)).Fits(data);
+}
+
 void Recordio(std::string_view data) { Frame(data, "recordio"); }
 void Lines(std::string_view data) { Frame(data, "lines"); }
 
@@ -307,13 +330,14 @@ void States(std::string_view data) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static const auto target =
       std::map<std::string, void (*)(std::string_view)>{
-          {"source", szl::Source},   {"protobuf", szl::Protobuf},
-          {"json", szl::Json},       {"csv", szl::Csv},
-          {"time", szl::Time},       {"recordio", szl::Recordio},
-          {"lines", szl::Lines},     {"results", szl::StoredResults},
-          {"states", szl::States},   {"logs", szl::Logs},
-          {"layouts", szl::Layouts}, {"queries", szl::Queries},
-          {"kernels", szl::Kernels}, {"shapes", szl::Shapes},
+          {"source", szl::Source},     {"protobuf", szl::Protobuf},
+          {"json", szl::Json},         {"csv", szl::Csv},
+          {"time", szl::Time},         {"recordio", szl::Recordio},
+          {"lines", szl::Lines},       {"results", szl::StoredResults},
+          {"states", szl::States},     {"logs", szl::Logs},
+          {"layouts", szl::Layouts},   {"queries", szl::Queries},
+          {"kernels", szl::Kernels},   {"shapes", szl::Shapes},
+          {"patterns", szl::Patterns},
       }
           .at(std::getenv("SZL_FUZZ_TARGET"));
   target({data, size});

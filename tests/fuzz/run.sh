@@ -5,12 +5,13 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=$1
 targets=("${@:2}")
-((${#targets[@]})) || targets=(source protobuf json csv time recordio lines results states logs layouts queries kernels shapes)
+((${#targets[@]})) || targets=(source protobuf json csv time recordio lines results states logs layouts queries kernels shapes patterns)
 
 seed() {
   case $1 in
     source) cp tests/language/*/*.szl --backup=numbered "$2" ;;
-    logs) for i in {0..19}; do { printf %b "\\0$(printf %o "$i")"; cat tests/fuzz/logs.txt; } > "$2/$i"; done ;;
+    logs) for i in {0..28}; do { printf %b "\\0$(printf %o "$i")"; cat tests/fuzz/logs.txt; } > "$2/$i"; done ;;
+    patterns) cp tests/cli/named-logs/*.log "$2" ;;
     layouts) printf '%s\n' '%h "%r" %>s %{ms}T' '::1 "GET /a?b HTTP/1.1" 200 3' > "$2/apache"
       printf '%s\n' /a/b '{"x":1,"a":{"b":[1,{"c":"]"}]}}' > "$2/root" ;;
     queries) printf %s 'c: count(n > 1.5) / count, p99(a.ms) by type, truncto(time, "1h") where not x == 1' > "$2/query" ;;

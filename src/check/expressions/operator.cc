@@ -184,7 +184,6 @@ const tree::Expr* Combine(CheckContext& context, const Token& token, const tree:
                     same, span);
 }
 
-
 const tree::Expr* CheckUnary(CheckContext& context, const ast::Unary& unary, Span span) {
   const tree::Expr* operand = CheckExpr(context, *unary.operand);
   const Type* type = &operand->type->plain();

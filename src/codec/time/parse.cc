@@ -29,23 +29,6 @@ namespace {
   return time.zone_name == "Z" || (time.zone_name.size() > 1 && time.zone_name[0] > '9');
 }
 
-// The form that nearly every log has, read eight bytes at a time. Takes nothing if it is another.
-[[gnu::always_inline]] inline bool ScanUsualIso(TimeScanner& in, WrittenTime& time) {
-  const std::optional<uint64_t> month = in.PeekPairs(0, "0000-00-");
-  const std::optional<uint64_t> day = in.PeekPairs(8, "00??????");
-  const std::optional<uint64_t> clock = in.PeekPairs(11, "00:00:00");
-  if (!month || !day || !clock || (in.PeekAt(10) != 'T' && in.PeekAt(10) != ' ')) return false;
-  const auto at = [](uint64_t pairs, int i) -> int64_t {
-    return static_cast<uint8_t>(pairs >> 8 * i);
-  };
-  time.date = {at(*month, 0) * 100 + at(*month, 2), at(*month, 5), at(*day, 0)};
-  time.hour = at(*clock, 0);
-  time.minute = at(*clock, 3);
-  time.second = at(*clock, 6);
-  in.Skip(19);
-  return true;
-}
-
 // 2024-03-10T12:34:56Z, 2024/03/10 12:34:56 or 20240310T123456Z. A bare 20240310 is just a number.
 [[gnu::always_inline]] inline bool ScanIso(TimeScanner& in, WrittenTime& time) {
   if (ScanUsualIso(in, time)) return ScanOptionalFraction(in, time) && ScanOptionalZone(in, time);

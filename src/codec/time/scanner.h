@@ -52,6 +52,7 @@ class TimeScanner {
   explicit TimeScanner(std::string_view text) : next_(text.data()), end_(next_ + text.size()) {}
 
   bool at_end() const { return next_ == end_; }
+  std::string_view rest() const { return {next_, end_}; }
   size_t size() const { return end_ - next_; }  // Of what is left.
   char Peek() const { return at_end() ? '\0' : *next_; }
   bool AtDigit() const { return DigitValue(Peek()) < 10; }
@@ -176,5 +177,22 @@ class TimeScanner {
   const char* next_;
   const char* end_;
 };
+
+// The form that nearly every log has, read eight bytes at a time. Takes nothing if it is another.
+[[gnu::always_inline]] inline bool ScanUsualIso(TimeScanner& in, WrittenTime& time) {
+  const std::optional<uint64_t> month = in.PeekPairs(0, "0000-00-");
+  const std::optional<uint64_t> day = in.PeekPairs(8, "00??????");
+  const std::optional<uint64_t> clock = in.PeekPairs(11, "00:00:00");
+  if (!month || !day || !clock || (in.PeekAt(10) != 'T' && in.PeekAt(10) != ' ')) return false;
+  const auto at = [](uint64_t pairs, int i) -> int64_t {
+    return static_cast<uint8_t>(pairs >> 8 * i);
+  };
+  time.date = {at(*month, 0) * 100 + at(*month, 2), at(*month, 5), at(*day, 0)};
+  time.hour = at(*clock, 0);
+  time.minute = at(*clock, 3);
+  time.second = at(*clock, 6);
+  in.Skip(19);
+  return true;
+}
 
 }  // namespace szl

@@ -196,6 +196,12 @@ bool IsMisleadingZoneName(std::string_view name) {
   });
 }
 
+bool IsZoneAbbreviation(std::string_view word) {
+  return word == "UTC" || word == "GMT" || word == "JST" || word == "IST" ||
+         FindByName(kAbbreviations, word) != nullptr ||
+         FindByName(kForeignAbbreviations, word) != nullptr || IsMisleadingZoneName(word);
+}
+
 std::string ZoneLabel(std::string_view abbreviation, int32_t offset) {
   const Abbreviation* known = FindByName(kAbbreviations, abbreviation);
   if ((known != nullptr && known->hours * kHour == offset) || abbreviation == "UTC" ||

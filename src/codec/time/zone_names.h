@@ -26,6 +26,9 @@ std::optional<ZoneMeaning> InterpretZoneName(std::string_view name);
 // "BST" is Bangladesh.
 bool IsMisleadingZoneName(std::string_view name);
 
+// Whether a word in capitals is one by which date(1) names a zone, such as "UTC" or "CEST".
+bool IsZoneAbbreviation(std::string_view word);
+
 // How string(time) names a period that the database calls `abbreviation`.
 std::string ZoneLabel(std::string_view abbreviation, int32_t offset);
 

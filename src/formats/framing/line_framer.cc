@@ -22,6 +22,9 @@ Framed LineFramer::Frame(std::string_view text, uint64_t state, Sequel sequel,
     return {.state = state,
             .error = sequel == Sequel::kEndOfFile ? Error("{}", kOnlyCarriageReturns) : Status()};
   }
+  if (state == kInFirstLine && sequel == Sequel::kEndOfFile) {
+    if (Status whole = CheckWholeFile(text); !whole.ok()) return {.state = state, .error = whole};
+  }
   Framed framed = FrameLines(text, sequel, records);
   if (framed.size == 0) framed.state = state;
   return framed;

@@ -37,6 +37,9 @@ class LineFramer : public Framer {
  protected:
   virtual Framed FrameLines(std::string_view text, Sequel sequel,
                             Buffer<std::string_view>& records) const;
+
+  // For text that is all of a file, when no record of it could be framed sooner.
+  virtual Status CheckWholeFile(std::string_view /*text*/) const { return {}; }
 };
 
 // For a format in which some lines are not records.

@@ -73,7 +73,7 @@ void FieldCensus::AddNames() {
     if (parser_->IsList(i)) node.field.shape = Shape::kArray;
     SchemaField& field = parser_->IsList(i) ? node.Member("", 0).field : node.field;
     field.sampled_type = BasicTypeName(*kind);
-    if (kind != Kind::kString || parser_->IsList(i)) field.type = field.sampled_type;
+    field.type = kind != Kind::kString || parser_->IsList(i) ? field.sampled_type : "";
   }
 }
 

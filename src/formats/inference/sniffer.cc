@@ -54,7 +54,9 @@ bool FitsLines(const Format& format, std::span<const std::string_view> lines) {
 Result<const Format*> FormatOfLines(std::span<const std::string_view> lines,
                                     const FormatOptions& options, bool is_start) {
   for (const Format* format : AllFormats()) {
-    if ((!is_start && format->begins == nullptr) || !FitsLines(*format, lines)) continue;
+    if ((!is_start && format->begins == nullptr && !format->finds_own_starts) ||
+        !FitsLines(*format, lines))
+      continue;
     const Status suits = CheckFormatOptions(*format, options);
     if (suits.ok()) return format;
     if (format->begins != nullptr)

@@ -24,8 +24,6 @@ constexpr std::array<std::string_view, 24> kFacilities = {
     "kern",   "user",   "mail",     "daemon", "auth",   "syslog", "lpr",    "news",
     "uucp",   "cron",   "authpriv", "ftp",    "ntp",    "audit",  "alert",  "clock",
     "local0", "local1", "local2",   "local3", "local4", "local5", "local6", "local7"};
-constexpr std::array<std::string_view, 8> kSeverities = {"emerg",   "alert",  "crit", "err",
-                                                         "warning", "notice", "info", "debug"};
 
 bool StartsWithIsoStamp(std::string_view text) {
   return text.size() >= 19 && text[4] == '-' && text[10] == 'T';
@@ -107,7 +105,7 @@ class SyslogParser final : public RecordParser {
     pieces_[kFacility] =
         numbers_facility_ ? NewText() = std::to_string(facility) : kFacilities[facility];
     pieces_[kSeverity] = numbers_severity_ ? std::string_view("01234567").substr(severity, 1)
-                                           : kSeverities[severity];
+                                           : kSyslogSeverities[severity];
   }
 
   // BusyBox writes it as a word such as "auth.info". Takes nothing if that is not next.
@@ -117,9 +115,10 @@ class SyslogParser final : public RecordParser {
     std::string_view after = rest.substr(dot + 1);
     const std::string_view level = TakeWord(after);
     const auto* facility = std::ranges::find(kFacilities, rest.substr(0, dot));
-    const auto* severity = std::ranges::find(kSeverities, level == "warn" ? "warning" : level);
-    if (facility == kFacilities.end() || severity == kSeverities.end()) return false;
-    SetPriority(facility - kFacilities.begin(), severity - kSeverities.begin());
+    const auto* severity =
+        std::ranges::find(kSyslogSeverities, level == "warn" ? "warning" : level);
+    if (facility == kFacilities.end() || severity == kSyslogSeverities.end()) return false;
+    SetPriority(facility - kFacilities.begin(), severity - kSyslogSeverities.begin());
     rest = after;
     return true;
   }

@@ -206,6 +206,7 @@ Operand BindCall(Context& context, const ast::Call& call, Span span) {
       is_exact ? std::string(callee->name) : absl::AsciiStrToLower(std::string(callee->name));
   if (const Kind kind = KindNamed(name, Kind::kError); kind != Kind::kError)
     return {span, BindConversion(context, kind, call, span)};
+  if (name == "pattern") RefusePatternValue(context, span);
   if (name == "total") return BindTotal(context, call, span);
   if (name == "now" && call.arguments.empty()) return {span, Now(context)};
   if (name == "def" || name == "present") {

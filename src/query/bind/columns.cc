@@ -108,6 +108,7 @@ const ast::Expr* FindQuotient(const Context& context, const ast::Expr& expr) {
 }
 
 const Term* BindKey(Context& context, const ast::Expr& expr) {
+  if (const Term* kind = BindTemplateKey(context, expr)) return kind;
   const Term* key = ReadKey(context, BindColumn(context, expr));
   if (key->constant && key->kind() == Kind::kInt)
     context.Fail(expr.span, "this is a constant; write the key itself, and not its position");

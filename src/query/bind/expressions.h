@@ -55,6 +55,14 @@ Operand BindChoice(Context& context, const Operand& a, const Operand& b, Span sp
 
 Operand BindCall(Context& context, const ast::Call& call, Span span);
 
+// templates.cc
+
+// These two return null unless they are given a call of pattern().
+const Term* BindTemplateKey(Context& context, const ast::Expr& expr);
+const Term* BindTemplateTest(Context& context, const ast::Binary& binary);
+// For a call anywhere else.
+[[noreturn]] void RefusePatternValue(const Context& context, Span span);
+
 // overloads.cc
 
 // A call of the intrinsic's signature that suits the arguments best.

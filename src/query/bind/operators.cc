@@ -290,6 +290,7 @@ Operand BindUnary(Context& context, const ast::Unary& unary, Span span) {
 Operand BindBinary(Context& context, const ast::Binary& binary, Span span) {
   TermPool& terms = context.terms;
   const TokenKind op = binary.op.kind;
+  if (const Term* fits = BindTemplateTest(context, binary)) return {span, fits};
   if (op == kIdentifier) return {span, BindMembership(context, binary, span)};
   if (op == kAnd || op == kAndAnd || op == kOr || op == kOrOr) {
     const Term* left = BindCondition(context, *binary.left);
