@@ -134,7 +134,8 @@ struct Format {
   // may not if it would miss a header, or land inside a record.
   bool can_start_at_any_line = true;
 
-  // Whether `open` is OpenMultilineLog, whose framer tells foreign lines without `begins`.
+  // Whether its own framer joins lines into records, and so follows --record_start. One that is
+  // opened by OpenMultilineLog also tells foreign lines without `begins`.
   bool finds_own_starts = false;
 
   // Whether its first bytes may be anything, so that the weak signature of zlib tells nothing.

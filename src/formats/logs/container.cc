@@ -9,6 +9,7 @@
 #include "codec/json/document.h"
 #include "formats/format.h"
 #include "formats/framing/line_framer.h"
+#include "formats/framing/multiline_framer.h"
 #include "formats/scanning.h"
 
 namespace szl {
@@ -19,6 +20,7 @@ struct Fragment {
   std::string_view message;  // As it is written.
   bool goes_on = false;
   bool is_stderr = false;
+  bool is_escaped = false;  // The message is JSON's text, which has its own line end.
 };
 
 Fragment SplitCriLine(std::string_view line) {
@@ -46,76 +48,161 @@ Fragment SplitDockerLine(std::string_view line) {
     return text.find(R"("stderr")") != std::string_view::npos;
   };
   return {message, !message.ends_with('n') || backslashes % 2 == 0,
-          names_stderr(line.substr(end + 1)) || names_stderr(line.substr(0, start))};
+          names_stderr(line.substr(end + 1)) || names_stderr(line.substr(0, start)),
+          /*is_escaped=*/true};
 }
 
+// --record_start is about the program's own text.
+Result<bool> StartsEvent(LineMatcher& matcher, const Fragment& fragment) {
+  std::string text;
+  return matcher.Matches(fragment.is_escaped
+                             ? WithoutLineEnd(UndoBackslashes(fragment.message, text))
+                             : fragment.message);
+}
+
+// The record that each stream is in the middle of, as the lines from its first to its latest.
+class OpenStreams {
+ public:
+  bool empty() const { return streams_[0].lines.empty() && streams_[1].lines.empty(); }
+  bool IsInMessage(const Fragment& next) const { return streams_[next.is_stderr ? 1 : 0].goes_on; }
+
+  // Returns whether the record has earlier lines.
+  bool Add(std::string_view line, const Fragment& fragment) {
+    Open& open = streams_[fragment.is_stderr ? 1 : 0];
+    const bool has_earlier = !open.lines.empty();
+    open = {{has_earlier ? open.lines.data() : line.data(), line.data() + line.size()},
+            fragment.goes_on};
+    return has_earlier;
+  }
+
+  // In the order of their first lines. Unless `is_at_end`, one that is inside a message stays open.
+  void Close(Buffer<std::string_view>& records, bool is_at_end = false) {
+    const size_t first = std::less()(streams_[1].lines.data(), streams_[0].lines.data()) ? 1 : 0;
+    for (Open* open : {&streams_[first], &streams_[1 - first]}) {
+      if (!open->lines.empty() && (is_at_end || !open->goes_on))
+        records.Push(std::exchange(*open, {}).lines);
+    }
+  }
+
+ private:
+  struct Open {
+    std::string_view lines;
+    bool goes_on = false;
+  };
+  std::array<Open, 2> streams_;
+};
+
 // A record is framed as the lines from its first fragment to its last. Lines of the other stream
-// may lie between them.
+// may lie between them. It is one message, or with --record_start all those of its stream until the
+// next that matches.
 template <Fragment (*kSplit)(std::string_view)>
 class FragmentFramer final : public LineFramer {
  public:
-  explicit FragmentFramer(LineFilter filter) : filter_(std::move(filter)) {}
+  FragmentFramer(LineFilter filter, std::string record_start)
+      : filter_(std::move(filter)), record_start_(std::move(record_start)) {}
 
-  // The record becomes its last line, with the whole message.
+  // The record becomes one of its lines, with all of the text as its message.
   bool Rewrite(std::string_view framed, Buffer<char>& out) const override {
     const size_t last_start = framed.rfind('\n') + 1;
     if (last_start == 0) return false;
-    const Fragment last = kSplit(framed.substr(last_start));
-    out.Append(std::string_view(&framed[last_start], last.message.data()));
-    ForEachLine(framed.substr(0, last_start), Sequel::kUnknown,
-                [&](std::string_view line, size_t /*next*/) {
-                  if (const Fragment part = kSplit(line); part.is_stderr == last.is_stderr)
-                    out.Append(part.message);
-                });
-    out.Append(framed.substr(last.message.data() - framed.data()));
+    // A message has the time of its last part, and an event that of its first message.
+    const std::string_view kept = record_start_.empty()
+                                      ? framed.substr(last_start)
+                                      : WithoutLineEnd(framed.substr(0, framed.find('\n') + 1));
+    const Fragment own = kSplit(kept);
+    out.Append(std::string_view(kept.data(), own.message.data()));
+    bool needs_line_end = false;
+    ForEachLine(framed, Sequel::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
+      const Fragment part = kSplit(line);
+      if (part.message.data() == nullptr || part.is_stderr != own.is_stderr) return;
+      if (std::exchange(needs_line_end, !part.goes_on && !part.is_escaped)) out.Push('\n');
+      out.Append(part.message);
+    });
+    out.Append(std::string_view(own.message.end(), kept.end()));
     return true;
   }
 
  private:
   Framed FrameLines(std::string_view text, Sequel sequel,
                     Buffer<std::string_view>& records) const override {
-    Framed framed;
-    size_t settled_records = records.size();  // As many as there were when no record was last open.
-    uint64_t lines = 0;
-    Framed seen;                           // Only for its count of foreign lines.
-    std::array<std::string_view, 2> open;  // Of each stream.
+    std::optional<LineMatcher> matcher;
+    if (!record_start_.empty()) matcher.emplace(record_start_);
+    OpenStreams open;
+    Framed scanned;
+    struct {  // As things were when no record was last open.
+      size_t size = 0;
+      uint64_t line_ends = 0;
+      ForeignLines foreign_lines;
+      size_t records;
+    } settled = {.records = records.size()};
+    const auto settle = [&] {
+      if (open.empty())
+        settled = {scanned.size, scanned.line_ends, scanned.foreign_lines, records.size()};
+    };
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
-      ++lines;
+      if (matcher && !scanned.error.ok()) return;
       line = WithoutLeadingMark(line);
       if (const Fragment fragment = kSplit(line); fragment.message.data() != nullptr) {
-        std::string_view& record = open[fragment.is_stderr ? 1 : 0];
-        framed.needs_rewriting |= !record.empty();
-        record = {record.empty() ? line.data() : record.data(), line.data() + line.size()};
-        if (!fragment.goes_on) records.Push(std::exchange(record, {}));
-      } else if (!IsBlankLine(line) && !filter_.Skips(line, seen)) {
+        if (matcher && !open.IsInMessage(fragment)) {
+          const Result<bool> starts = StartsEvent(*matcher, fragment);
+          scanned.error = starts.status();
+          if (IsMatch(starts)) open.Close(records);
+          settle();
+        }
+        scanned.needs_rewriting |= open.Add(line, fragment);
+        if (!matcher) open.Close(records);
+      } else if (!IsBlankLine(line) && !filter_.Skips(line, scanned)) {
         records.Push(line);
       }
-      if (!open[0].empty() || !open[1].empty()) return;
-      framed.size = next;
-      framed.line_ends = lines;
-      framed.foreign_lines = seen.foreign_lines;
-      settled_records = records.size();
+      scanned.size = next;
+      ++scanned.line_ends;
+      settle();
     });
-    if (sequel != Sequel::kEndOfFile) {
-      records.Resize(settled_records);
-      return framed;
-    }
     // A container's output need not end with a line end.
-    for (const std::string_view record : open) {
-      if (!record.empty()) records.Push(record);
+    if (sequel != Sequel::kUnknown && scanned.size == text.size() && scanned.error.ok())
+      open.Close(records, sequel == Sequel::kEndOfFile);
+    settle();
+    records.Resize(settled.records);
+    scanned.size = settled.size;
+    scanned.line_ends = settled.line_ends;
+    scanned.foreign_lines = settled.foreign_lines;
+    return scanned;
+  }
+
+  // With a pattern, a guess is the next line that starts an event.
+  std::optional<size_t> GuessBoundary(std::string_view chunk) const override {
+    std::optional<size_t> start = FirstLineSize(chunk);
+    if (record_start_.empty()) return start;
+    LineMatcher matcher(record_start_);
+    while (const std::optional<size_t> size = start ? FirstLineSize(chunk.substr(*start)) : start) {
+      const Fragment fragment = kSplit(WithoutLineEnd(chunk.substr(*start, *size)));
+      if (fragment.message.data() != nullptr && IsMatch(StartsEvent(matcher, fragment)))
+        return start;
+      *start += *size;
     }
-    framed.size = text.size();
-    framed.foreign_lines = seen.foreign_lines;
-    return framed;
+    return std::nullopt;
+  }
+
+  Status CheckWholeFile(std::string_view text) const override {
+    if (record_start_.empty() || std::ranges::count(text, '\n') < 2) return {};
+    // The guess passes over the first line, so it is shown an empty one first.
+    std::string lines = '\n' + std::string(text) + '\n';
+    const size_t size = lines.size();
+    lines.append(kTextPadding, '\0');
+    return GuessBoundary({lines.data(), size}) ? Status()
+                                               : Error("no message matches --record_start");
   }
 
   const LineFilter filter_;
+  const std::string record_start_;
 };
 
 template <Fragment (*kSplit)(std::string_view)>
 Status OpenFragments(OpenFile& file, const FormatOptions& options) {
   file.source.dialect.joins_fragments = true;
-  return UseLineFramer(file, options, std::make_unique<FragmentFramer<kSplit>>(file.line_filter));
+  return UseLineFramer(
+      file, options,
+      std::make_unique<FragmentFramer<kSplit>>(file.line_filter, options.record_start));
 }
 
 class ContainerParser : public RecordParser {
@@ -217,7 +304,8 @@ extern const Format kCriFormat = {.name = "cri",
                                   .new_parser = NewParser<CriParser>,
                                   .open = OpenFragments<SplitCriLine>,
                                   .begins = BeginsCri,
-                                  .can_start_at_any_line = false};
+                                  .can_start_at_any_line = false,
+                                  .finds_own_starts = true};
 
 extern const Format kDockerFormat = {.name = "docker",
                                      .summary = "Docker's json-file logs",
@@ -225,6 +313,7 @@ extern const Format kDockerFormat = {.name = "docker",
                                      .open = OpenFragments<SplitDockerLine>,
                                      .recognize = LooksLikeDocker,
                                      .begins = BeginsDocker,
-                                     .can_start_at_any_line = false};
+                                     .can_start_at_any_line = false,
+                                     .finds_own_starts = true};
 
 }  // namespace szl
