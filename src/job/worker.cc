@@ -134,7 +134,6 @@ bool Worker::EndBlock() {
 bool Worker::RunSection(const InputSource& source, size_t begin, size_t end) {
   Context& context = machine_.context();
   if (std::exchange(source_id_, source.id) != source.id) {
-    if (!source.warning.empty()) context.notices.Raise("header", source.warning);
     if (!options_.task.file.empty()) task_source_ = source;
     task_source_.name = options_.task.file;
     task_source_.modified = options_.task.modified.value_or(source.modified);

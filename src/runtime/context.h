@@ -55,7 +55,6 @@ struct InputSource {
   std::map<std::string, std::string, std::less<>> directives;
 
   Dialect dialect;
-  std::string warning;  // A notice, if the format had to guess and may be wrong.
   bool header_looks_like_data = false;
 };
 
