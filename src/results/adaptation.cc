@@ -74,9 +74,14 @@ std::optional<SzlTableType> CommonType(const SzlTableType& earlier, const SzlTab
 
 // Only an emit shows that an index holds patterns, and a program that finishes saved results may
 // have none.
-bool DiffersOnlyInPatterns(SzlTableType saved, const SzlTableType& declared) {
-  for (SzlField& index : saved.indices) index.is_pattern = false;
-  return saved == declared;
+Status AdoptPatterns(const SzlTableType& saved, ResultTable& declared) {
+  SzlTableType type = declared.writer->type();
+  for (SzlField& index : type.indices)
+    index.is_pattern |=
+        std::ranges::count(saved.indices, SzlField{index.name, index.type, true}) != 0;
+  if (type == declared.writer->type()) return {};
+  SZL_ASSIGN_OR_RETURN(declared.writer, SzlTabWriter::CreateSzlTabWriter(type));
+  return {};
 }
 
 // Appends the parts of `in` that belong to the fields `from`, in the order of `to`. `take(field,
@@ -249,6 +254,7 @@ bool Clashes(const Fields& fields, const Renaming& renaming) {
 }  // namespace
 
 Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& options) {
+  if (later.runs.empty()) SZL_RETURN_IF_ERROR(AdoptPatterns(earlier.writer->type(), later));
   if (earlier.writer->type() == later.writer->type()) return {};
   // A table that only `finally` fills is saved empty, and must not keep the program from changing
   // it.
@@ -261,10 +267,6 @@ Status Reconcile(ResultTable& earlier, ResultTable& later, const ResultOptions& 
     type.ranking = later.writer->type().ranking;
     SZL_ASSIGN_OR_RETURN(earlier.writer, SzlTabWriter::CreateSzlTabWriter(type));
     if (type == later.writer->type()) return {};
-  }
-  if (later.runs.empty() && DiffersOnlyInPatterns(earlier.writer->type(), later.writer->type())) {
-    later.writer = earlier.writer;
-    return {};
   }
   if (CanWiden(earlier.writer->type(), later.writer->type())) return Widen(earlier, later, options);
   if (CanWiden(later.writer->type(), earlier.writer->type())) return Widen(later, earlier, options);
