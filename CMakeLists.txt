@@ -20,7 +20,7 @@ if(SZL_BUILD_TESTS)
 endif()
 
 # From the bottom up: a layer may use only those before it.
-foreach(layer base os simd patterns types runtime kernels codec tables results arrow intrinsics
+foreach(layer base os buckets simd patterns types runtime kernels codec tables results arrow intrinsics
               formats input schema syntax
               check ir lower interp jit engine output job query driver api cli python)
   if(SZL_BUILD_PYTHON OR NOT layer STREQUAL "python")

@@ -42,3 +42,20 @@ function(szl_layer name)
     add_test(NAME unit.${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endfunction()
+
+# Makes the target szl_NAME_module: lib/szl/szl-NAME.so, of the crate in the current folder's
+# module/. No flag of ours changes it, so builds may share the folder in which Cargo works.
+function(szl_rust_module name)
+  set(SZL_CARGO_DIR ${PROJECT_BINARY_DIR}/cargo CACHE PATH "Where Cargo builds")
+  find_program(CARGO cargo REQUIRED)
+  set(module ${PROJECT_BINARY_DIR}/lib/szl/szl-${name}.so)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS module/*.rs module/Cargo.*)
+  add_custom_command(
+    OUTPUT ${module}
+    COMMAND ${CARGO} build --quiet --release --locked --target-dir ${SZL_CARGO_DIR}
+    COMMAND ${CMAKE_COMMAND} -E copy ${SZL_CARGO_DIR}/release/libszl_${name}.so ${module}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/module
+    DEPENDS ${sources})
+  add_custom_target(szl_${name}_module ALL DEPENDS ${module})
+  set(SZL_RUST_MODULES ${SZL_RUST_MODULES} ${module} PARENT_SCOPE)
+endfunction()

@@ -18,7 +18,7 @@ endforeach()
 
 install(TARGETS szl protoc-gen-szl RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
 install(TARGETS szl_jit RUNTIME_DEPENDENCY_SET needed DESTINATION lib/szl)
-install(FILES ${SZL_ARROW_MODULE} DESTINATION lib/szl)
+install(FILES ${SZL_RUST_MODULES} DESTINATION lib/szl)
 install(TARGETS szl_library szl_headers EXPORT szl RUNTIME_DEPENDENCY_SET needed DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sawzall DESTINATION include)
 
@@ -36,7 +36,7 @@ if(SZL_BUILD_PYTHON)
   install(TARGETS szl DESTINATION szl/bin ${in_wheel})
   install(TARGETS szl_python DESTINATION szl/lib ${in_wheel})
   install(TARGETS szl_jit DESTINATION szl/lib/szl ${in_wheel})
-  install(FILES ${SZL_ARROW_MODULE} DESTINATION szl/lib/szl ${in_wheel})
+  install(FILES ${SZL_RUST_MODULES} DESTINATION szl/lib/szl ${in_wheel})
   install(CODE "set(binaries $<TARGET_FILE:szl> $<TARGET_FILE:szl_python> $<TARGET_FILE:szl_jit>)"
           ${in_wheel})
   install(SCRIPT bundle_in_wheel.cmake ${in_wheel})

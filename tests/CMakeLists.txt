@@ -6,6 +6,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   set(skipped --skip=tests/cli/many-names --skip=tests/cli/no-memory --skip=tests/cli/source-limits
               --skip=tests/language/engine/recursion_limit.szl)
   set(fewer_programs --count=10)
+  set(few_bucket_tests -k "test_passing_faults or test_resume_fetches")
 endif()
 
 # szl_suite(NAME PATH...) runs the tests that tests/run.py finds under the paths.
@@ -40,6 +41,11 @@ if(SZL_BUILD_PYTHON)
   add_test(NAME python COMMAND tests/python/run.sh ${Python3_EXECUTABLE} ${PROJECT_BINARY_DIR}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
+
+add_test(NAME buckets
+         COMMAND tests/buckets/run.sh ${Python3_EXECUTABLE} ${PROJECT_BINARY_DIR} ${few_bucket_tests}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(buckets PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME random
          COMMAND Python3::Interpreter tests/random/run.py --szl $<TARGET_FILE:szl> ${fewer_programs}

@@ -1,5 +1,7 @@
 #include "arrow/files.h"
 
+#include <mutex>
+
 #include "os/process.h"
 
 namespace szl {
@@ -8,12 +10,19 @@ namespace {
 // The functions of module/src/lib.rs. Those that can fail return an error's text, or null.
 struct ArrowModule {
   using Write = bool (*)(void* context, const char* bytes, size_t size);
+  struct Input {
+    int descriptor;  // If it is negative, the rest stands for the file.
+    uint64_t size;
+    bool (*read)(void* context, uint64_t offset, char* out, size_t size);
+    void* context;
+  };
 
   void (*free_error)(char* error);
-  char* (*open)(int descriptor, ArrowFormat format, void** reader, ArrowSchema* schema);
+  char* (*open)(const Input* input, ArrowFormat format, void** reader, ArrowSchema* schema);
   void (*close)(void* reader);
   size_t (*row_groups)(const void* reader);
   int64_t (*rows_in_group)(const void* reader, size_t group);
+  ByteRange (*range)(const void* reader, size_t group, size_t leaf);
   char* (*read)(const void* reader, size_t group, const uint8_t* leaves, size_t leaf_count,
                 size_t batch_rows, ArrowArrayStream* stream);
   char* (*write)(ArrowArrayStream* stream, ArrowFormat format, Write write, void* context);
@@ -27,23 +36,18 @@ struct ArrowModule {
 };
 
 Result<ArrowModule> LoadArrowModule() {
-  const Result<void*> library = LoadSharedLibrary(InstalledPath(kArrowModule), Binding::kLazy);
-  Status status = library.status();
-  const auto find = [&]<class Function>(const char* name, Function*& function) {
-    const Result<void*> symbol = status.ok() ? FindSymbol(*library, name) : status;
-    status = symbol.status();
-    if (symbol.ok()) function = reinterpret_cast<Function*>(*symbol);
-  };
+  ModuleLoader loader(kArrowModule);
   ArrowModule functions = {};
-  find("szl_arrow_free_error", functions.free_error);
-  find("szl_arrow_open", functions.open);
-  find("szl_arrow_close", functions.close);
-  find("szl_arrow_row_groups", functions.row_groups);
-  find("szl_arrow_rows_in_group", functions.rows_in_group);
-  find("szl_arrow_read", functions.read);
-  find("szl_arrow_write", functions.write);
-  if (!status.ok())
-    return Error("cannot load the module for Parquet and Arrow: {}", status.message());
+  loader.Find("szl_arrow_free_error", functions.free_error);
+  loader.Find("szl_arrow_open", functions.open);
+  loader.Find("szl_arrow_close", functions.close);
+  loader.Find("szl_arrow_row_groups", functions.row_groups);
+  loader.Find("szl_arrow_rows_in_group", functions.rows_in_group);
+  loader.Find("szl_arrow_range", functions.range);
+  loader.Find("szl_arrow_read", functions.read);
+  loader.Find("szl_arrow_write", functions.write);
+  if (!loader.status().ok())
+    return Error("cannot load the module for Parquet and Arrow: {}", loader.status().message());
   return functions;
 }
 
@@ -54,21 +58,66 @@ const Result<ArrowModule>& TheArrowModule() {
 
 }  // namespace
 
+struct ArrowFile::Ranges {
+  static bool Read(void* context, uint64_t offset, char* out, size_t size) {
+    Ranges& ranges = *static_cast<Ranges*>(context);
+    const Status status = ranges.file.read(offset, {out, size});
+    if (status.ok()) return true;
+    const std::scoped_lock lock(ranges.mutex);
+    ranges.failure = status;
+    return false;
+  }
+
+  RangedFile file;
+  std::mutex mutex;
+  Status failure;
+};
+
 Result<ArrowFile> ArrowFile::Open(const File& file, ArrowFormat format) {
+  ArrowFile result;
+  SZL_RETURN_IF_ERROR(result.Load(file.descriptor(), format));
+  return result;
+}
+
+Result<ArrowFile> ArrowFile::Open(RangedFile file, ArrowFormat format) {
+  ArrowFile result;
+  result.ranges_ = std::make_shared<Ranges>();
+  result.ranges_->file = std::move(file);
+  SZL_RETURN_IF_ERROR(result.Load(-1, format));
+  return result;
+}
+
+Status ArrowFile::Load(int descriptor, ArrowFormat format) {
   SZL_ASSIGN_OR_RETURN(const ArrowModule apache, TheArrowModule());
+  const ArrowModule::Input input = {descriptor, ranges_ ? ranges_->file.size : 0, Ranges::Read,
+                                    ranges_.get()};
   void* reader = nullptr;
   Owned<ArrowSchema> schema;
-  const Status opened = apache.Check(apache.open(file.descriptor(), format, &reader, &schema));
-  if (!opened.ok()) {
+  if (const Status opened = apache.Check(apache.open(&input, format, &reader, &schema));
+      !opened.ok()) {
+    SZL_RETURN_IF_ERROR(read_failure());
     return Error("the file is damaged, cut short or not {}: {}",
                  format == ArrowFormat::kParquet ? "Parquet" : "Arrow", opened.message());
   }
-  ArrowFile result;
-  result.reader_.reset(reader, apache.close);
-  SZL_ASSIGN_OR_RETURN(result.schema_, Column::Of(schema));
+  reader_.reset(reader, apache.close);
+  SZL_ASSIGN_OR_RETURN(schema_, Column::Of(schema));
   for (size_t i = 0; i < apache.row_groups(reader); ++i)
-    result.group_rows_.push_back(apache.rows_in_group(reader, i));
-  return result;
+    group_rows_.push_back(apache.rows_in_group(reader, i));
+  return {};
+}
+
+std::vector<ByteRange> ArrowFile::RangesOf(size_t group, std::span<const uint8_t> leaves) const {
+  std::vector<ByteRange> ranges;
+  for (size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    if (leaves[leaf] != 0) ranges.push_back(TheArrowModule()->range(reader_.get(), group, leaf));
+  }
+  return ranges;
+}
+
+Status ArrowFile::read_failure() const {
+  if (!ranges_) return {};
+  const std::scoped_lock lock(ranges_->mutex);
+  return ranges_->failure;
 }
 
 Result<std::shared_ptr<RowStream>> ArrowFile::Read(size_t group,

@@ -16,10 +16,18 @@ enum class ArrowFormat { kParquet, kArrow };
 
 inline constexpr std::string_view kArrowModule = "lib/szl/szl-arrow.so";
 
+// The bytes of a file that has no descriptor.
+struct RangedFile {
+  uint64_t size = 0;
+  // Fills all of `out`, from within `size`. Any threads may call it at once.
+  std::function<Status(uint64_t offset, std::span<char> out)> read;
+};
+
 class ArrowFile {
  public:
   // `file` must be a regular file. Errors do not name it.
   static Result<ArrowFile> Open(const File& file, ArrowFormat format);
+  static Result<ArrowFile> Open(RangedFile file, ArrowFormat format);
 
   const Column& schema() const { return schema_; }
 
@@ -30,7 +38,18 @@ class ArrowFile {
   // others. Any threads may call it at once.
   Result<std::shared_ptr<RowStream>> Read(size_t group, std::span<const uint8_t> leaves) const;
 
+  // The parts of a Parquet file that such a Read needs.
+  std::vector<ByteRange> RangesOf(size_t group, std::span<const uint8_t> leaves) const;
+
+  // Why a RangedFile could not be read, if that is so. The libraries take that for damage.
+  Status read_failure() const;
+
  private:
+  struct Ranges;
+
+  Status Load(int descriptor, ArrowFormat format);
+
+  std::shared_ptr<Ranges> ranges_;  // It must outlive the reading of any stream.
   std::shared_ptr<void> reader_;
   Column schema_;
   std::vector<uint64_t> group_rows_;

@@ -65,7 +65,7 @@ std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earli
                                        const KeepsWaiting& keeps_waiting,
                                        CompiledProgram& compiled) {
   const FrontEndOptions options = FrontEndOptionsOf(spec, earlier);
-  Result<CheckedQuery> checked = ExpandQuery(spec, earlier.query, options, keeps_waiting, compiled);
+  Result<CheckedQuery> checked = ExpandQuery(spec, earlier, options, keeps_waiting, compiled);
   if (!checked.ok()) return JobFailure::Of(JobFailure::Code::kInput, checked.status());
   return Load(spec, std::move(checked->program), options.library, compiled);
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "driver/object_sample.h"
 #include "input/infer_schema.h"
 #include "query/migration/guesses.h"
 
@@ -57,10 +58,12 @@ Status AdoptInputFlags(const QueryRecord& earlier, JobSpec& spec) {
   return CheckSpec(spec, /*infers_format=*/true);
 }
 
-Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier,
+Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
                                  const FrontEndOptions& options, const KeepsWaiting& keeps_waiting,
                                  CompiledProgram& compiled) {
   constexpr std::chrono::milliseconds kLookInterval(100);
+  constexpr std::chrono::milliseconds kListingInterval(1000);
+  const QueryRecord& earlier = resumed.query;
   SchemaRequest request = {.has_format = HasFormat(spec),
                            .pattern = spec.pattern,
                            .library = options.library,
@@ -78,10 +81,21 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier
                                      .may_print_lines = spec.may_print_lines,
                                      .is_migrated = !earlier.rewritten.empty()};
 
+  const InputOptions input = InputOptionsOf(spec);
+  ObjectSample objects(spec, resumed, input, bind_options, options);
+  if (std::optional<CheckedQuery> finisher = objects.FinisherIfAllAreCounted()) {
+    compiled.input = input;
+    compiled.query = earlier;
+    compiled.traits = finisher->traits;
+    compiled.is_input_blank = true;
+    return *std::move(finisher);
+  }
+
   while (true) {
     const auto pipe = compiled.input.sampled_pipe;
-    compiled.input = InputOptionsOf(spec);
+    compiled.input = input;
     compiled.input.sampled_pipe = pipe;
+    compiled.input.is_ruled_out = objects.LeftOutOfSample();
     SZL_ASSIGN_OR_RETURN(Schema schema, InferSchema(PathsOf(spec), compiled.input, request));
     if (bind_options.is_migrated) {
       SZL_ASSIGN_OR_RETURN(const auto guesses, migration::Guesses::Of(earlier));
@@ -91,6 +105,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier
     CheckedQuery checked = CheckQuery(bind_options.is_migrated ? earlier.rewritten : *spec.query,
                                       bind_options, options);
     const query::PlanTraits& traits = checked.traits;
+    if (objects.WidenIfUnfit(schema, checked)) continue;
     if (!checked.program->ok) return checked;
     if (!schema.ambiguity.empty() && !traits.names_known_field)
       return Error("{}", schema.ambiguity);
@@ -107,7 +122,8 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier
     if (lacks_format && !keeps_waiting)
       return Error("the log has no line yet to tell its format by");
     if (lacks_format && keeps_waiting()) {
-      std::this_thread::sleep_for(kLookInterval);
+      std::this_thread::sleep_for(objects.has_urls() ? kListingInterval : kLookInterval);
+      input.buckets->Forget();
       continue;
     }
 
@@ -117,6 +133,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier
     compiled.query = bind_options.is_migrated ? earlier : QueryRecord{*spec.query};
     compiled.query.finisher = checked.finisher;
     compiled.query.input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator));
+    compiled.input.is_ruled_out = objects.LeftOutOfJob(checked);
     compiled.query_text = checked.text;
     compiled.traits = traits;
     compiled.traits.lists_open_fields |= request.reads_all;

@@ -9,7 +9,7 @@ namespace szl {
 
 // Finds the format and fields of the spec's inputs, and expands its query for them. It fills the
 // `input` of `compiled`, and all that is only for a query. `keeps_waiting` is as for Compile.
-Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const QueryRecord& earlier,
+Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
                                  const FrontEndOptions& options, const KeepsWaiting& keeps_waiting,
                                  CompiledProgram& compiled);
 

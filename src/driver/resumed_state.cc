@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/url.h"
 #include "job/resume.h"
 #include "results/storage/open_results.h"
 #include "results/storage/saved_file.h"
@@ -22,6 +23,8 @@ JobFailure CannotResume(const std::string& path, const Status& refusal) {
 }  // namespace
 
 Result<ResumedState> ResumedState::Open(const JobSpec& spec, const std::function<void()>& on_wait) {
+  if (IsUrl(spec.resume))
+    return Error("--resume needs a local file, which it can lock; --save takes a URL");
   const std::filesystem::path path = RealPath(spec.resume);
   // The state itself is replaced, so a lock on it would not last.
   const std::string lock_path = path.parent_path() / ("." + path.filename().string() + ".lock");

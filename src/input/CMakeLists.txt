@@ -1,2 +1,2 @@
-szl_layer(input USES formats tables LIBRARIES szl_decompressors Iconv::Iconv PkgConfig::isal PkgConfig::xxhash
+szl_layer(input USES buckets formats tables LIBRARIES szl_decompressors Iconv::Iconv PkgConfig::isal PkgConfig::xxhash
           Threads::Threads)

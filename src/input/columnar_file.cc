@@ -93,34 +93,60 @@ void FillWithRows(RowRange rows, uint64_t first, std::shared_ptr<const InputSour
   block.rows = std::move(rows);
 }
 
+InputSource WithNullTexts(InputSource source, const InputOptions& options) {
+  source.dialect.null_texts = options.null_texts;
+  return source;
+}
+
 }  // namespace
 
 ColumnarFile::ColumnarFile(InputSource source, const InputOptions& options)
-    : source_(std::make_shared<InputSource>(std::move(source))), options_(options) {}
+    : source_(std::make_shared<InputSource>(WithNullTexts(std::move(source), options))),
+      options_(options) {}
 
 Result<std::unique_ptr<ColumnarFile>> ColumnarFile::Open(const File* file, InputSource source,
                                                          const InputOptions& options) {
-  source.dialect.null_texts = options.null_texts;
   auto opened = std::make_unique<ColumnarFile>(std::move(source), options);
   opened->stream_ = options.row_stream;
   if (file != nullptr) {
-    SZL_ASSIGN_OR_RETURN(opened->file_, ArrowFile::Open(*file, *options.format->columnar));
+    SZL_ASSIGN_OR_RETURN(ArrowFile columns, ArrowFile::Open(*file, *options.format->columnar));
+    opened->file_ = std::make_shared<ArrowFile>(std::move(columns));
     opened->file_size_ = file->Info().size;
-    for (const uint64_t rows : opened->file_->group_rows())
-      opened->group_starts_.push_back(opened->group_starts_.back() + rows);
   }
-  SZL_ASSIGN_OR_RETURN(opened->leaves_, NeededLeaves(opened->schema(), options.row_types));
-  if (!options.is_only_converted) std::ranges::fill(opened->leaves_, 1);
-  auto leaf = opened->leaves_.begin();
-  for (const Column& column :
-       file == nullptr ? std::span(opened->schema().children) : std::span<const Column>()) {
-    const auto first = std::exchange(leaf, leaf + static_cast<ptrdiff_t>(column.CountLeaves()));
-    opened->is_unread_.push_back(std::count(first, leaf, 1) == 0);
-  }
-  if (file != nullptr && options.format->columnar == ArrowFormat::kArrow) {
-    SZL_ASSIGN_OR_RETURN(opened->stream_, opened->file_->Read(0, opened->leaves_));
-  }
+  SZL_RETURN_IF_ERROR(opened->ChooseColumns());
   return opened;
+}
+
+Result<std::unique_ptr<ColumnarFile>> ColumnarFile::OpenInRanges(
+    std::shared_ptr<const StoredFile> file, InputSource source, const InputOptions& options) {
+  auto opened = std::make_unique<ColumnarFile>(std::move(source), options);
+  opened->file_size_ = file->Info().size;
+  const auto read = [file](uint64_t offset, std::span<char> out) -> Status {
+    SZL_ASSIGN_OR_RETURN(const size_t count, file->ReadAt(offset, out));
+    return count == out.size() ? Status() : Error("the file shrank while it was being read");
+  };
+  SZL_ASSIGN_OR_RETURN(ArrowFile columns,
+                       ArrowFile::Open({opened->file_size_, read}, ArrowFormat::kParquet));
+  opened->file_ = std::make_shared<ArrowFile>(std::move(columns));
+  opened->stored_ = std::move(file);
+  SZL_RETURN_IF_ERROR(opened->ChooseColumns());
+  return opened;
+}
+
+Status ColumnarFile::ChooseColumns() {
+  for (const uint64_t rows : file_ ? std::span(file_->group_rows()) : std::span<const uint64_t>())
+    group_starts_.push_back(group_starts_.back() + rows);
+  SZL_ASSIGN_OR_RETURN(leaves_, NeededLeaves(schema(), options_.row_types));
+  if (!options_.is_only_converted) std::ranges::fill(leaves_, 1);
+  auto leaf = leaves_.begin();
+  for (const Column& column : file_ ? std::span<const Column>() : std::span(schema().children)) {
+    const auto first = std::exchange(leaf, leaf + static_cast<ptrdiff_t>(column.CountLeaves()));
+    is_unread_.push_back(std::count(first, leaf, 1) == 0);
+  }
+  if (file_ && options_.format->columnar == ArrowFormat::kArrow) {
+    SZL_ASSIGN_OR_RETURN(stream_, file_->Read(0, leaves_));
+  }
+  return {};
 }
 
 std::optional<uint64_t> ColumnarFile::part_count() const {
@@ -143,15 +169,42 @@ Result<ColumnarFile::Part> ColumnarFile::Take(uint64_t part) {
   });
 }
 
-ColumnarFile::Part ColumnarFile::RowGroup(uint64_t group) const {
+bool ColumnarFile::IsWanted(uint64_t group) const {
+  return group_starts_[group + 1] > options_.begin_record &&
+         group_starts_[group] < options_.end_record;
+}
+
+// Starts on the columns of this row group and of the next few, and gives what holds the former.
+std::shared_ptr<void> ColumnarFile::FetchFrom(uint64_t group) {
+  constexpr uint64_t kMostBytesAhead = uint64_t{64} << 20;
+  constexpr uint64_t kMostGroupsAhead = 64;
+  const std::scoped_lock lock(mutex_);
+  for (; next_fetched_ < *part_count() &&
+         (next_fetched_ <= group ||
+          (bytes_ahead_ < kMostBytesAhead && fetches_.size() < kMostGroupsAhead));
+       ++next_fetched_) {
+    if (!IsWanted(next_fetched_)) continue;
+    const std::vector<ByteRange> ranges = file_->RangesOf(next_fetched_, leaves_);
+    Fetch& fetch = fetches_[next_fetched_] = {stored_->Prefetch(ranges)};
+    for (const ByteRange& range : ranges) fetch.bytes += range.size();
+    bytes_ahead_ += fetch.bytes;
+  }
+  Fetch own = std::move(fetches_[group]);
+  fetches_.erase(group);
+  bytes_ahead_ -= own.bytes;
+  return std::move(own.ranges);
+}
+
+ColumnarFile::Part ColumnarFile::RowGroup(uint64_t group) {
   const uint64_t end = group_starts_[group + 1];
   uint64_t next = group_starts_[group];
-  if (end <= options_.begin_record || next >= options_.end_record)
-    return [](Block&) { return false; };
+  if (!IsWanted(group)) return [](Block&) { return false; };
+  std::shared_ptr<void> fetched = stored_ ? FetchFrom(group) : nullptr;
   const Result<std::shared_ptr<RowStream>> stream = file_->Read(group, leaves_);
   const double bytes_per_row = static_cast<double>(file_size_) /
                                static_cast<double>(std::max<uint64_t>(group_starts_.back(), 1));
-  return [=, source = source_, &options = options_](Block& block) mutable {
+  return [=, fetched = std::move(fetched), file = file_, source = source_,
+          &options = options_](Block& block) mutable {
     if (next >= options.end_record) return false;
     Result<RowRange> rows = stream.ok() ? (*stream)->Next() : stream.status();
     if (rows.ok() && (rows->size == 0 ? next != end : next + rows->size > end))
@@ -163,6 +216,8 @@ ColumnarFile::Part ColumnarFile::RowGroup(uint64_t group) const {
       block.error = Error("{}: row group {} is damaged: {}",
                           source->name == kStandardInputPath ? "standard input" : source->name,
                           group + 1, InnermostCause(rows.status()));
+      if (const Status unread = file->read_failure(); !unread.ok())
+        block.error = Error("{}: {}", source->name, unread.message());
       next = UINT64_MAX;
       return true;
     }

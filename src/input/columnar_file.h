@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "input/block.h"
@@ -19,6 +21,10 @@ class ColumnarFile {
   // this and its parts.
   static Result<std::unique_ptr<ColumnarFile>> Open(const File* file, InputSource source,
                                                     const InputOptions& options);
+  // The same for a Parquet file that has no descriptor. Only the parts that are needed are read.
+  static Result<std::unique_ptr<ColumnarFile>> OpenInRanges(std::shared_ptr<const StoredFile> file,
+                                                            InputSource source,
+                                                            const InputOptions& options);
   ColumnarFile(InputSource source, const InputOptions& options);
 
   // With all the columns.
@@ -31,17 +37,31 @@ class ColumnarFile {
   Result<Part> Take(uint64_t part);
 
  private:
-  Part RowGroup(uint64_t group) const;
+  Status ChooseColumns();
+  bool IsWanted(uint64_t group) const;
+  Part RowGroup(uint64_t group);
+  std::shared_ptr<void> FetchFrom(uint64_t group);
 
   const std::shared_ptr<const InputSource> source_;
   const InputOptions& options_;
-  std::optional<ArrowFile> file_;
+  std::shared_ptr<const ArrowFile> file_;
   uint64_t file_size_ = 0;
   std::vector<uint8_t> leaves_;
   std::vector<bool> is_unread_;  // For each column of a stream that has more than are wanted.
   std::vector<uint64_t> group_starts_ = {0};  // The number of each one's first row, and the total.
   std::shared_ptr<RowStream> stream_;         // Unless it is Parquet.
   uint64_t rows_taken_ = 0;
+
+  // For a file that is read in ranges.
+  struct Fetch {
+    std::shared_ptr<void> ranges;
+    uint64_t bytes = 0;
+  };
+  std::shared_ptr<const StoredFile> stored_;
+  std::mutex mutex_;
+  std::map<uint64_t, Fetch> fetches_;  // Of the row groups that are yet to be taken.
+  uint64_t next_fetched_ = 0;
+  uint64_t bytes_ahead_ = 0;
 };
 
 // A file of columns is read from its end first. So one that is compressed or piped is copied to a

@@ -19,8 +19,8 @@ Result<std::shared_ptr<StoredFile>> Reopen(const SampledPipe& pipe) {
 
 }  // namespace
 
-FileReader::FileReader(std::string path, const InputOptions& options)
-    : state_{std::move(path), options} {}
+FileReader::FileReader(const std::string& path, const InputOptions& options)
+    : state_{SourceOf(path, options).NameOf(path), options} {}
 
 void FileReader::Open() {
   const InputOptions& options = state_.options;

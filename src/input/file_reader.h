@@ -14,7 +14,7 @@ namespace szl {
 class FileReader {
  public:
   // Touches no file. `options` must outlive this.
-  FileReader(std::string path, const InputOptions& options);
+  FileReader(const std::string& path, const InputOptions& options);
 
   // Reads as far as the first record. A failure becomes the file's only block.
   void Open();

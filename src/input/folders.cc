@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/url.h"
 #include "os/file.h"
 #include "os/standard_streams.h"
 
@@ -167,6 +168,87 @@ class FolderWalk {
   std::vector<ListedFile> files_;
 };
 
+// No shell expands the wildcards in a bucket's URL, so this does, a level of folders at a time.
+// `**` stands for any number of levels.
+class Glob {
+ public:
+  static bool IsOne(std::string_view path) {
+    return IsUrl(path) && !IsWebUrl(path) && path.find_first_of(kWildcards) != std::string::npos &&
+           WithoutSecrets(path) == path;
+  }
+
+  explicit Glob(const Source& source) : source_(source) {}
+
+  Result<std::vector<ListedFile>> Expand(const std::string& pattern) const {
+    const size_t fixed = pattern.rfind('/', pattern.find_first_of(kWildcards));
+    if (fixed < pattern.find("//") + 2)
+      return Error("{}: a bucket's name has no wildcards", pattern);
+    std::vector<ListedFile> found = {{pattern.substr(0, fixed), {FileInfo::Type::kFolder}}};
+    for (const fs::path& part : fs::path(pattern.substr(fixed + 1))) {
+      std::erase_if(found, [](const ListedFile& file) { return file.info.is_regular(); });
+      if (part.empty()) continue;
+      std::vector<std::string> folders;
+      for (const ListedFile& folder : found) folders.push_back(folder.path);
+      source_.Expect(folders, part == "**" ? Need::kTree : Need::kListing);
+      if (part != "**") found.clear();
+      for (const std::string& folder : folders) SZL_RETURN_IF_ERROR(Match(folder, part, found));
+    }
+    std::ranges::sort(found, {}, &ListedFile::path);
+    return found;
+  }
+
+ private:
+  static constexpr const char* kWildcards = "*?[";
+
+  Status Match(const std::string& folder, const std::string& part,
+               std::vector<ListedFile>& found) const {
+    SZL_ASSIGN_OR_RETURN(const std::vector<FolderEntry> entries, source_.List(folder));
+    const bool is_literal = std::ranges::count(entries, part, &FolderEntry::name) != 0;
+    const bool reveals = part.starts_with('.') || part.starts_with('_');
+    for (const FolderEntry& entry : entries) {
+      if (IsHiddenOrMarker(entry.name) && !reveals) continue;
+      if (is_literal ? entry.name != part : fnmatch(part.c_str(), entry.name.c_str(), 0) != 0)
+        continue;
+      if (part == "**" && entry.info->is_regular()) continue;
+      const std::string path = folder + '/' + entry.name;
+      found.push_back({path, *entry.info});
+      if (part == "**") SZL_RETURN_IF_ERROR(Match(path, part, found));
+    }
+    return {};
+  }
+
+  const Source& source_;
+};
+
+// The files and folders that a path stands for. A local one that is missing fails when it is read.
+Result<std::vector<ListedFile>> FindNamed(const std::string& path, const InputOptions& options,
+                                          bool may_be_empty) {
+  const Source& source = SourceOf(path, options);
+  if (!Glob::IsOne(path)) {
+    const Result<FileInfo> info = source.Stat(path);
+    if (!info.ok() && IsUrl(path)) return info.status();
+    return std::vector<ListedFile>{{source.NameOf(path), info.ok() ? *info : FileInfo()}};
+  }
+  SZL_ASSIGN_OR_RETURN(std::vector<ListedFile> found, Glob(source).Expand(path));
+  if (found.empty() && !may_be_empty) return Error("no object matches {}", path);
+  std::vector<std::string> folders;
+  for (const ListedFile& file : found) {
+    if (!file.info.is_regular()) folders.push_back(file.path);
+  }
+  source.Expect(folders, Need::kTree);
+  return found;
+}
+
+// One file is always left, to tell the format and the fields by.
+void DropRuledOut(std::vector<ListedFile>& files, const InputOptions& options) {
+  if (!options.is_ruled_out || files.empty()) return;
+  const ListedFile first = files.front();
+  std::erase_if(files, [&](const ListedFile& file) {
+    return IsUrl(file.path) && options.is_ruled_out(file.path);
+  });
+  if (files.empty()) files.push_back(first);
+}
+
 // Keeps one name of each file: the first that is no link, or else the first. A path that is given
 // twice in the same spelling is meant twice.
 void DropOtherNames(std::vector<ListedFile>& files, std::span<const std::string> paths) {
@@ -219,21 +301,33 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
 Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
                                            const InputOptions& options, bool may_be_empty) {
   std::vector<ListedFile> files;
-  for (size_t root = 0; root < paths.size(); ++root) {
-    const std::string& path = paths[root];
-    const Result<FileInfo> info = SourceOf(path, options).Stat(path);
-    if (path == kStandardInputPath || !info.ok() || info->type != FileInfo::Type::kFolder) {
-      files.push_back({.path = path, .info = info.ok() ? *info : FileInfo(), .root = root});
-      continue;
+  // A URL that has no secrets is its own name, which no other may take first.
+  for (const bool has_secrets : {false, true}) {
+    for (const std::string& path : paths) {
+      if (IsUrl(path) && !Glob::IsOne(path) && (WithoutSecrets(path) != path) == has_secrets)
+        options.buckets->Expect({&path, 1}, Need::kInfo);
     }
-    SZL_ASSIGN_OR_RETURN(std::vector<ListedFile> found, FolderWalk(path, options).Run(*info));
-    if (found.empty() && !may_be_empty) {
+  }
+  for (size_t root = 0; root < paths.size(); ++root) {
+    const size_t earlier = files.size();
+    SZL_ASSIGN_OR_RETURN(const std::vector<ListedFile> named,
+                         FindNamed(paths[root], options, may_be_empty));
+    for (const ListedFile& each : named) {
+      if (each.path == kStandardInputPath || each.info.type != FileInfo::Type::kFolder) {
+        files.push_back(each);
+        continue;
+      }
+      SZL_ASSIGN_OR_RETURN(auto found, FolderWalk(each.path, options).Run(each.info));
+      std::ranges::move(found, std::back_inserter(files));
+    }
+    if (files.size() == earlier && !may_be_empty) {
       const bool is_filtered = !options.include.empty() || !options.exclude.empty();
-      return Error("the directory {} has no files to read{}", path,
+      return Error("the directory {} has no files to read{}", paths[root],
                    is_filtered ? " that suit --include and --exclude" : "");
     }
-    for (ListedFile& file : found) files.emplace_back(std::move(file)).root = root;
+    for (ListedFile& file : std::span(files).subspan(earlier)) file.root = root;
   }
+  DropRuledOut(files, options);
   DropOtherNames(files, paths);
   if (files.size() >= kMaxInputFiles)
     return Error("there are more than the limit of {} input files", kMaxInputFiles - 1);

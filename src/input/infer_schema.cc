@@ -61,7 +61,14 @@ class SchemaInference {
       SZL_ASSIGN_OR_RETURN(SampledFile file, SampledFile::Of(paths_[index], options_));
       files_.push_back(std::move(file));
     }
+    ExpectSample(Need::kStart);
     return {};
+  }
+
+  void ExpectSample(Need need) const {
+    std::vector<std::string> paths;
+    for (const SampledFile& file : files_) paths.push_back(file.path());
+    options_.buckets->Expect(paths, need);
   }
 
   Status ChooseFormat() {
@@ -160,8 +167,10 @@ class SchemaInference {
       if (is_columnar || request_.reads_all) SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
     }
     // Columns come and go over the files, and a file's are quick to read.
+    if (is_columnar) options_.buckets->Expect(paths_, NeedOf(options_));
     for (size_t i = 0; is_columnar && files_.size() < paths_.size() && i < paths_.size(); ++i)
       AddColumnsOf(paths_[i]);
+    ExpectSample(is_columnar || request_.reads_all ? NeedOf(options_) : Need::kStart);
     for (const SampledFile& file : files_) SZL_RETURN_IF_ERROR(Read(file));
     census_->Report(schema_);
     if (is_columnar) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "formats/format.h"
+#include "input/sources/bucket_source.h"
 #include "input/sources/source.h"
 
 namespace szl {
@@ -29,6 +31,7 @@ enum class Assumption : uint8_t {
 
 struct InputOptions : FormatOptions {
   std::shared_ptr<const Source> source;  // If set, it keeps all the files, whatever their paths.
+  std::shared_ptr<const Source> buckets = NewBucketSource();  // For URLs.
   std::shared_ptr<const SampledPipe> sampled_pipe;
   std::shared_ptr<RowStream> row_stream;  // If set, it stands for the job's one path.
 
@@ -39,6 +42,9 @@ struct InputOptions : FormatOptions {
   // Patterns for the names of the files in folders and archives.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+
+  // If set, it tells from an object's URL that the program would pass over all its records.
+  std::function<bool(const std::string&)> is_ruled_out;
 
   // For those patterns: the job's paths as they were named, and a cluster task's file.
   std::vector<std::string> roots;
@@ -60,6 +66,11 @@ struct InputOptions : FormatOptions {
   // Tests make this small, to put boundaries everywhere. A block should fit the L2 cache.
   size_t block_size = size_t{256} << 10;
 };
+
+// What a job needs of each file before any other part of it.
+inline Need NeedOf(const InputOptions& options) {
+  return options.format->columnar == ArrowFormat::kParquet ? Need::kEnds : Need::kAll;
+}
 
 // The flags that would cut files into the same records and fields, each as "--name=value".
 std::vector<std::string> FlagsOf(const InputOptions& options, std::string_view log_format);

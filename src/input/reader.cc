@@ -41,7 +41,9 @@ struct WorkerGroup {
 class Reader::Scheduler {
  public:
   Scheduler(std::vector<std::string> paths, InputOptions options)
-      : paths_(std::move(paths)), options_(std::move(options)) {}
+      : paths_(std::move(paths)), options_(std::move(options)) {
+    options_.buckets->Expect(paths_, NeedOf(options_));
+  }
 
   Scheduler(std::vector<std::shared_ptr<FileReader>> files, size_t first_index,
             InputOptions options)

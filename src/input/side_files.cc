@@ -33,7 +33,7 @@ class CsvLoader {
       Status status;
       block.ForEachRecord([&](size_t i, const InputSource& source) {
         const Status added = AddRow(block.record(i), source, map);
-        if (!added.ok()) status = Error("{}:{}: {}", path, block.LineOf(i), added.message());
+        if (!added.ok()) status = Error("{}:{}: {}", source.name, block.LineOf(i), added.message());
         return added.ok();
       });
       SZL_RETURN_IF_ERROR(status);

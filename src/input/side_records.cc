@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "base/url.h"
 #include "formats/conversion.h"
 #include "input/folders.h"
 #include "input/infer_schema.h"
@@ -61,7 +62,7 @@ class RecordLoader {
     SZL_ASSIGN_OR_RETURN(const Schema schema, InferSchema(paths, options, {.library = library}));
     const std::string& key = key_tuple_.fields[0].name;
     if (schema.is_closed && schema.Find(key) == nullptr)
-      return Error("{} has no field `{}`", path, key);
+      return Error("{} has no field `{}`", WithoutSecrets(path), key);
     SZL_ASSIGN_OR_RETURN(const LateConversion of_key,
                          LateConversion::Of(key_tuple_, schema, library));
     SZL_ASSIGN_OR_RETURN(const LateConversion of_row, LateConversion::Of(tuple_, schema, library));

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "buckets/whole_files.h"
 #include "intrinsics/groups.h"
 #include "intrinsics/side_file.h"
 #include "os/file.h"
@@ -28,9 +29,8 @@ Routine BindLoad(const CallSite& site) {
   return MakeRoutine(
       [file = SideFileArgument(site)](Context& context, const Value* args, Value& result) {
         const size_t limit = std::min(kMaxValueSize, context.heap.limit());
-        const Result<std::string> contents = ReadFile(file.Path(args), limit);
-        if (!contents.ok())
-          return context.Undefined("{note}", args[0].text(), contents.status().message());
+        const Result<std::string> contents = ReadFileOrObject(file.Path(args), limit);
+        if (!contents.ok()) return context.Undefined("{note}", "", contents.status().message());
         result = CopyBytes(context.heap, *contents);
         return true;
       });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/url.h"
 #include "check/front_end.h"
 #include "input/folders.h"
 #include "job/destinations/input_files.h"
@@ -88,6 +89,7 @@ Status Job::Prepare() {
     if (!options_.input.format->columnar) FitToInput(**bytes, options_);
   }
   for (const std::string& path : is_tracked ? roots_ : std::vector<std::string>()) {
+    if (IsUrl(path)) continue;
     SZL_ASSIGN_OR_RETURN(const FileInfo info, SourceOf(path, options_.input).Stat(path));
     if (path != kStandardInputPath && (info.is_regular() || info.type == FileInfo::Type::kFolder))
       continue;

@@ -71,10 +71,20 @@ Lineage LineageOf(const Program& program, const JobOptions& options, JobRecord r
 std::vector<JobRecord::Input> InputsOf(const Ledger& ledger) {
   std::vector<JobRecord::Input> inputs;
   inputs.reserve(ledger.logs.size());
+  const auto add = [&](const Log& log) {
+    inputs.push_back(
+        {log.name, log.counted.offset(), log.counted.fingerprint, log.counted.digest.whole.crc});
+  };
   for (const Log& log : ledger.logs) {
-    if (!log.is_copy() && log.counted.offset() != 0)
-      inputs.push_back(
-          {log.name, log.counted.offset(), log.counted.fingerprint, log.counted.digest.whole.crc});
+    if (!log.is_copy() && log.counted.offset() != 0) add(log);
+  }
+  // An object that is counted all at once has no bookmark, and is known by its version.
+  for (const Log& log : ledger.objects) {
+    if (log.counted.offset() != 0) {
+      add(log);
+    } else if (!log.has_rest) {
+      inputs.push_back({log.name, log.file.size, log.file.identity.inode});
+    }
   }
   return inputs;
 }

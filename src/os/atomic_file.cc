@@ -96,6 +96,7 @@ AtomicFile::~AtomicFile() {
 }
 
 Status AtomicFile::Commit() {
+  if (publish_) return publish_(file_);
   if (target_.empty()) return file_.Close();
   if (fsync(file_.descriptor()) != 0) return SystemError("write", file_.name());
 

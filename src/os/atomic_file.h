@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -16,8 +17,13 @@ class AtomicFile {
   // be replaced, and is written as it is.
   static Result<AtomicFile> Create(const std::string& path);
 
+  // For a target that is no file. `publish` is given `draft` when that is complete.
+  AtomicFile(File draft, std::function<Status(const File&)> publish)
+      : file_(std::move(draft)), publish_(std::move(publish)) {}
+
   AtomicFile(AtomicFile&& other) noexcept
       : file_(std::move(other.file_)),
+        publish_(std::move(other.publish_)),
         target_(std::move(other.target_)),
         draft_(std::exchange(other.draft_, {})),
         must_overwrite_(other.must_overwrite_) {}
@@ -36,6 +42,7 @@ class AtomicFile {
   Status Overwrite();
 
   File file_;
+  std::function<Status(const File&)> publish_;
   std::string target_;           // Empty if `file_` is the target itself.
   std::string draft_;            // The name that `file_` has for now; empty while it has none.
   bool must_overwrite_ = false;  // `file_` is not in the target's folder.

@@ -16,6 +16,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/url.h"
+
 namespace szl {
 namespace {
 
@@ -128,6 +130,7 @@ bool File::AwaitInput(std::chrono::milliseconds timeout) const {
 }
 
 std::string RealPath(const std::string& path) {
+  if (IsUrl(path)) return path;
   std::error_code error;
   const std::string real =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);

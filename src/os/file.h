@@ -28,6 +28,13 @@ struct FileIdentity {
   auto operator<=>(const FileIdentity&) const = default;
 };
 
+struct ByteRange {
+  uint64_t size() const { return end - begin; }
+
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
 struct FileInfo {
   enum class Type : uint8_t { kRegular, kFolder, kPipe, kOther };
 
@@ -49,7 +56,7 @@ struct FileInfo {
 Result<FileInfo> InfoOf(const std::string& path);
 FileInfo InfoOfDescriptor(int descriptor);
 
-// Absolute, and with the links in it followed as far as it exists.
+// Absolute, and with the links in it followed as far as it exists. A URL stays as it is.
 std::string RealPath(const std::string& path);
 
 // Lets one thread end another's wait for a pipe.

@@ -46,6 +46,25 @@ enum class Binding : bool { kLazy, kImmediate };
 Result<void*> LoadSharedLibrary(const std::string& path, Binding binding);
 Result<void*> FindSymbol(void* library, const char* name);
 
+// Loads one of szl's own modules, and finds its functions until something fails.
+class ModuleLoader {
+ public:
+  explicit ModuleLoader(std::string_view name)
+      : library_(LoadSharedLibrary(InstalledPath(name), Binding::kLazy)) {}
+
+  template <class Function>
+  void Find(const char* name, Function*& function) {
+    const Result<void*> symbol = library_.ok() ? FindSymbol(*library_, name) : library_;
+    if (symbol.ok()) function = reinterpret_cast<Function*>(*symbol);
+    if (!symbol.ok()) library_ = symbol;
+  }
+
+  Status status() const { return library_.status(); }
+
+ private:
+  Result<void*> library_;
+};
+
 // For the start of a command's main(), never for a library: sets up signals, the standard streams
 // and the allocator. `on_interrupt` runs in the handler of Ctrl-C, before the process dies of it.
 void PrepareProcess(void (*on_interrupt)());

@@ -6,6 +6,8 @@
 
 #include "arrow/export.h"
 #include "arrow/files.h"
+#include "base/url.h"
+#include "buckets/whole_files.h"
 #include "os/atomic_file.h"
 #include "output/formats.h"
 #include "output/html/page.h"
@@ -65,7 +67,7 @@ Result<Rows> RowsToPrint(const ResultTable& table, int threads, const OutputOpti
 
 Status PrintFile(const std::string& path, std::span<const ResultTable> tables, int threads,
                  const OutputOptions& options) {
-  SZL_ASSIGN_OR_RETURN(AtomicFile target, AtomicFile::Create(path));
+  SZL_ASSIGN_OR_RETURN(AtomicFile target, CreateFileOrObject(path));
   SZL_RETURN_IF_ERROR(PrintTables(tables, threads, options, [&](std::string_view bytes) {
     return target.file().Write(bytes);
   }));
@@ -111,6 +113,7 @@ Result<OutputFormat> ParseOutputFormat(std::string_view name) {
 }
 
 Status CheckOutputOptions(const OutputOptions& options, size_t table_count) {
+  if (IsUrl(options.output_dir)) return {};
   if (!options.output_dir.empty()) {
     std::error_code error;
     std::filesystem::create_directories(options.output_dir, error);

@@ -80,10 +80,12 @@ CheckedQuery CheckQuery(const std::string& query, const query::BindOptions& bind
 
   const query::ProgramText program =
       WriteProgram(plan, HeadingOf(query, bind_options, plan.traits));
+  std::string partition_test = WritePartitionTest(plan);
   const SourceFile file = {kProgramName, program.text(),
                            Generator{kQueryName, query, program.origins()}};
   CheckedQuery checked = {CheckProgram({file}, options), program.text(),
                           WriteFinishingProgram(plan).text(), std::move(plan.traits)};
+  checked.partition_test = std::move(partition_test);
   // One part of a query may be in many places of its program, and a warning would be about what the
   // user has not written.
   checked.program->diagnostics.resize(checked.program->ok ? 0 : 1);

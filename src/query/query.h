@@ -21,6 +21,7 @@ struct CheckedQuery {
   std::string text;      // Of the program.
   std::string finisher;  // The part of it that follows the pass over the records.
   query::PlanTraits traits;
+  std::string partition_test;  // See query::WritePartitionTest.
 };
 
 CheckedQuery CheckQuery(const std::string& query, const query::BindOptions& bind_options,

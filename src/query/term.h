@@ -62,6 +62,7 @@ struct Term {
 
   std::optional<Constant> constant;  // Of a literal.
   bool is_invariant = false;         // The same for every row.
+  bool is_impure = false;            // A call that looks at more than its arguments.
   Appearance appearance = Appearance::kUnknown;
   uint64_t size = 1;  // How many terms it takes to write out, which sharing can make a great many.
 };

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/overloaded.h"
+#include "query/partition_filter.h"
 
 namespace szl::query {
 namespace {
@@ -32,6 +33,14 @@ class ProgramWriter {
     for (const Pass& pass : passes) DeclareVariables(pass, Lifetime::kJob);
     for (const Pass& pass : plan_.passes) DeclareTable(*pass.sink);
     for (const Pass& pass : passes) WritePass(pass);
+    return std::move(out_);
+  }
+
+  ProgramText WriteTest(const Terms& conditions) {
+    for (const Term* condition : conditions) DeclareVariables(*condition, Lifetime::kJob);
+    for (const Term* condition : conditions) WriteFilter(*condition);
+    Line() << "assert(false);\n";
+    for (; depth_ > 0; Line() << "}\n") --depth_;
     return std::move(out_);
   }
 
@@ -193,6 +202,11 @@ class ProgramWriter {
 
 ProgramText WriteProgram(const Plan& plan, std::string_view heading) {
   return ProgramWriter(plan).Write(heading, plan.passes);
+}
+
+std::string WritePartitionTest(const Plan& plan) {
+  const Terms conditions = ConditionsOnPartitions(plan);
+  return conditions.empty() ? "" : ProgramWriter(plan).WriteTest(conditions).text();
 }
 
 ProgramText WriteFinishingProgram(const Plan& plan) {

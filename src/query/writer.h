@@ -15,4 +15,8 @@ ProgramText WriteProgram(const Plan& plan, std::string_view heading);
 // result needs to become the answer.
 ProgramText WriteFinishingProgram(const Plan& plan);
 
+// A program that runs to its end only for a file in whose folders no record can qualify. Empty if
+// the query has no condition on partitions.
+std::string WritePartitionTest(const Plan& plan);
+
 }  // namespace szl::query

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "buckets/client.h"
 #include "check/front_end.h"
 #include "cli/cluster/task.h"
 #include "cli/options.h"
@@ -157,6 +158,9 @@ void AddShippedFiles(const Flags& flags, const CompiledProgram& compiled, Submis
   const std::string jit = InstalledPath("lib/szl/szl-jit.so");
   if (flags.native != NativeMode::kNever && File::Open(jit).ok()) submission.Add("modules", jit);
   if (compiled.input.format->columnar) submission.Add("modules", InstalledPath(kArrowModule));
+  // Tasks may read side files from URLs.
+  const std::string buckets = InstalledPath(kBucketsModule);
+  if (File::Open(buckets).ok()) submission.Add("modules", buckets);
 }
 
 // Only the variables that the program names are shipped, since the others may be secrets.

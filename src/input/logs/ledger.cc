@@ -41,6 +41,10 @@ void VisitLedger(auto& io, auto& ledger) {
     io.Array(log.samples, [&](auto& sample) { io.Fields(sample.end, sample.size, sample.hash); });
   });
   io.Array(ledger.old.whole_files, [&](auto& hash) { io.Fields(hash); });
+  io.Array(ledger.objects, [&](auto& log) {
+    io.Fields(log.path, log.file.identity.inode, log.file.size, log.has_rest);
+    VisitBookmark(io, log.counted);
+  });
 }
 
 bool IsSound(const Log& log) {
@@ -108,7 +112,9 @@ Result<Ledger> Ledger::Parse(std::string_view bytes) {
   if (bytes.starts_with(kLedgerVersion)) {
     LedgerReader reader(bytes.substr(1));
     VisitLedger(reader, ledger);
-    if (!reader.Finish() || !std::ranges::all_of(ledger.logs, IsSound)) return damaged();
+    if (!reader.Finish() || !std::ranges::all_of(ledger.logs, IsSound) ||
+        !std::ranges::all_of(ledger.objects, IsSound))
+      return damaged();
   } else if (std::optional<OldLedger> old = OldLedger::Parse(bytes)) {
     ledger.old = *std::move(old);
   } else {
@@ -116,6 +122,7 @@ Result<Ledger> Ledger::Parse(std::string_view bytes) {
   }
   if (!ledger.old.IsSound()) return damaged();
   for (Log& log : ledger.logs) log.name = log.path;
+  for (Log& log : ledger.objects) log.name = log.path;
   return ledger;
 }
 

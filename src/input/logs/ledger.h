@@ -72,6 +72,7 @@ struct Log {
   bool is_in_view = false;  // The latest survey found it.
   bool is_watched = false;  // Some survey of this job has.
   bool is_named = false;
+  bool is_passed_over = false;         // It is an object that was there before --window began.
   std::optional<Growth> last_reading;  // Of `file` as it is.
   bool is_worth_keeping_open = false;
   std::shared_ptr<StoredFile> kept_open;
@@ -100,6 +101,7 @@ struct Ledger {
   static Result<Ledger> Parse(std::string_view bytes);
 
   std::list<Log> logs;
+  std::list<Log> objects;  // Of URLs. None is pruned, since its key and version may come back.
   uint64_t last_id = 0;
   Forgotten forgotten;
   OldLedger old;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <tuple>
 
+#include "base/url.h"
 #include "base/warnings.h"
 #include "input/logs/reconciler.h"
 #include "input/logs/rotation_names.h"
@@ -12,6 +13,7 @@ namespace szl {
 namespace {
 
 constexpr size_t kMostFilesPerRound = 64;
+constexpr uint64_t kMostFetchedBytesPerRound = uint64_t{32} << 20;
 constexpr size_t kMostFilesKeptOpen = 64;
 
 // A program may write to its log for a while after that has been moved away. In nanoseconds.
@@ -19,20 +21,30 @@ constexpr int64_t kPatienceWithMovedLog = int64_t{5} * 60 * 1'000'000'000;
 
 auto LastWritten(const Log* log) { return std::tie(log->file.modified, log->path); }
 
+std::vector<std::string> PathsWhere(std::vector<std::string> paths, bool are_urls) {
+  std::erase_if(paths, [&](const std::string& path) { return IsUrl(path) != are_urls; });
+  return paths;
+}
+
 }  // namespace
 
 LogTracker::LogTracker(TrackingOptions tracking, Ledger ledger, const InputOptions& options)
     : tracking_(std::move(tracking)),
       options_(options),
       ledger_(std::move(ledger)),
-      surveyor_(tracking_.paths, tracking_.ignored, options),
+      surveyor_(PathsWhere(tracking_.paths, /*are_urls=*/false), tracking_.ignored, options),
+      object_surveyor_(PathsWhere(tracking_.paths, /*are_urls=*/true), tracking_.ignored, options),
       doubts_(options.assumption) {}
 
 Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
   if (due_.empty()) SZL_RETURN_IF_ERROR(Look());
   round_.clear();
-  while (!due_.empty() && round_.size() < kMostFilesPerRound) {
+  // An open object holds what has been fetched of it.
+  uint64_t fetched_bytes = 0;
+  while (!due_.empty() && round_.size() < kMostFilesPerRound &&
+         fetched_bytes < kMostFetchedBytesPerRound) {
     Log& log = *due_.front();
+    if (IsUrl(log.path)) fetched_bytes += std::min(log.file.size, kMostFetchedBytesPerRound / 8);
     due_.pop_front();
     SZL_RETURN_IF_ERROR(PlanLog(log));
   }
@@ -47,7 +59,8 @@ Status LogTracker::Look() {
   doubts_.BeginLook(now);
   SZL_ASSIGN_OR_RETURN(const std::vector<SurveyedFile> files, surveyor_.Survey(ledger_));
   SZL_ASSIGN_OR_RETURN(const auto rotating, FindRotating(files));
-  if (!std::exchange(has_looked_, true) && tracking_.starts_at_end) {
+  const bool passes_over = !std::exchange(has_looked_, true) && tracking_.starts_at_end;
+  if (passes_over) {
     for (const SurveyedFile& file : files) {
       if (file.info.size != 0) history_.insert(file.info.identity);
     }
@@ -62,6 +75,22 @@ Status LogTracker::Look() {
   // The oldest first, which is the order in which rotated logs were written.
   std::ranges::sort(due_, {}, LastWritten);
   if (tracking_.follows) ChooseFilesToKeepOpen();
+  return LookAtObjects(passes_over);
+}
+
+Status LogTracker::LookAtObjects(bool passes_over) {
+  SZL_RETURN_IF_ERROR(object_surveyor_.Update(ledger_, doubts_));
+  std::vector<std::string> names;
+  for (Log& log : ledger_.objects) {
+    if (passes_over) {
+      log.has_rest = false;
+      log.is_passed_over = true;
+    }
+    if (!IsDue(log)) continue;
+    due_.push_back(&log);
+    names.push_back(log.name);
+  }
+  options_.buckets->Expect(names, NeedOf(options_));
   return {};
 }
 
@@ -132,6 +161,7 @@ Result<std::optional<LogFile>> LogTracker::Open(const Log& log) const {
 
 // A log is taken to have ended only when it has been read as one that has paused, and has more.
 Growth LogTracker::GrowthOf(const Log& log, const FileInfo& file) const {
+  if (IsUrl(log.path)) return Growth::kEnded;  // An object appears only once it is whole.
   const int64_t now = Now();
   if (IsFresh(file, now)) return Growth::kActive;
   const bool has_ended = log.last_reading >= Growth::kPaused && IsSettled(file, now) &&
@@ -194,7 +224,7 @@ Status LogTracker::OpenWhole(const LogFile& file, Reading& reading) const {
   if (is_fresh && !options_.format->columnar) return {};
   auto reader = std::make_shared<FileReader>(file.name(), options_);
   reader->set_unstoppable();
-  SZL_ASSIGN_OR_RETURN(reading.whole, file.SkipBytes());
+  SZL_ASSIGN_OR_RETURN(reading.whole, IsUrl(file.name()) ? Bookmark() : file.SkipBytes());
   reader->Open(file.stored());
   if (is_fresh && (!reader->failure().ok() || reader->info().size != file.info().size)) return {};
   reading.content.reader = std::move(reader);

@@ -12,12 +12,13 @@
 
 #include "input/logs/doubts.h"
 #include "input/logs/log_file.h"
+#include "input/logs/object_survey.h"
 #include "input/logs/survey.h"
 
 namespace szl {
 
 struct TrackingOptions {
-  std::vector<std::string> paths;    // Files and folders. There is at least one.
+  std::vector<std::string> paths;    // Files, folders and URLs. There is at least one.
   std::vector<std::string> ignored;  // The resolved paths of the job's own files.
   bool follows = false;              // Whether the job goes on when it has read all there is.
   bool starts_at_end = false;        // Whether to pass over what the files have at first.
@@ -56,6 +57,7 @@ class LogTracker {
   };
 
   Status Look();
+  Status LookAtObjects(bool passes_over);
   Result<absl::flat_hash_set<std::string>> FindRotating(const std::vector<SurveyedFile>& files);
   bool IsAlwaysOpen(const Log& log) const;
   Status WatchOpenFile(Log& log) const;
@@ -72,6 +74,7 @@ class LogTracker {
   const InputOptions& options_;
   Ledger ledger_;
   Surveyor surveyor_;
+  ObjectSurveyor object_surveyor_;
   Doubts doubts_;
   bool has_looked_ = false;
   absl::flat_hash_set<FileIdentity> history_;  // Files whose present lines are to be passed over.

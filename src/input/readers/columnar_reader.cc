@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/url.h"
+
 namespace szl {
 
 Status ColumnarReader::Open(OpenFile content) {
@@ -9,6 +11,8 @@ Status ColumnarReader::Open(OpenFile content) {
   const InputFile& file = *state_.file;
   if (file.info().type == FileInfo::Type::kOther) return {};  // Such as /dev/null.
   if (!content.is_decoded && file.local_file() != nullptr) return OpenColumns(file.local_file());
+  if (!content.is_decoded && IsUrl(state_.path) && NeedOf(state_.options) == Need::kEnds)
+    return OpenObject();
   SZL_ASSIGN_OR_RETURN(const File copy,
                        CopyToTemporaryFile(*content.stream, state_.options.temp_dir));
   return OpenColumns(&copy);
@@ -26,7 +30,18 @@ Status ColumnarReader::OpenColumns(const File* file) {
   return {};
 }
 
+Status ColumnarReader::OpenObject() {
+  SZL_ASSIGN_OR_RETURN(columns_, ColumnarFile::OpenInRanges(
+                                     state_.file->stored(),
+                                     {.id = NewSourceId(), .name = state_.path}, state_.options));
+  parallel_chunks_ = *columns_->part_count() + 1;
+  return {};
+}
+
 Result<InputSummary> ColumnarReader::Summarize() const {
+  // An object's version stands for its bytes, most of which are never fetched.
+  if (!to_digest_)
+    return InputSummary{name_, *state_.file->size(), state_.file->info().identity.inode};
   ReadPosition position = {.source = std::make_shared<InputSource>(InputSource{.name = name_})};
   Checksum checksum;
   for (std::string room(state_.options.block_size, '\0'); !state_.is_stopped;) {
@@ -56,7 +71,8 @@ void ColumnarReader::Read(Chunk& chunk) {
 bool ColumnarReader::Assemble(Chunk& chunk, Block& block) {
   MakeEmpty(chunk, block);
   // With the first chunk, so that other threads decode the rest meanwhile.
-  if (chunk.sequence == 0 && to_digest_ && block.error.ok()) {
+  if (chunk.sequence == 0 && state_.options.digests_content && state_.file && columns_ &&
+      block.error.ok()) {
     Result<InputSummary> summary = Summarize();
     if (!summary.ok()) {
       block.error = Named(summary.status());

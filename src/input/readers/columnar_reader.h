@@ -18,6 +18,7 @@ class ColumnarReader final : public ChunkReader {
 
  private:
   Status OpenColumns(const File* file);
+  Status OpenObject();
   Result<InputSummary> Summarize() const;
 
   std::unique_ptr<ColumnarFile> columns_;

@@ -35,6 +35,7 @@ class InputFile final : public Stream {
   bool has_run_out() const { return has_run_out_; }
   // Whether a read has failed because the file is no longer what it was.
   bool has_changed() const { return has_changed_; }
+  const std::shared_ptr<StoredFile>& stored() const { return file_; }
   const File* local_file() const { return file_->local_file(); }
 
   Result<size_t> Read(std::span<char> out) override;

@@ -43,6 +43,12 @@ class StoredFile {
   // False if the source itself fails a read of a file that has changed since it was opened.
   virtual bool can_change() const { return true; }
 
+  // Says that these ranges are about to be read. A source that is slow to answer starts to fetch
+  // them, and keeps them for as long as the result lives.
+  virtual std::shared_ptr<void> Prefetch(std::span<const ByteRange> /*ranges*/) const {
+    return nullptr;
+  }
+
   // For a library that needs a descriptor. Null unless this is all of a regular local file.
   virtual const File* local_file() const { return nullptr; }
 };
@@ -51,6 +57,16 @@ struct FolderEntry {
   std::string name;
   Result<FileInfo> info;  // For a link, of what it leads to.
   bool is_link = false;
+};
+
+// What is about to be asked of a path.
+enum class Need : uint8_t {
+  kInfo,
+  kListing,
+  kTree,   // The listings of all the folders below it too.
+  kStart,  // Its first bytes.
+  kEnds,   // Its first and its last, as for Parquet.
+  kAll,
 };
 
 // Any threads may use a Source at once.
@@ -67,6 +83,16 @@ class Source {
 
   // Does not wait for the writer of a named pipe.
   virtual Result<std::shared_ptr<StoredFile>> Open(const std::string& path) const = 0;
+
+  // What messages, results and programs call the file. It has no secrets, and serves as a path.
+  virtual std::string NameOf(const std::string& path) const { return path; }
+
+  // A source that is slow to answer starts on those of the paths that it keeps, side by side.
+  // Files are to be opened in this order, and take the place of any that were expected before.
+  virtual void Expect(std::span<const std::string> /*paths*/, Need /*need*/) const {}
+
+  // Such a source also remembers its answers, until this is called.
+  virtual void Forget() const {}
 
   // A spelling of `path` that depends on neither the working folder nor any link.
   virtual std::string Resolve(const std::string& path) const = 0;

@@ -28,6 +28,7 @@ class InputFiles {
   bool Contains(FileIdentity identity) const;
 
   std::set<FileIdentity> identities_;
+  std::set<std::string> urls_;
   std::shared_ptr<const FileSet> side_files_;
 };
 

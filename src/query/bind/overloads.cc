@@ -192,6 +192,7 @@ const Term* CallIntrinsic(Context& context, const Intrinsic& intrinsic,
   Term* call =
       At(span, best->Call(intrinsic.name, arguments),
          fmt::format("to allow for that, write `orelse({}, absent)`", context.TextOf(span)));
+  call->is_impure = intrinsic.effect == Effect::kVaries || intrinsic.effect == Effect::kExternal;
   if (intrinsic.effect == Effect::kVaries) call->is_invariant = false;
   if (intrinsic.effect != Effect::kExternal || !call->is_invariant) return call;
   call->remedy.clear();

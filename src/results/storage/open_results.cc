@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "buckets/whole_files.h"
 #include "results/carried_lineage.h"
 #include "results/merge_guard.h"
 #include "results/pattern_keys.h"
@@ -24,16 +25,14 @@ constexpr size_t kMostOpenFiles = 40;
 constexpr size_t kMostLineBytes = 32 << 20;
 constexpr size_t kCopySize = 64 << 10;
 
-Result<std::vector<std::string>> PartsOfJob(const std::string& folder) {
-  std::error_code error;
+Result<std::vector<std::string>> PartsOfJob(const std::string& folder,
+                                            std::span<const std::string> names) {
   std::vector<std::string> parts;
   bool is_finished = false;
-  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    const std::string name = it->path().filename();
+  for (const std::string& name : names) {
     if (name == "_SUCCESS") is_finished = true;
-    if (!name.starts_with('_') && !name.starts_with('.')) parts.push_back(it->path());
+    if (!name.starts_with('_') && !name.starts_with('.')) parts.push_back(fs::path(folder) / name);
   }
-  if (error) return Error("cannot read {}: {}", folder, error.message());
   if (!is_finished) {
     return Error("{}: the folder has no _SUCCESS file, so it is not the output of a finished job",
                  folder);
@@ -59,9 +58,9 @@ class Loader {
       : choices_(choices), options_(WithDefaults(options)), spill_(options_.temp_dir) {}
 
   Status Load(const std::string& path) {
-    std::error_code not_a_folder;
-    if (path == "-" || !fs::is_directory(path, not_a_folder)) return LoadFile(path, false);
-    SZL_ASSIGN_OR_RETURN(const std::vector<std::string> parts, PartsOfJob(path));
+    SZL_ASSIGN_OR_RETURN(const auto names, NamesInFolder(path));
+    if (!names) return LoadFile(path, false);
+    SZL_ASSIGN_OR_RETURN(const std::vector<std::string> parts, PartsOfJob(path, *names));
     for (const std::string& part : parts) SZL_RETURN_IF_ERROR(LoadFile(part, true));
     return {};
   }
@@ -105,10 +104,10 @@ class Loader {
   };
 
   Status LoadFile(const std::string& path, bool is_part) {
-    SZL_ASSIGN_OR_RETURN(File file, File::Open(path));
+    SZL_ASSIGN_OR_RETURN(File file, OpenFileOrObject(path, options_.temp_dir));
     const bool can_read_in_place = file.IsAtStartOfRegularFile();
     SZL_ASSIGN_OR_RETURN(std::string start, file.Read(kCopySize));
-    if (start.empty() && !is_part && path != "-") empty_file_ = path;
+    if (start.empty() && !is_part && path != "-") empty_file_ = file.name();
     if (start.starts_with("\x1f\x8b") || start.starts_with("\x28\xb5\x2f\xfd")) {
       return Error("{}: the file is compressed; decompress it into `szl dump -` or `szl merge -`",
                    file.name());

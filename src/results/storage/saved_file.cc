@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "buckets/whole_files.h"
 #include "results/storage/frames.h"
 #include "tables/kinds/group.h"
 
@@ -104,18 +105,11 @@ Status CheckEndOfFile(const File& file, uint64_t offset) {
 }  // namespace
 
 Result<AtomicFile> CreateSavedFile(const std::string& path) {
-  const Result<FileInfo> old = InfoOf(path);
-  if (path != "-" && old.ok() && old->is_regular() && old->size > 0) {
-    SZL_ASSIGN_OR_RETURN(const File file, File::Open(path));
-    SZL_ASSIGN_OR_RETURN(const std::string start, file.ReadAt(0, kSignature.size()));
-    if (!IsSavedFile(start)) {
-      return Error(
-          "--save would replace {}, which is not saved results; name another file, or remove it "
-          "first",
-          path);
-    }
-  }
-  return AtomicFile::Create(path);
+  SZL_ASSIGN_OR_RETURN(const std::string start, StartOfFileOrObject(path, kSignature.size()));
+  if (start.empty() || IsSavedFile(start)) return CreateFileOrObject(path);
+  return Error(
+      "--save would replace {}, which is not saved results; name another file, or remove it first",
+      path);
 }
 
 Status SaveResults(const Results& results, AtomicFile target) {

@@ -1,12 +1,11 @@
 //! The functions that `../files.cc` calls. Data crosses only as Arrow's C streams, and nothing here knows
 //! Sawzall.
 
+mod input;
 mod reader;
 mod writer;
 
-use std::ffi::{CString, c_char, c_int, c_void};
-use std::fs::File;
-use std::os::fd::BorrowedFd;
+use std::ffi::{CString, c_char, c_void};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::{ptr, slice};
@@ -14,6 +13,7 @@ use std::{ptr, slice};
 use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_schema::ffi::FFI_ArrowSchema;
 
+use input::{Input, Storage};
 use reader::Reader;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -50,14 +50,13 @@ unsafe extern "C" fn szl_arrow_free_error(error: *mut c_char) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn szl_arrow_open(
-    descriptor: c_int,
+    input: &Input,
     format: Format,
     reader: *mut *mut Reader,
     schema: *mut FFI_ArrowSchema,
 ) -> *mut c_char {
     error_of(|| {
-        let file = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
-        let opened = Reader::open(file, format)?;
+        let opened = Reader::open(unsafe { Storage::of(input) }?, format)?;
         unsafe {
             schema.write(FFI_ArrowSchema::try_from(opened.schema().as_ref())?);
             reader.write(Box::into_raw(Box::new(opened)));
@@ -79,6 +78,19 @@ extern "C" fn szl_arrow_row_groups(reader: &Reader) -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn szl_arrow_rows_in_group(reader: &Reader, group: usize) -> i64 {
     reader.row_groups()[group].num_rows()
+}
+
+#[repr(C)]
+struct ByteRange {
+    begin: u64,
+    end: u64,
+}
+
+/// Empty if the footer is damaged, which shows when the column is read.
+#[unsafe(no_mangle)]
+extern "C" fn szl_arrow_range(reader: &Reader, group: usize, leaf: usize) -> ByteRange {
+    let range = without_panic(|| Ok(reader.range(group, leaf))).unwrap_or_default();
+    ByteRange { begin: range.start, end: range.end }
 }
 
 #[unsafe(no_mangle)]

@@ -1,8 +1,7 @@
 //! Opens a file, and decodes the wanted columns of its parts.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
@@ -21,14 +20,18 @@ use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::ColumnDescPtr;
 use std::slice;
 
+use crate::input::Storage;
 use crate::{Format, Result, without_panic};
 
 type Batches = Box<dyn RecordBatchReader + Send>;
 
+/// So much is read for the header of a page, even past the end of its column.
+const PAGE_HEADER_BUFFER: usize = 8 << 10;
+
 /// A file with an offset of its own. Copies of a `File` share one, so threads could not use them.
 #[derive(Clone)]
 struct Cursor {
-    file: Arc<File>,
+    file: Arc<Storage>,
     size: u64,
     offset: u64,
 }
@@ -63,7 +66,7 @@ impl ChunkReader for Cursor {
     type T = BufReader<Cursor>;
 
     fn get_read(&self, offset: u64) -> parquet::errors::Result<Self::T> {
-        Ok(BufReader::new(Cursor { offset, ..self.clone() }))
+        Ok(BufReader::with_capacity(PAGE_HEADER_BUFFER, Cursor { offset, ..self.clone() }))
     }
 
     fn get_bytes(&self, offset: u64, size: usize) -> parquet::errors::Result<Bytes> {
@@ -71,7 +74,7 @@ impl ChunkReader for Cursor {
             return Err(ParquetError::EOF("a page lies past the end".into()));
         }
         let mut bytes = vec![0; size];
-        self.file.read_exact_at(&mut bytes, offset)?;
+        Cursor { offset, ..self.clone() }.read_exact(&mut bytes)?;
         Ok(bytes.into())
     }
 }
@@ -83,8 +86,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(file: File, format: Format) -> Result<Self> {
-        let file = Cursor { size: file.metadata()?.len(), file: Arc::new(file), offset: 0 };
+    pub fn open(file: Storage, format: Format) -> Result<Self> {
+        let file = Cursor { size: file.size()?, file: Arc::new(file), offset: 0 };
         if let Format::Arrow = format {
             return Ok(Self { schema: open_ipc(&file, None)?.schema(), file, parquet: None });
         }
@@ -104,6 +107,12 @@ impl Reader {
 
     pub fn row_groups(&self) -> &[RowGroupMetaData] {
         self.parquet.as_ref().map_or(&[], |parquet| parquet.metadata().row_groups())
+    }
+
+    /// The bytes that are read to decode one column of a row group.
+    pub fn range(&self, group: usize, leaf: usize) -> Range<u64> {
+        let (begin, size) = self.row_groups()[group].column(leaf).byte_range();
+        begin..begin.saturating_add(size).saturating_add(PAGE_HEADER_BUFFER as u64)
     }
 
     pub fn read(&self, group: usize, leaves: &[bool], batch_rows: usize) -> Result<Batches> {

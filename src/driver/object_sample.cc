@@ -1,0 +1,100 @@
+#include "driver/object_sample.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "base/url.h"
+#include "driver/partition_pruning.h"
+#include "input/folders.h"
+#include "input/logs/ledger.h"
+#include "input/partitions.h"
+
+namespace szl {
+namespace {
+
+// Null if no object has been counted. The job reports a ledger that is damaged.
+ObjectSample::PathTest IsCountedIn(const Lineage& earlier, std::shared_ptr<const Source> source) {
+  if (earlier.ledger.empty()) return nullptr;
+  const Result<Ledger> ledger = Ledger::Parse(earlier.ledger);
+  if (!ledger.ok() || ledger->objects.empty()) return nullptr;
+  const auto counted = std::make_shared<absl::flat_hash_set<std::pair<std::string, uint64_t>>>();
+  for (const Log& log : ledger->objects) {
+    if (!log.has_rest || log.file.size == 0) counted->emplace(log.path, log.file.identity.inode);
+  }
+  return [counted, source = std::move(source)](const std::string& path) {
+    if (!IsUrl(path)) return false;
+    const Result<FileInfo> info = source->Stat(path);
+    return info.ok() && counted->contains({WithoutSecrets(path), info->identity.inode});
+  };
+}
+
+}  // namespace
+
+ObjectSample::ObjectSample(const JobSpec& spec, const Lineage& earlier, const InputOptions& input,
+                           query::BindOptions bind_options, const FrontEndOptions& options)
+    : spec_(spec),
+      earlier_(earlier),
+      input_(input),
+      options_(options),
+      has_urls_(std::ranges::any_of(spec.inputs, IsUrl)) {
+  if (!has_urls_) return;
+  // The sample reports any failure.
+  const Result<std::vector<std::string>> paths = ExpandFolders(spec.inputs, input);
+  if (!paths.ok()) return;
+  is_counted_ = IsCountedIn(earlier, input.buckets);
+  are_all_counted_ = is_counted_ && std::ranges::all_of(*paths, is_counted_);
+
+  Schema schema;
+  schema.format = schema.converter = &kJsonFormat;
+  schema.has_lines = input.format->is_text;
+  schema.records = 1;
+  AddPartitionFields(*paths, schema);
+  if (schema.fields.empty() && !are_all_counted_) return;
+  bind_options.schema = &schema;
+  guess_ = CheckQuery(*spec.query, bind_options, options);
+}
+
+std::optional<CheckedQuery> ObjectSample::FinisherIfAllAreCounted() const {
+  const QueryRecord& saved = earlier_.query;
+  if (!are_all_counted_ || spec_.follow || spec_.accept_changes || !spec_.rename.empty() ||
+      saved.text != *spec_.query || saved.finisher.empty())
+    return std::nullopt;
+  // What a finisher takes for now() is the time of the run that saved it.
+  if (saved.finisher.find("static NOW") != std::string::npos) return std::nullopt;
+  FrontEndOptions restricted = options_;
+  restricted.may_include = false;
+  restricted.library.restricted = true;
+  CheckedQuery checked = {
+      CheckProgram({{"<saved query>", saved.finisher, Generator{kQueryName, saved.text}}},
+                   restricted),
+      saved.finisher, saved.finisher};
+  checked.traits.prints_lines = guess_.traits.prints_lines;
+  if (!checked.program->ok) return std::nullopt;
+  checked.program->diagnostics.clear();
+  return checked;
+}
+
+ObjectSample::PathTest ObjectSample::LeftOutOfSample() const {
+  PathTest is_ruled_out = LeftOutOfJob(guess_);
+  if (!is_ruled_out || !is_counted_) return is_ruled_out ? is_ruled_out : is_counted_;
+  return [is_ruled_out, is_counted = is_counted_](const std::string& path) {
+    return is_ruled_out(path) || is_counted(path);
+  };
+}
+
+ObjectSample::PathTest ObjectSample::LeftOutOfJob(const CheckedQuery& checked) const {
+  return has_urls_ ? CompilePartitionTest(checked.partition_test, options_, input_) : nullptr;
+}
+
+bool ObjectSample::WidenIfUnfit(const Schema& schema, const CheckedQuery& checked) {
+  std::string& test = guess_.partition_test;
+  if (test.empty() && !is_counted_) return false;
+  if (checked.program->ok && !schema.is_blank && (test.empty() || test == checked.partition_test))
+    return false;
+  test.clear();
+  is_counted_ = nullptr;
+  return true;
+}
+
+}  // namespace szl

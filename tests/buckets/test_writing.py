@@ -1,0 +1,59 @@
+import random
+
+from proxy import Reply
+from samples import TOTALS, json_lines, totals
+
+DUMP = ("dump", "--output_format=csv")
+
+
+def test_results_are_saved_merged_and_read_in_a_bucket(szl, bucket):
+    for first in (0, 10):
+        log = bucket.put(f"log{first}", json_lines(first, first + 10))
+        szl("query", TOTALS, log, f"--save={bucket.url}/{first}.szlr")
+    szl("merge", f"{bucket.url}/0.szlr", f"{bucket.url}/10.szlr", f"--save={bucket.url}/all.szlr")
+    assert szl(*DUMP, f"{bucket.url}/all.szlr").splitlines()[1:] == totals(20)
+
+
+def test_output_dir(szl, bucket):
+    log = bucket.put("log", json_lines(0, 10))
+    szl("query", TOTALS, log, "--output_format=csv", f"--output_dir={bucket.url}/out")
+    assert szl("run", "-e", "emit stdout <- string(input);", f"{bucket.url}/out/").split()[
+        1:
+    ] == totals(10)
+
+
+def test_save_does_not_replace_a_log(szl, s3):
+    log = s3.put("log", json_lines(0, 10))
+    assert "is not saved results" in szl.error("query", "count", log, f"--save={log}")
+
+
+def test_output_does_not_replace_an_input(szl, s3):
+    log = s3.put("out/answer.csv", b"n\n1\n2\n")
+    flags = ("--output_format=csv", f"--output_dir={s3.url}/out")
+    assert "it is also an input" in szl.error("query", "sum(n)", log, *flags)
+
+
+def write_large_output(szl, bucket):
+    chance = random.Random(1)
+    text = "".join(f"{chance.randbytes(5000).hex()}\n" for _ in range(1000))
+    (szl.folder / "large").write_text(text)
+    program = "t: table sum[line: string] of n: int; emit t[string(input)] <- 1;"
+    flags = ("--output_format=csv", f"--output_dir={bucket.url}/out")
+    return szl.run("run", "-e", program, "large", *flags)
+
+
+def test_large_output_goes_in_parts(szl, bucket):
+    assert write_large_output(szl, bucket)[0] == 0
+    assert sum(request.method == "PUT" for request in bucket.proxy.requests) > 1
+    assert szl.rows("sum(n), count where len(line) == 10000", f"{bucket.url}/out/t.csv") == [
+        "1000,1000"
+    ]
+
+
+def test_failed_upload_leaves_nothing(szl, s3):
+    forward = s3.proxy.answer
+    s3.proxy.answer = lambda it: Reply(403) if "partNumber=2" in it.target else forward(it)
+    status, _, errors = write_large_output(szl, s3)
+    assert status > 0 and f"cannot write {s3.url}/out/t.csv: access is denied" in errors
+    assert s3.store.client.list_objects_v2(Bucket=s3.name)["KeyCount"] == 0
+    assert "Uploads" not in s3.store.client.list_multipart_uploads(Bucket=s3.name)
