@@ -268,6 +268,7 @@ std::string TranslateStage(Tokens stage) {
   if (stage.empty()) return "";
   if (Is(stage, 0, "head") && stage.size() > 1 && stage.back().kind == TokenKind::kNumber)
     return fmt::format("limit {}", stage.back().text);
+  if (Is(stage, 0, "limit") && Is(stage, 2, "by")) return Respell(stage);
   // jq's `select(c)`, and awk's `c {print a, b}`.
   if (Is(stage, 0, "select") && Is(stage, 1, "(") && SkipBrackets(stage, 1) + 1 == stage.size())
     return "where " + Respell(stage.subspan(2, stage.size() - 3));
@@ -284,6 +285,8 @@ std::string TranslateStage(Tokens stage) {
   const bool is_distinct = Is(list, 0, "distinct") && list.size() > 1;
   const std::vector<Item> selected = ItemsOf(list.subspan(is_distinct));
   std::vector<std::string> stages = {SelectionOf(clauses, selected, is_distinct)};
+  // `* where c` is already a query, and to rewrite it would hide what is wrong with it.
+  if (Is(stage, 0, "*") && stages[0].starts_with("where ")) stages[0].insert(0, "* ");
   if (!clauses["having"].empty()) stages.push_back("where " + Respell(clauses["having"]));
   if (!clauses["sort"].empty()) {
     // SQL can sort records by a field that it does not select.

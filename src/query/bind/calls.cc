@@ -41,6 +41,12 @@ void CheckZone(const Context& context, const Operand& zone) {
                  name->text);
 }
 
+void CheckStep(const Context& context, const Operand& step) {
+  const Constant* size = ConstantOf(step);
+  if (size != nullptr && !IsText(KindOf(step)) && static_cast<int64_t>(size->bits) <= 0)
+    context.Fail(step.span, "the step must be above zero");
+}
+
 const Term* BindConversion(Context& context, Kind kind, const ast::Call& call, Span span) {
   TermPool& terms = context.terms;
   const std::string_view name = BasicTypeName(kind);
@@ -88,6 +94,12 @@ const Term* LengthOfAnyShape(Context& context, const OpenField& field, Span span
 }
 
 const Term* BindLength(Context& context, const Operand& value, Span span) {
+  if (value.field != nullptr && value.field->alternatives) {  // Their formats may differ.
+    const auto& [own, hidden] = *value.field->alternatives;
+    const Term* has_own = context.terms.Present(Read(context, own));
+    const Term* own_length = BindLength(context, own, span);
+    return context.terms.Conditional(has_own, own_length, BindLength(context, hidden, span));
+  }
   if (const OpenField* field = value.field; field != nullptr && KindOf(value) == Kind::kVerbatim) {
     const Type* element = context.terms.OptionalOf(DeclaredElementKind(*field));
     const bool is_array =
@@ -149,6 +161,7 @@ std::vector<Operand> BindArguments(Context& context, const Intrinsic& intrinsic,
                              }) != text.end());
     Operand operand = (is_pattern ? BindPatternArgument : Bind)(context, *argument.value);
     if (parameter == "zone") CheckZone(context, operand);
+    if (parameter == "step") CheckStep(context, operand);
     if (parameter == "period" && KindOf(operand) == Kind::kDuration && ConstantOf(operand)) {
       std::string period;
       AppendDuration(static_cast<int64_t>(ConstantOf(operand)->bits), period);

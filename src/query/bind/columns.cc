@@ -168,11 +168,7 @@ class ColumnList {
     return name;
   }
 
-  // One that has the name of an earlier column takes its place, so `*, ms: ms / 1000` has one `ms`.
-  void Add(NamedOperand column) {
-    const auto [place, is_new] = places_.try_emplace(column.name, scope_.columns.size());
-    (is_new ? scope_.columns.emplace_back() : scope_.columns[place->second]) = std::move(column);
-  }
+  void Add(NamedOperand column) { scope_.columns.push_back(std::move(column)); }
 
   void AddComputed(const ast::NamedExpr& column) {
     NamedOperand added = {.value = BindColumn(context_, *column.value),
@@ -183,9 +179,16 @@ class ColumnList {
     Add(std::move(added));
   }
 
+  // For `*`. The columns are not listed until they are printed, so a later stage can still name a
+  // field that the sample lacks.
+  void AddAll() {
+    if (!std::exchange(has_all_, true)) scope_.leading_columns = scope_.columns.size();
+  }
+  bool has_all() const { return has_all_; }
+
   // Hides the rows that went in.
   void Finish() {
-    scope_.outer = nullptr;
+    if (!has_all_) scope_.outer = nullptr;
     context_.scope = &scope_;
   }
 
@@ -202,7 +205,7 @@ class ColumnList {
   Context& context_;
   Scope& scope_;
   std::set<std::string, std::less<>> taken_;
-  std::map<std::string, size_t> places_;
+  bool has_all_ = false;
 };
 
 void BindGrouping(Context& context, const ast::ColumnsStage& stage) {
@@ -235,21 +238,20 @@ void BindGrouping(Context& context, const ast::ColumnsStage& stage) {
 }
 
 void BindProjection(Context& context, const ast::ColumnsStage& stage, Span span) {
-  const Scope& rows = *context.scope;
-  ColumnList list(context, stage, &rows);
+  ColumnList list(context, stage, context.scope);
   context.scope = &list.scope();
   for (const ast::NamedExpr& column : stage.columns) {
     if (context.TextOf(column.value->span) != ast::kAllColumns || !column.name.text.empty()) {
       list.AddComputed(column);
-      continue;
+    } else {
+      list.AddAll();
     }
-    for (NamedOperand& each : AllColumns(context, rows)) list.Add(std::move(each));
   }
   const auto is_constant = [](const NamedOperand& column) {
     return column.value.term != nullptr && column.value.term->is_invariant;
   };
   const std::vector<NamedOperand>& columns = list.scope().columns;
-  if (!columns.empty() && std::ranges::all_of(columns, is_constant)) {
+  if (!list.has_all() && std::ranges::all_of(columns, is_constant)) {
     const bool is_text = KindOf(columns[0].value) == Kind::kString;
     context.Fail(
         span, "this is the same for every row; {}",

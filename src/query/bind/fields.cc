@@ -166,6 +166,8 @@ Operand FirstPresent(Context& context, const OpenField& field, const Operand& hi
   }
 
   OpenField either = field;
+  either.alternatives =
+      std::make_shared<std::pair<Operand, Operand>>(Operand{hidden.span, nullptr, &field}, hidden);
   either.appearance = hidden.field != nullptr ? hidden.field->appearance : AppearanceOf(hidden);
   const SchemaField* sampled = hidden.field != nullptr ? hidden.field->sampled : nullptr;
   if (sampled != nullptr && sampled->shape != SchemaField::Shape::kValue &&

@@ -18,6 +18,8 @@ struct Layout {
   std::unique_ptr<Layout> elements;
 };
 
+struct Operand;
+
 // A field of a record, or a part of one. It has no type of its own: each use reads it as what that
 // use needs, and the record's tuple gains a field for each such reading.
 struct OpenField {
@@ -29,6 +31,9 @@ struct OpenField {
   std::string path;                      // The names that lead to it, joined by dots.
   bool is_seen = false;                  // Some record is known to have it.
   Appearance appearance = Appearance::kUnknown;
+
+  // If it stands for the first that a row has of two columns with one name, those two.
+  std::shared_ptr<const std::pair<Operand, Operand>> alternatives;
 };
 
 // Exactly one of `term`, `field` and `choice` is set.

@@ -123,7 +123,14 @@ const Term* BindMembership(Context& context, const ast::Binary& binary, Span spa
     const Kind own = KindOf(value);
     const Kind kind = IsNumeric(own) ? Kind::kNumber : IsText(own) ? Kind::kVerbatim : own;
     if (!HasNoParts(kind)) context.Fail(value.span, "this is {}, not one value", Describe(kind));
-    array = ReadArray(context, *collection.field, terms.OptionalOf(kind));
+    array = ReadArray(context, *collection.field, terms.OptionalOf(Kind::kVerbatim));
+    if (kind != Kind::kVerbatim) {
+      const Type* read = terms.ArrayOf(terms.OptionalOf(kind));
+      array =
+          At(collection.span, terms.Call(read, "convert", {terms.Atom(read, Spell(*read)), array}),
+             fmt::format("to compare as text, write `string({}) in {}`", context.TextOf(value.span),
+                         context.TextOf(collection.span)));
+    }
   } else {
     array = Read(context, collection);
   }
@@ -206,6 +213,9 @@ const Term* Compute(Context& context, TokenKind op, const Operand& a, const Oper
       op != kSlash && op != kPercent
           ? ""
           : fmt::format("to allow for that, write `orelse({}, absent)`", context.TextOf(span));
+  const bool divides_by_zero =
+      !remedy.empty() && !IsText(KindOf(b)) && ConstantOf(b) != nullptr && ConstantOf(b)->bits == 0;
+  if (divides_by_zero && !context.is_within_test) context.Fail(span, "this divides by zero");
   const Kind left = KindOfQuantity(a, b, op, /*is_left=*/true);
   const Kind right = KindOfQuantity(b, a, op, /*is_left=*/false);
   if (left == Kind::kNumber && right == Kind::kNumber) {

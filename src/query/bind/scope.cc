@@ -121,6 +121,10 @@ std::vector<NamedOperand> AllColumns(Context& context, const Scope& scope) {
     }
   }
   std::ranges::for_each(scope.columns, add);
+  for (size_t i = 0; i < scope.leading_columns; ++i) {
+    const auto column = std::ranges::find(all, scope.columns[i].name, &NamedOperand::name);
+    std::rotate(all.begin() + static_cast<std::ptrdiff_t>(i), column, column + 1);
+  }
   return all;
 }
 

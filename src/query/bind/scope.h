@@ -27,6 +27,7 @@ struct Scope {
   std::string hidden;
   std::vector<NamedOperand> implicit;  // Such as `line`. They are no part of `*`.
   const Scope* outer = nullptr;
+  size_t leading_columns = 0;  // In `*`, so many of `columns` come before those of `outer`.
 
   Barrier* carrier = nullptr;  // If set, the outer scope is of the pass before, beyond this table.
   bool is_unchanged = false;   // Its rows are still the records.
