@@ -132,10 +132,11 @@ Operand Shared(Context& context, const std::string& name, Operand value) {
   };
   if (value.term != nullptr) value.term = declare(value.term);
   if (value.choice) {
-    value.choice = [declare, choose = value.choice,
+    // A copy of the function would copy each one that it calls, and so double with every stage.
+    value.choice = [declare, choose = std::make_shared<decltype(value.choice)>(value.choice),
                     known = std::make_shared<std::map<Kind, const Term*>>()](Kind kind) {
       const Term*& term = (*known)[kind];
-      if (term == nullptr) term = declare(choose(kind));
+      if (term == nullptr) term = declare((*choose)(kind));
       return term;
     };
   }
