@@ -18,7 +18,7 @@ namespace {
 
 using Failure = BucketRequest::Failure;
 
-constexpr size_t kMostObjectsAhead = 256;
+constexpr size_t kMostObjectsAhead = 512;
 // A sample's objects are opened several times over, and once more by the job.
 constexpr size_t kSampledObjectsKept = 8;
 

@@ -16,7 +16,7 @@ use crate::transport::Transport;
 use crate::{aws, azure, google};
 
 /// Each takes a connection, and so a file descriptor.
-const MOST_REQUESTS_IN_FLIGHT: usize = 192;
+const MOST_REQUESTS_IN_FLIGHT: usize = 384;
 
 /// How long to wait for a metadata server that is most likely not there.
 const METADATA_PATIENCE: Duration = Duration::from_secs(2);
