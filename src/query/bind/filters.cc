@@ -9,9 +9,10 @@
 namespace szl::query {
 namespace {
 
+constexpr std::string_view kUsualNames[] = {
+    "time", "ts", "timestamp", "eventtime", "datetime", "timegenerated", "t", "date"};
+
 std::string NameOfTimeField(const Context& context, Span span) {
-  static constexpr std::string_view kUsualNames[] = {
-      "time", "ts", "timestamp", "eventtime", "datetime", "timegenerated", "t", "date"};
   const Schema& schema = *context.options.schema;
   if (!schema.time_field.empty()) return schema.time_field;
   std::vector<const SchemaField*> found;
@@ -28,6 +29,22 @@ std::string NameOfTimeField(const Context& context, Span span) {
                    ? "no field has a usual name for it"
                    : fmt::format("it may be `{}` or `{}`", found[0]->name, found[1]->name),
                found.empty() ? "FIELD" : found[0]->name);
+}
+
+// Records beyond the sample may have another of the usual names, so each takes the first that it
+// has.
+const Term* BindTimeOfRecord(Context& context, Span span) {
+  TermPool& terms = context.terms;
+  const Schema& schema = *context.options.schema;
+  const Operand field = BindName(context, NameOfTimeField(context, span), span);
+  if (schema.is_closed || !schema.time_field.empty() || KindOf(field) != Kind::kVerbatim)
+    return Read(context, field, Kind::kTime);
+  const Term* text = nullptr;
+  for (size_t i = std::size(kUsualNames); i-- > 0;) {
+    const Term* own = Read(context, BindName(context, kUsualNames[i], span), Kind::kVerbatim);
+    text = text == nullptr ? own : terms.Conditional(terms.Present(own), own, text);
+  }
+  return Read(context, {span, text}, Kind::kTime);
 }
 
 const Term* BindMoment(Context& context, std::string_view flag, const std::string& text,
@@ -57,8 +74,7 @@ void BindPeriod(Context& context, Span span) {
   TermPool& terms = context.terms;
   const BindOptions& options = context.options;
   if (options.since.empty() && options.until.empty()) return;
-  const Operand field = BindName(context, NameOfTimeField(context, span), span);
-  Term* value = At(span, terms.Copy(*Read(context, field, Kind::kTime)),
+  Term* value = At(span, terms.Copy(*BindTimeOfRecord(context, span)),
                    "--since and --until need the time of each record");
   const Term* time = terms.Declare(context.plan.ClaimName("stamp"), value);
   const auto keep = [&](std::string_view op, std::string_view flag, const std::string& text) {
