@@ -28,8 +28,8 @@ uint64_t ReadPosition::Fingerprint() const {
 }
 
 InputSummary ReadPosition::Summary() const {
-  return {source->name, offset, Fingerprint(),
-          digest ? std::optional(digest->whole.crc) : std::nullopt};
+  if (!digest) return {source->name, offset, Fingerprint()};
+  return {source->name, offset, Fingerprint(), digest->whole.crc, digest->marks};
 }
 
 }  // namespace szl

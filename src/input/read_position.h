@@ -25,6 +25,7 @@ struct InputSummary {
   uint64_t bytes = 0;  // As decoded, less any header.
   uint64_t fingerprint = 0;
   std::optional<uint64_t> digest;  // The checksum of all those bytes.
+  std::vector<uint64_t> marks;     // With it, those of ever longer starts: see Digest.
 };
 
 // A place between two records of a file, with all that is needed to read on from there.

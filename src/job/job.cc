@@ -178,7 +178,8 @@ Status Job::ReadOnce(Worker& leader) {
       !input.format->columnar && options_.state_lines == nullptr)
     return Error("the archives have no files to read that suit --include and --exclude");
   for (InputSummary& input : inputs)
-    record_.inputs.push_back({std::move(input.name), input.bytes, input.fingerprint, input.digest});
+    record_.inputs.push_back({std::move(input.name), input.bytes, input.fingerprint, input.digest,
+                              std::move(input.marks)});
   return {};
 }
 

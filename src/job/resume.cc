@@ -72,8 +72,8 @@ std::vector<JobRecord::Input> InputsOf(const Ledger& ledger) {
   std::vector<JobRecord::Input> inputs;
   inputs.reserve(ledger.logs.size());
   const auto add = [&](const Log& log) {
-    inputs.push_back(
-        {log.name, log.counted.offset(), log.counted.fingerprint, log.counted.digest.whole.crc});
+    inputs.push_back({log.name, log.counted.offset(), log.counted.fingerprint,
+                      log.counted.digest.whole.crc, log.counted.digest.marks});
   };
   for (const Log& log : ledger.logs) {
     if (!log.is_copy() && log.counted.offset() != 0) add(log);

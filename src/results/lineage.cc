@@ -66,6 +66,11 @@ std::string SerializeDigests(const std::vector<JobRecord>& jobs) {
     for (const JobRecord::Input& input : job.inputs) {
       out.PutBool(input.digest.has_value());
       out.PutUint(input.digest.value_or(0));
+      for (const uint64_t mark : input.marks) {
+        out.PutNext();
+        out.PutUint(mark);
+      }
+      out.PutEnd();
     }
   }
   return bytes;
@@ -78,6 +83,7 @@ Status ParseDigests(std::string_view bytes, std::vector<JobRecord>& jobs) {
       const bool is_known = in.GetBool();
       input.digest = in.GetUint();
       if (!is_known) input.digest.reset();
+      while (in.GetNext()) input.marks.push_back(in.GetUint());
     }
   }
   return in.Finish();

@@ -21,6 +21,7 @@ struct JobRecord {
     // Both are the same for the same bytes, compressed or not.
     uint64_t fingerprint = 0;        // Of the first and last bytes.
     std::optional<uint64_t> digest;  // Of all of them. Release 1.1 kept none.
+    std::vector<uint64_t> marks;     // Of the first 32 bytes, the first 64, and so on.
   };
 
   std::string id;  // Random, so that no two jobs share it.

@@ -21,6 +21,9 @@ Status MergeGuard::Admit(const Results& results) {
       if (input.bytes == 0) continue;
       readings_.insert(
           {{job.program_hash, input.bytes, input.fingerprint}, {table_names_.size(), input}});
+      if (!input.marks.empty())
+        starts_.insert(
+            {{job.program_hash, input.name, input.marks[0]}, {table_names_.size(), input}});
     }
   }
   std::set<std::string>& names = table_names_.emplace_back();
@@ -54,16 +57,39 @@ Status MergeGuard::CheckIsNew(const JobRecord& job, const Results& results) cons
     for (auto earlier = begin; earlier != end; ++earlier) {
       const JobRecord::Input& first = earlier->second.input;
       if (first.digest && input.digest && first.digest != input.digest) continue;
-      // One program may also fill some of its tables in one run, and the rest in another.
-      const std::set<std::string>& names = table_names_[earlier->second.results];
-      if (std::ranges::none_of(
-              results.tables, [&](const ResultTable& table) { return names.contains(table.name); }))
-        continue;
+      if (!SharesTable(earlier->second, results)) continue;
       return Error("two runs read the same bytes, as {} and as {}, which would be counted twice",
                    first.name, input.name);
     }
+    SZL_RETURN_IF_ERROR(CheckHasNotGrown(job, input, results));
   }
   return {};
+}
+
+// The marks cover at least half of the shorter reading, so a banner alone does not match.
+Status MergeGuard::CheckHasNotGrown(const JobRecord& job, const JobRecord::Input& input,
+                                    const Results& results) const {
+  if (input.marks.empty()) return {};
+  const auto [begin, end] = starts_.equal_range({job.program_hash, input.name, input.marks[0]});
+  for (auto earlier = begin; earlier != end; ++earlier) {
+    const JobRecord::Input& first = earlier->second.input;
+    const auto [own, other] = std::ranges::mismatch(input.marks, first.marks);
+    const bool starts_alike = own == input.marks.end() || other == first.marks.end();
+    if (first.bytes != input.bytes && starts_alike && SharesTable(earlier->second, results)) {
+      return Error(
+          "two runs read {} before and after it grew, so its start would be counted twice; "
+          "--resume counts only what is new",
+          input.name);
+    }
+  }
+  return {};
+}
+
+// One program may also fill some of its tables in one run, and the rest in another.
+bool MergeGuard::SharesTable(const Reading& earlier, const Results& results) const {
+  const std::set<std::string>& names = table_names_[earlier.results];
+  return std::ranges::any_of(results.tables,
+                             [&](const ResultTable& table) { return names.contains(table.name); });
 }
 
 }  // namespace szl

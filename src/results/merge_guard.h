@@ -30,12 +30,17 @@ class MergeGuard {
 
   Status AdmitQueryAndZone(const Lineage& lineage);
   Status CheckIsNew(const JobRecord& job, const Results& results) const;
+  Status CheckHasNotGrown(const JobRecord& job, const JobRecord::Input& input,
+                          const Results& results) const;
+  bool SharesTable(const Reading& earlier, const Results& results) const;
 
   QueryRecord query_;
   std::string zone_;
   std::set<std::string> job_ids_;
   // By a program's hash, and an input's size and fingerprint. Two programs may well read one file.
   std::multimap<std::tuple<std::string, uint64_t, uint64_t>, Reading> readings_;
+  // By a program's hash, and an input's name and first mark.
+  std::multimap<std::tuple<std::string, std::string, uint64_t>, Reading> starts_;
   std::vector<std::set<std::string>> table_names_;  // Of each of the results admitted.
 };
 
