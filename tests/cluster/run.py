@@ -195,7 +195,7 @@ class Cases:
             with mock.patch.dict(os.environ, LC_ALL="C"):
                 asked = self.run_szl(*self.quick, "--query=sum(сумма) by город", "sales.csv")
                 ran = self.run_szl(*self.quick, "--csv", "-e", program, "sales.csv")
-            self.assertEqual(asked.stdout, "answer[大阪] = 7\nanswer[東京] = 6\n")
+            self.assertEqual(asked.stdout, "город\tsum_сумма\n大阪\t7\n東京\t6\n")
             self.assertEqual(ran.stdout, "итоги[] = 13\n")
 
         def test_empty_input(self) -> None:

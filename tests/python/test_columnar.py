@@ -107,8 +107,8 @@ def test_every_type_is_read(writer):
 
 def test_an_instant_does_not_depend_on_the_zone_and_a_date_does():
     WRITERS["like Spark"][1]("rows")
-    asked = ["query", "min(int(at + 0T)), min(hourof(day))", "rows", "--timezone=Asia/Tokyo"]
-    assert szl(*asked) == "answer[] = 1741953600000500, 0\n"
+    asked = ["min(int(at)), min(hourof(day))", "rows", "--timezone=Asia/Tokyo"]
+    assert answer(*asked) == ["1741953600000500,0"]
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_row_groups_keep_their_order_and_numbers(many):
 
 
 def test_pipes_compression_and_resuming(many):
-    total = f"answer[] = {many['n'].sum()}\n"
+    total = f"sum_n\n{many['n'].sum()}\n"
     with open("many", "rb") as file:
         stored = file.read()
     assert szl("query", "sum(n)", piped=stored) == total
@@ -224,7 +224,7 @@ def test_a_file_may_be_standard_input(tmp_path):
     pq.write_table(pa.table({"n": [1, 2]}), tmp_path / "rows")
     with (tmp_path / "rows").open() as rows:
         answer = subprocess.check_output([os.environ["SZL"], "query", "sum(n)"], stdin=rows)
-    assert answer == b"answer[] = 3\n"
+    assert answer == b"sum_n\n3\n"
 
 
 def test_a_query_finds_the_types_of_columns_in_any_file():
@@ -232,15 +232,14 @@ def test_a_query_finds_the_types_of_columns_in_any_file():
     for day in range(12):
         late = {"bad": [True, False], "id": [2**53 + 1, 0]} if day == 10 else {}
         pq.write_table(pa.table({"n": [1, 1.5 if day == 1 else 1], **late}), f"days/{day:02}")
-    answer = szl("query", "count(bad), max(id), sum(n)", "days")
-    assert answer == f"answer[] = 1, {2**53 + 1}, 24.5\n"
+    assert answer("count(bad), max(id), sum(n)", "days") == [f"1,{2**53 + 1},24.5"]
 
 
 def test_a_page_must_agree_with_its_checksum(tmp_path):
     pq.write_table(pa.table({"n": [1000, 2000]}), "sound", write_page_checksum=True)
     sound = (tmp_path / "sound").read_bytes()
     (tmp_path / "changed").write_bytes(sound.replace(b"\xe8\x03", b"\xe9\x03", 1))
-    assert szl("query", "sum(n)", "sound") == "answer[] = 3000\n"
+    assert answer("sum(n)", "sound") == ["3000"]
     assert "damaged" in refusal("query", "sum(n)", "changed")
 
 
@@ -283,9 +282,9 @@ def test_uints_mix_with_other_numbers():
     assert answer("sum(u) / count, sum(u * 0.5) where u > 3", "u.parquet") == ["4.5,4.5"]
 
 
-def test_text_is_not_ordered_without_a_word():
+def test_a_column_that_is_declared_as_text_is_ordered_as_text():
     pq.write_table(pa.table({"z": ["10", "9"]}), "z.parquet")
-    assert b"letter by letter" in attempt("query", "max(z)", "z.parquet").stderr
+    assert answer("max(z), max(number(z))", "z.parquet") == ["9,10"]
 
 
 @pytest.mark.parametrize("whole", [pa.uint8(), pa.uint64(), pa.decimal128(5, 0)])

@@ -62,6 +62,11 @@ Operand Carry(Context& context, Barrier& barrier, const Operand& value, std::str
   if (value.field == nullptr)
     return {value.span, CarryTerm(context, barrier, Read(context, value), name)};
   OpenField carried = *value.field;
+  if (const auto& both = value.field->alternatives) {
+    const Operand first = Carry(context, barrier, both->first, name);
+    carried.alternatives = std::make_shared<std::pair<Operand, Operand>>(
+        first, Carry(context, barrier, both->second, name));
+  }
   carried.read = [&context, &barrier, field = value.field,
                   name = std::string(name)](const Type* type) {
     return CarryTerm(context, barrier, field->read(type), name);

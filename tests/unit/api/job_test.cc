@@ -106,7 +106,7 @@ TEST_F(PublicJob, FailuresHaveACodeAndAPlace) {
 
 TEST_F(PublicJob, GivesTheTypedAnswerOfAQueryWithoutAnExplicitWait) {
   JobOptions options;
-  options.set_query("max(n), max(nonesuch) by parity");
+  options.set_query("max(int(n)), mean(n where n < 0) by parity");
   options.add_input(path_);
   Result<Rows> rows = Job(options).results().Read("answer");
   ASSERT_TRUE(rows.ok() && rows->Next());
