@@ -275,7 +275,7 @@ std::string TranslateStage(Tokens stage) {
   for (size_t at = 0; at + 2 < stage.size(); ++at) {
     if (!Is(stage, at, "{") || !Is(stage, at + 1, "print") || !Is(stage, stage.size() - 1, "}"))
       continue;
-    const std::string columns = Respell(stage.subspan(at + 2, stage.size() - at - 3));
+    std::string columns = Respell(stage.subspan(at + 2, stage.size() - at - 3));
     if (at == 0) return columns;
     return (columns.empty() ? "" : columns + " ") + "where " + Respell(stage.first(at));
   }

@@ -87,13 +87,13 @@ void SzlEncoder::PutVerbatim(std::string_view text) {
 
   const szl::NaturalRank rank = szl::NaturalRankOf(text);
   if (rank.text_class != kText) {
-    out_ += rank.text_class == kNumber ? szl::kNumberClass : szl::kTimeClass;
+    out_ += static_cast<char>(rank.text_class == kNumber ? szl::kNumberClass : szl::kTimeClass);
     szl::PutNumber(rank.value, *this);
   } else if (szl::NeedsTextClass(text)) {
-    out_ += szl::kTextClass;
+    out_ += static_cast<char>(szl::kTextClass);
   }
   if (rank.text_class == kNumber) {
-    out_ += szl::SpellingOfNumber(rank.value, text);
+    out_ += static_cast<char>(szl::SpellingOfNumber(rank.value, text));
     if (out_.back() == szl::kPlain) return;
   }
   PutBytes(text);

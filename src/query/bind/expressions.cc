@@ -122,7 +122,7 @@ Operand BindMemberOf(Context& context, const Operand& base, std::string_view nam
                      ? fmt::format("; if it holds JSON, start with `extract json in {} |`", text)
                      : "");
   }
-  const Operand member = MemberOf(context, *base.field, name);
+  Operand member = MemberOf(context, *base.field, name);
   if (!member.field->is_seen && IsDeclaredAs(*base.field, SchemaField::Shape::kObject))
     return ImpossibleField(context, member.field->path, span);
   return member;

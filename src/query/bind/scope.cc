@@ -72,7 +72,7 @@ std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::str
   if (outer && scope.carrier != nullptr) outer = Carry(context, *scope.carrier, *outer, name);
   if (scope.record == nullptr || name == kWholeLine || !MayHave(*scope.record->schema, name))
     return outer;
-  const Operand own = MemberOf(context, *scope.record, name);
+  Operand own = MemberOf(context, *scope.record, name);
   if (!outer) return own;
   outer->span = span;
   return FirstPresent(context, *own.field, *outer);
