@@ -14,7 +14,7 @@ seed() {
     patterns) cp tests/cli/named-logs/*.log "$2" ;;
     layouts) printf '%s\n' '%h "%r" %>s %{ms}T' '::1 "GET /a?b HTTP/1.1" 200 3' > "$2/apache"
       printf '%s\n' /a/b '{"x":1,"a":{"b":[1,{"c":"]"}]}}' > "$2/root" ;;
-    queries) printf %s 'c: count(n > 1.5) / count, p99(a.ms) by type, truncto(time, "1h") where not x == 1' > "$2/query" ;;
+    queries) sed -nE "s/^(gives|refuses|means) '[^']*' '([^']*)'.*/\2/p" tests/cli/query-*/check | split -l 1 -a 3 - "$2/" ;;
     results) cp tests/cli/saved-fixtures/* "$2" ;;
     json) printf %s '{"id":-1,"size":2,"name":"a\n","ok":true,"at":"2024-03-10T09:30:00Z",
       "tags":["x"],"geo":{"lat":1.5e2},"counts":{"k":1},"other":[null,{}]}' > "$2/event" ;;
