@@ -124,7 +124,7 @@ void Queries(std::string_view data) {
   CheckQuery(std::string(data), {&schema, library, infer_side_file}, {.library = library});
 }
 
-void Source(std::string_view data) {
+void Programs(std::string_view data) {
   // These would read whatever file they name.
   if (data.find("include") != data.npos || data.find("proto \"") != data.npos) return;
   Executable::FromString(std::string(data), "fuzz.szl", kSafe);
@@ -330,7 +330,7 @@ void States(std::string_view data) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static const auto target =
       std::map<std::string, void (*)(std::string_view)>{
-          {"source", szl::Source},     {"protobuf", szl::Protobuf},
+          {"source", szl::Programs},   {"protobuf", szl::Protobuf},
           {"json", szl::Json},         {"csv", szl::Csv},
           {"time", szl::Time},         {"recordio", szl::Recordio},
           {"lines", szl::Lines},       {"results", szl::StoredResults},
