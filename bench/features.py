@@ -65,12 +65,23 @@ def queries(szl: str) -> None:
             ([szl, "query", query, str(path)], 1), (job(szl, FORMATS / f"{program}.szl", path), 1)
         )
         print(f"{program} as a query: {asked.seconds / written.seconds:.2f}x the time")
+    count_lines = "n: table sum[bytes] of int; emit n[input] <- 1;"
+    asked, written = best(
+        ([szl, "query", "count by line", str(many_keys())], 1),
+        ([szl, "run", "-e", count_lines, "--output_format=tsv", str(many_keys())], 1),
+    )
+    print(f"10 million keys as a query: {asked.seconds / written.seconds:.2f}x the time")
 
 
-def ranking(szl: str) -> None:
+def many_keys() -> Path:
     keys = CACHE / "keys.txt"
     if not keys.exists():
         keys.write_text("".join(f"user{n}\n" for n in range(10_000_000)))
+    return keys
+
+
+def ranking(szl: str) -> None:
+    keys = many_keys()
     flags = ["--memory_limit=200", "--sort=-share", "--limit=10"]
     result = measure([szl, "run", "-e", RANKED, *flags, str(keys)], CACHE, 2)
     print(f"ranking 10 million keys: {result.seconds:.1f} s, {result.peak_mib:.0f} MiB")
