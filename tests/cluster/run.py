@@ -314,7 +314,7 @@ class Hadoop(Cases.Engine):
         os.mkdir("steps")
         for n in range(4):
             Path(f"steps/{n}").write_text(f"{n}\n")
-        gate, logs = Path("gate").resolve(), Path("steps/_logs").resolve()
+        gate, logs = Path("gate").resolve(), Path("progress-logs").resolve()
         logs.mkdir()
         program = f'{COUNT} while (string(input) == "1" && !def(load("{gate}"))) {{}}'
         often = ("task.progress-report.interval", "client.progressmonitor.pollinterval")
