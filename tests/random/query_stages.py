@@ -214,7 +214,7 @@ class Query:
                 x = quantity("int", "int", "big", "quarter", "float", "mixed", "duration")
                 kind = "rough" if x.kind in ("float", "mixed") else x.kind
                 if x.kind == "duration":  # The sum of very many would be out of range.
-                    x = Twin(f"{x.ours} / 1000", f"{x.sql} // 1000", x.kind)
+                    x = Twin(f"{x.ours} / 1000", f"round({x.sql} / 1000)::BIGINT", x.kind)
                 return call(f"sum({x.ours})", f"sum({x.sql})", kind)
             case "mean":
                 x = quantity("int", "big", "quarter", "float", "mixed", "duration")
