@@ -153,9 +153,10 @@ ast::JoinStage Parser::ParseJoinStage() {
 ast::SortStage Parser::ParseSortStage() {
   ast::SortStage stage;
   do {
+    const bool starts_with_minus = At(kMinus);  // `(-x)` is a number, and no direction.
     const ast::Expr* value = ParseExpr();
     const auto* negation = std::get_if<ast::Unary>(&value->node);
-    const bool is_descending = negation != nullptr && negation->op == kMinus;
+    const bool is_descending = starts_with_minus && negation != nullptr;
     stage.keys.push_back({is_descending ? negation->operand : value, is_descending});
   } while (Accept(kComma));
   return stage;

@@ -60,6 +60,11 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
   if (sampled == nullptr) member.sampled = parent.schema->Find(member.path);
   member.is_seen = member.sampled != nullptr || parent.schema->is_positional;
   member.appearance = AppearanceOf(member.sampled);
+  // It may be a member of the column that its parent hides.
+  if (parent.alternatives && parent.alternatives->second.field != nullptr) {
+    const Operand hidden = MemberOf(context, *parent.alternatives->second.field, name);
+    member.is_seen |= hidden.field == nullptr || hidden.field->is_seen;
+  }
   member.read = [&terms, &parent, tuple = layout.tuple, name = std::string(name),
                  appearance = member.appearance](const Type* type) {
     Term* value = terms.Member(parent.read(terms.OptionalOf(tuple)), FieldFor(*tuple, name, type));
