@@ -108,12 +108,23 @@ def answered_query(
             return query, rows
 
 
+def lacks_field(query: Query, records: Records, message: str) -> bool:
+    """Whether the message rightly says that none of the texts that were extracted had a field."""
+    missing = re.search("no record had the field `(route|cost)`", message)
+    if missing is None or not query.extracted_texts:
+        return False
+    texts = records.database.execute(query.with_tables(" UNION ".join(query.extracted_texts)))
+    return not any(missing[1] in text for (text,) in texts.fetchall())
+
+
 def check(chance: random.Random, records: Records, szl: Szl) -> None:
     query, wanted = answered_query(chance, records)
     try:
         rows = ask(chance, query, records, szl)
     except Stopped as stop:
         if wanted is None and any(cause in str(stop) for cause in ("oops", "12abc", "zero")):
+            return
+        if lacks_field(query, records, str(stop)):
             return
         raise
     if wanted is None:

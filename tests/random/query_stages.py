@@ -37,6 +37,7 @@ class Query:
         self.printing_flags: list[str] = []
         # In SQL every column has a name of its own, and `place` keeps the order of the rows.
         self.selects = ["SELECT *, id::BIGINT AS place FROM records"]
+        self.extracted_texts: list[str] = []  # SQL for the texts that each `extract FORMAT` gets.
         self.names = 0
         self.scope = self.scope_of_records()
         self.is_grouped = False
@@ -63,9 +64,12 @@ class Query:
 
     @property
     def sql(self) -> str:
-        tables = (f"t{i} AS MATERIALIZED ({select})" for i, select in enumerate(self.selects))
         columns = ", ".join(column.sql for column in self.scope.columns.values())
-        return f"WITH {', '.join(tables)} SELECT {columns} FROM {self.rows} ORDER BY place"
+        return self.with_tables(f"SELECT {columns} FROM {self.rows} ORDER BY place")
+
+    def with_tables(self, select: str) -> str:
+        tables = (f"t{i} AS MATERIALIZED ({each})" for i, each in enumerate(self.selects))
+        return f"WITH {', '.join(tables)} {select}"
 
     @property
     def rows(self) -> str:
@@ -351,6 +355,10 @@ class Query:
             f"FROM {self.rows}"
         )
         self.reorder(f"place, {element}i")
+        # A map that has been through a table has lost the order of its entries.
+        if collection == "labels" and any(s.startswith(("sort ", "limit ")) for s in self.stages):
+            self.stages.append(f"sort {name}k")
+            self.reorder(f"try_cast({element}.key AS INT) NULLS LAST, {element}.key, place")
         self.add(values)
 
     def open_scope(self) -> None:
@@ -384,6 +392,7 @@ class Query:
         else:
             self.stages.append(f"extract {'json' if name == 'payload' else 'logfmt'} in {name}")
             self.keep(f"{text.sql} NOT LIKE 'no %'")
+            self.extracted_texts.append(f"SELECT {text.sql} FROM {self.rows}")
             found = {
                 "route": group('route"?[:=]"?(/b c|[^", }]+)', "text:"),
                 "cost": group(r'cost"?[:=]"?(\d+|NA)', "text:int"),
