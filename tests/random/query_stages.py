@@ -358,7 +358,9 @@ class Query:
         # A map that has been through a table has lost the order of its entries.
         if collection == "labels" and any(s.startswith(("sort ", "limit ")) for s in self.stages):
             self.stages.append(f"sort {name}k")
-            self.reorder(f"try_cast({element}.key AS INT) NULLS LAST, {element}.key, place")
+            is_declared = values[f"{name}k"].base == "string"
+            by_value = "" if is_declared else f"try_cast({element}.key AS INT) NULLS LAST, "
+            self.reorder(f"{by_value}{element}.key, place")
         self.add(values)
 
     def open_scope(self) -> None:
