@@ -42,6 +42,15 @@ class Sink {
   virtual void AddBatch(Context& context, const EmitBatch& batch) {
     for (size_t i = 0; i < batch.count; ++i) Emit(context, batch.row(i));
   }
+
+  // True if the table depends neither on the order of its emits nor on their records. Equal records
+  // may then be run once, and their emits given to AddRepeated.
+  virtual bool TakesRepeats() const { return false; }
+
+  // The same as so many Emits.
+  virtual void AddRepeated(Context& context, const Value* leaves, uint64_t times) {
+    for (uint64_t i = 0; i < times; ++i) Emit(context, leaves);
+  }
 };
 
 }  // namespace szl
