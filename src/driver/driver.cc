@@ -185,7 +185,7 @@ std::string Driver::Reports() {
   const JobReport& report = Wait();
   const Sources& sources = compiled_.program->checked().sources;
   std::string text = report.undefined.Summary(sources, report.totals.records);
-  if (spec_.profile) text += DescribeProfile(sources, report.profile);
+  if (spec_.profile) text += DescribeProfile(*compiled_.program, report.profile);
   if (spec_.stats) text += DescribeStats(*compiled_.program, report);
   return text;
 }

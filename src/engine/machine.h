@@ -72,7 +72,7 @@ class Machine {
 
   const Fault& fault() const;
 
-  // With EngineOptions::profile, the instructions executed so far for each piece of the source.
+  // With EngineOptions::profile, the instructions or native calls of each piece of the source.
   struct ProfileEntry {
     Span span;
     uint64_t count = 0;

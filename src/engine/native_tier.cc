@@ -31,13 +31,19 @@ uint64_t PriceOf(const ir::Module& module) {
   return price;
 }
 
+// The two back ends count different things, so a profiled job does not change over.
+NativeMode ModeFor(const ir::Module& module, const EngineOptions& options) {
+  const bool can_change_over = !options.profile && jit::CanOptimize(module, {});
+  return options.native == NativeMode::kAuto && !can_change_over ? NativeMode::kNever
+                                                                 : options.native;
+}
+
 }  // namespace
 
-NativeTier::NativeTier(const ir::Module& module, NativeMode mode)
-    : module_(module),
-      mode_(mode == NativeMode::kAuto && !jit::CanOptimize(module, {}) ? NativeMode::kNever : mode),
-      price_(PriceOf(module)) {
-  if (mode == NativeMode::kAlways) Compile({.with_statics = true});
+NativeTier::NativeTier(const ir::Module& module, const EngineOptions& options)
+    : module_(module), mode_(ModeFor(module, options)), price_(PriceOf(module)) {
+  if (mode_ == NativeMode::kAlways)
+    Compile({.with_statics = true, .counts_calls = options.profile});
 }
 
 NativeTier::~NativeTier() { compiler_.Join(); }

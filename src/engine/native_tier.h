@@ -20,7 +20,7 @@ namespace szl {
 
 class NativeTier final : public Accelerator {
  public:
-  NativeTier(const ir::Module& module, NativeMode mode);
+  NativeTier(const ir::Module& module, const EngineOptions& options);
   ~NativeTier() override;  // Waits for a compilation in progress.
 
   void ExpectInput(uint64_t bytes) { expected_bytes_ = bytes; }

@@ -15,7 +15,7 @@ Program::State::State(std::unique_ptr<CheckedProgram> checked_program,
       facts(checked->tree),
       module(lower::Lower(checked->tree, facts,
                           {library, options.ignore_undefs, options.check_leaks})),
-      native_tier(*module, options.profile ? NativeMode::kNever : options.native),
+      native_tier(*module, options),
       statics(module->static_count) {
   for (const tree::Table& table : checked->tree.tables) {
     const tree::Variable& variable = *table.variable;

@@ -27,7 +27,7 @@ struct EngineOptions {
   NativeMode native = NativeMode::kAuto;
   bool ignore_undefs = false;
   bool check_leaks = false;  // Release every value, and fail a record that leaves any behind.
-  bool profile = false;      // Count the work done by each source line. Implies kNever.
+  bool profile = false;      // Count the work done by each source line. kAuto then interprets.
 };
 
 struct TableDeclaration {

@@ -33,8 +33,11 @@ class Interpreter {
   // Asks the accelerator now, rather than after some work.
   void Poll();
 
-  // From now on, counts the instructions executed for each Site.
-  void StartProfile() { profile_.resize(module_.sites.size() + 1); }
+  // From now on, counts for each Site the instructions executed, or native code's calls.
+  void StartProfile() {
+    profile_.resize(module_.sites.size() + 1);
+    environment_.profile = profile_.data();
+  }
   const std::vector<uint64_t>& profile() const { return profile_; }
 
  private:

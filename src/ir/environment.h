@@ -19,8 +19,9 @@ struct Environment {
   void* const* routine_states = nullptr;
   Value* statics = nullptr;
   const Value* input = nullptr;
-  uintptr_t stack_limit = 0;  // No call is made from a frame below this address.
-  Site site = Site::kNone;    // Of the latest call.
+  uint64_t* profile = nullptr;  // A count for each Site, if the job is profiled.
+  uintptr_t stack_limit = 0;    // No call is made from a frame below this address.
+  Site site = Site::kNone;      // Of the latest call.
   // Set by another thread. Code looks at it in each loop and before each call of a function.
   std::atomic<bool> is_interrupted = false;
 };

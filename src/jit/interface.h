@@ -28,6 +28,7 @@ struct Support {
 
 struct Request {
   bool with_statics = false;   // They run once, so they are seldom worth compiling.
+  bool counts_calls = false;   // Each call of a routine adds one to Environment::profile.
   std::optional<LoopId> loop;  // Where the interpreter is to hand over a call in progress.
 };
 

@@ -37,6 +37,7 @@ struct Unit {
   std::vector<LLVMValueRef> functions;
   LLVMValueRef function_table = nullptr;
   size_t kernels_left = 0;
+  bool counts_calls = false;
 };
 
 class FunctionTranslator {
@@ -361,7 +362,14 @@ class FunctionTranslator {
                    in.immediate * sizeof(void*));
   }
 
+  void CountCall(ir::Site site) {
+    LLVMValueRef counts = FromEnvironment(offsetof(Environment, profile));
+    const uint64_t offset = Index(site) * sizeof(uint64_t);
+    b_.Store(LLVMBuildAdd(b_, b_.Load(b_.Int(64), counts, offset), b_.Word(1), ""), counts, offset);
+  }
+
   void CallRoutine(const Instruction& in, const Routine& routine) {
+    if (unit_.counts_calls && in.site != ir::Site::kNone) CountCall(in.site);
     LLVMValueRef state = StateOf(in, routine);
     BeginCall(in, routine_arguments_);
     ClearResult(in, routine_result_);
@@ -493,6 +501,7 @@ std::vector<bool> FunctionsToCompile(const ir::Module& module, const Request& re
 void Translate(const ir::Module& module, const Support& support, const Request& request,
                LLVMModuleRef target) {
   Unit unit{module, support, target};
+  unit.counts_calls = request.counts_calls;
   if (CanOptimize(module, request)) unit.kernels_left = kMostInlinedKernels;
   const std::vector<bool> is_compiled = FunctionsToCompile(module, request);
   LLVMValueRef null = LLVMConstNull(LLVMPointerTypeInContext(LLVMGetModuleContext(target), 0));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/front_end.h"
 #include "check/predeclared.h"
 #include "job/reports/progress.h"
 #include "output/safe_text.h"
@@ -42,11 +43,12 @@ std::vector<Line> HottestFirst(const Sources& sources,
 
 }  // namespace
 
-std::string DescribeProfile(const Sources& sources,
+std::string DescribeProfile(const Program& program,
                             std::span<const Machine::ProfileEntry> entries) {
   constexpr size_t kMostLines = 20;
   constexpr uint64_t kSmallestShare = 1000;
   constexpr size_t kSourceWidth = 70;
+  const Sources& sources = program.checked().sources;
   std::vector<Line> lines = HottestFirst(sources, entries);
   uint64_t total = 0;
   for (const Line& line : lines) total += line.count;
@@ -55,7 +57,9 @@ std::string DescribeProfile(const Sources& sources,
   size_t place_width = 0;
   for (const Line& line : lines) place_width = std::max(place_width, line.place.size());
 
-  std::string text = fmt::format("szl: profile of {}\n", CountOf(total, "instruction"));
+  const std::string work = program.is_native() ? CountOf(total, "call") + " out of native code"
+                                               : CountOf(total, "instruction");
+  std::string text = fmt::format("szl: profile of {}\n", work);
   for (const Line& line : lines) {
     std::string_view source = sources.Line(line.span);
     source.remove_prefix(std::min(source.size(), source.find_first_not_of(" \t")));
