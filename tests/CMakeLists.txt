@@ -6,6 +6,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   set(skipped --skip=tests/cli/many-names --skip=tests/cli/no-memory --skip=tests/cli/source-limits
               --skip=tests/language/engine/recursion_limit.szl)
   set(fewer_programs --count=10)
+  set(shorter_crossing --question=everything)
   set(few_bucket_tests -k "test_passing_faults or test_resume_fetches")
 endif()
 
@@ -22,8 +23,23 @@ szl_suite(docs README.md docs examples)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
   szl_suite(threaded tests/cli/first-error tests/cli/ignore-undefs tests/cli/input-compressed
             tests/cli/output-order tests/cli/proc-output tests/cli/repeatable
-            tests/cli/table-kinds-merge)
+            tests/cli/table-kinds-merge tests/cli/follow tests/cli/rows-follow tests/cli/resume
+            tests/cli/partitioned-tables-spill)
 endif()
+
+# The vector code that other processors get. Only the plain build runs it, to save CI's time.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize=)
+  foreach(level baseline avx2)
+    szl_suite(vectors.${level} --mode=interpreter tests/language tests/cli/fields-* tests/cli/format-*
+              tests/cli/application-logs tests/cli/named-logs tests/cli/cookbook
+              tests/cli/invalid-utf8 tests/cli/unicode-strings tests/cli/group-against-awk)
+    set_tests_properties(vectors.${level} PROPERTIES ENVIRONMENT SZL_VECTORS=${level})
+  endforeach()
+endif()
+
+add_test(NAME crossing
+         COMMAND Python3::Interpreter -B tests/crossing/run.py --szl $<TARGET_FILE:szl> ${shorter_crossing}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME installed COMMAND tests/package/installed.sh ${PROJECT_BINARY_DIR}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,9 @@
 #include "simd/dispatch.h"
 
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
 namespace szl::simd {
 namespace {
 
@@ -14,8 +18,15 @@ Level WidestLevel() {
 #endif
 }
 
+// The tests set SZL_VECTORS, to run the code that other processors get.
+Level AllowedLevel() {
+  const char* const variable = std::getenv("SZL_VECTORS");
+  const std::string_view name = variable == nullptr ? "" : variable;
+  return name == "baseline" ? Level::kBaseline : name == "avx2" ? Level::kAvx2 : Level::kAvx512;
+}
+
 }  // namespace
 
-const Level kLevel = WidestLevel();
+const Level kLevel = std::min(WidestLevel(), AllowedLevel());
 
 }  // namespace szl::simd

@@ -17,6 +17,7 @@ from unittest import mock
 
 import engines
 import inputs
+import questions
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
@@ -185,6 +186,19 @@ class Cases:
             asked = "sum(size) / count by n % 2"
             done = self.run_szl(*self.quick, f"--query={asked}", "columns")
             self.assertEqual(done.stdout, self.run_szl("query", asked, "columns").stdout)
+
+        def test_stages_exact_aggregates_and_patterns_over_an_application_log(self) -> None:
+            folder = Path(f"application-{self.quick[0]}")
+            folder.mkdir()
+            entries = questions.make_entries(40_000)  # Each file is too large to share a task.
+            for number, log in enumerate(questions.cut_into_logs(entries, 3)):
+                (folder / f"{number}.log").write_text(log)
+            questions.write_teams(Path())
+            job = [f"--query={questions.EVERYTHING.query}", "--memory_limit=1", str(folder)]
+            done = self.run_szl(*self.quick, "--split_size=1", "--reducers=2", *job)
+            self.assertEqual(
+                done.stdout.splitlines()[1:], questions.answer(questions.EVERYTHING, entries)
+            )
 
         def test_names_in_any_script(self) -> None:
             Path("sales.csv").write_text("город,сумма\n東京,5\n大阪,7\n東京,1\n", encoding="utf-8")

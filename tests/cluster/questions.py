@@ -1,0 +1,1 @@
+../crossing/questions.py
