@@ -3,7 +3,9 @@
 #include <array>
 #include <cerrno>
 #include <deque>
+#include <utility>
 
+#include "os/thread.h"
 #include "results/type_survey.h"
 
 namespace szl {
@@ -11,7 +13,26 @@ namespace {
 
 constexpr int64_t kNullableFlag = 2;
 constexpr int64_t kMostBatchRows = 65'536;
-constexpr size_t kMostBatchBytes = size_t{16} << 20;
+constexpr size_t kMostBatchBytes = size_t{2}
+                                   << 20;  // So that it is still in the cache when it is used.
+
+// The values of one column in one batch. Each type uses only some of these.
+struct ColumnBuffers {
+  // Empty ones, with room for as much as these hold.
+  ColumnBuffers Successor() const {
+    ColumnBuffers next;
+    next.words.reserve(words.size());
+    next.offsets.reserve(offsets.size());
+    next.text.reserve(text.size() + text.size() / 8);
+    return next;
+  }
+
+  std::vector<uint8_t> validity;  // Empty if nothing is null.
+  std::vector<uint8_t> bools;
+  std::vector<uint64_t> words;
+  std::vector<int32_t> offsets;
+  std::string text;
+};
 
 // What an exported schema or array points to. A consumer may take a child away and keep it longer.
 template <class Struct>
@@ -31,7 +52,7 @@ struct Exported {
   std::deque<Owned<Struct>> children;
   std::vector<Struct*> child_addresses;
   std::string name;
-  std::array<std::vector<char>, 3> buffers;
+  ColumnBuffers buffers;
   std::array<const void*, 3> buffer_addresses = {};
 };
 
@@ -66,24 +87,30 @@ class ColumnBuilder {
           ClaimName(field.empty() ? fmt::format("value_{}", i + 1) : field, taken), parts[i].type,
           shown_parts[i].type);
     }
-    Clear();
+    StartBatch({});
   }
 
   int64_t length() const { return length_; }
 
   // These return false for a value that the column cannot hold.
-  bool Add(const Value& cell) {
+  [[gnu::always_inline]] bool Add(const Value& cell) {
     if (may_be_absent_ && cell.is_absent()) {
       AddNull();
       return is_nullable_;
     }
-    const bool fits = AddPresent(ShownCell(declared_.kind, kind_, cell));
-    return EndCell(true) && fits;
+    if (is_text()) {
+      buffers_.text += cell.text();
+    } else if (kind_ == Kind::kInt && declared_.kind != Kind::kVerbatim) {
+      buffers_.words.push_back(cell.word);
+    } else if (!AddOther(ShownCell(declared_.kind, kind_, cell))) {
+      return false;
+    }
+    return EndCell();
   }
   bool AddFields(Cells fields) {
     bool fits = true;
     for (size_t i = 0; i < fields.size(); ++i) fits &= children_[i].Add(fields[i]);
-    return EndCell(true) && fits;
+    return EndCell() && fits;
   }
 
   void Describe(ArrowSchema& out) const {
@@ -102,11 +129,17 @@ class ColumnBuilder {
   // Hands over the values so far, and starts again.
   void Take(ArrowArray& out) {
     auto held = std::make_unique<Exported<ArrowArray>>();
-    held->buffers = {std::move(validity_), std::move(values_), std::move(text_)};
-    for (size_t i = 0; i < held->buffers.size(); ++i) {
-      held->buffers[i].reserve(1);  // Even an empty buffer must have an address.
-      held->buffer_addresses[i] = held->buffers[i].data();
-    }
+    ColumnBuffers& taken = held->buffers = std::move(buffers_);
+    if (null_count_ != 0) taken.validity.resize((length_ + 7) / 8, 0xff);
+    const auto address = [](auto& buffer) -> const void* {
+      buffer.reserve(1);  // Even an empty buffer must have one.
+      return buffer.data();
+    };
+    held->buffer_addresses = {null_count_ == 0 ? nullptr : taken.validity.data(),
+                              is_text() || has_items() ? address(taken.offsets)
+                              : kind_ == Kind::kBool   ? address(taken.bools)
+                                                       : address(taken.words),
+                              taken.text.data()};
     for (ColumnBuilder& child : children_) child.Take(held->children.emplace_back());
     out = {.length = length_,
            .null_count = null_count_,
@@ -114,74 +147,66 @@ class ColumnBuilder {
                         : is_text()           ? 3
                                               : 2,
            .buffers = held->buffer_addresses.data()};
+    StartBatch(taken.Successor());
     Exported<ArrowArray>::HandOver(std::move(held), out);
-    Clear();
   }
 
  private:
   bool is_text() const { return kind_ == Kind::kString || kind_ == Kind::kBytes; }
   bool has_items() const { return kind_ == Kind::kArray || kind_ == Kind::kMap; }
 
-  void Clear() {
-    validity_ = values_ = text_ = {};
+  void StartBatch(ColumnBuffers empty) {
+    buffers_ = std::move(empty);
     length_ = null_count_ = 0;
-    if (is_text() || has_items()) PushValue(int32_t{0});
-  }
-
-  void PushBit(std::vector<char>& bits, bool bit) const {
-    if (length_ % 8 == 0) bits.push_back(0);
-    bits.back() = static_cast<char>(bits.back() | int{bit} << length_ % 8);
-  }
-
-  void PushValue(auto value) {
-    const char* const bytes = reinterpret_cast<const char*>(&value);
-    values_.insert(values_.end(), bytes, bytes + sizeof value);
+    if (is_text() || has_items()) buffers_.offsets.push_back(0);
   }
 
   // Returns false if the offset is too large for its 32 bits.
-  bool EndCell(bool is_present) {
-    const int64_t end = is_text() ? std::ssize(text_) : has_items() ? children_[0].length_ : 0;
-    if (is_text() || has_items()) PushValue(static_cast<int32_t>(end));
-    PushBit(validity_, is_present);
+  [[gnu::always_inline]] bool EndCell() {
     ++length_;
+    if (!is_text() && !has_items()) return true;
+    const int64_t end = is_text() ? std::ssize(buffers_.text) : children_[0].length_;
+    buffers_.offsets.push_back(static_cast<int32_t>(end));
     return end <= INT32_MAX;
   }
 
-  bool AddPresent(const Value& cell) {
+  void PushScalar(const Value& cell) {
+    if (kind_ == Kind::kBool) {
+      if (length_ % 8 == 0) buffers_.bools.push_back(0);
+      buffers_.bools.back() |= int{cell.as_bool()} << length_ % 8;
+    } else {
+      buffers_.words.push_back(cell.word);
+      if (kind_ == Kind::kNumber) buffers_.words.push_back(cell.extent);  // Its high half.
+    }
+  }
+
+  bool AddOther(const Value& cell) {
     bool fits = true;
-    if (is_text()) {
-      text_.insert(text_.end(), cell.text().begin(), cell.text().end());
-    } else if (kind_ == Kind::kBool) {
-      PushBit(values_, cell.as_bool());
-    } else if (kind_ == Kind::kNumber) {
-      PushValue(Number(cell).as_whole());
-    } else if (kind_ == Kind::kMap) {
+    if (kind_ == Kind::kMap) {
       ColumnBuilder& entries = children_[0];
       ForEachPart(declared_, cell, [&](size_t field, const Value& part) {
         fits &= entries.children_[field].Add(part);
-        if (field == 1) entries.EndCell(true);
+        if (field == 1) entries.EndCell();
       });
     } else if (declared_.is_composite()) {
       ForEachPart(declared_, cell,
                   [&](size_t field, const Value& part) { fits &= children_[field].Add(part); });
     } else {
-      PushValue(cell.word);
+      PushScalar(cell);
     }
     return fits;
   }
 
   void AddNull() {
-    if (kind_ == Kind::kBool) {
-      PushBit(values_, false);
-    } else if (kind_ == Kind::kTuple) {
+    if (kind_ == Kind::kTuple) {
       for (ColumnBuilder& child : children_) child.AddNull();
-    } else if (kind_ == Kind::kNumber) {
-      PushValue(Int128{0});
     } else if (!is_text() && !has_items()) {
-      PushValue(uint64_t{0});
+      PushScalar({});
     }
-    EndCell(false);
+    buffers_.validity.resize(length_ / 8 + 1, 0xff);
+    buffers_.validity.back() &= ~(1 << length_ % 8);
     ++null_count_;
+    EndCell();
   }
 
   std::string name_;
@@ -190,9 +215,7 @@ class ColumnBuilder {
   bool may_be_absent_;
   bool is_nullable_;
   std::vector<ColumnBuilder> children_;
-  std::vector<char> validity_;
-  std::vector<char> values_;  // Or offsets.
-  std::vector<char> text_;
+  ColumnBuffers buffers_;
   int64_t length_ = 0;
   int64_t null_count_ = 0;
 };
@@ -208,22 +231,25 @@ class RowExporter {
     return *static_cast<RowExporter*>(stream->private_data);
   }
 
-  const ColumnBuilder& builder() const { return builder_; }
+  void Describe(ArrowSchema& out) {
+    filler_.Join();
+    builder_.Describe(out);
+  }
   const Status& status() const { return status_; }
 
   int Next(ArrowArray& out) try {
     const auto lock =
         guard_ == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*guard_);
-    for (size_t bytes = 0; status_.ok() && builder_.length() < kMostBatchRows &&
-                           bytes < kMostBatchBytes && cursor_.Next();
-         bytes += cursor_.key().size() + cursor_.values().size()) {
-      if (!builder_.AddFields(cursor_.cells()))
-        status_ = Error("a row of `{}` has a value that Arrow's columns cannot hold", rows_.name());
-    }
-    if (status_.ok()) status_ = cursor_.status();
+    filler_.Join();
+    if (builder_.length() == 0) Fill();
     if (!status_.ok()) return EIO;
     out = {};
-    if (builder_.length() > 0) builder_.Take(out);
+    if (builder_.length() == 0) return 0;
+    builder_.Take(out);
+    if (guard_ == nullptr && rows_.threads() > 1 && !is_at_end_) {
+      if (Result<Thread> filler = Thread::Start([this] { Fill(); }); filler.ok())
+        filler_ = *std::move(filler);
+    }
     return 0;
   } catch (const std::exception& error) {  // The caller may not be C++.
     status_ = Status::Error(error.what());
@@ -231,11 +257,25 @@ class RowExporter {
   }
 
  private:
+  void Fill() try {
+    for (size_t bytes = 0; status_.ok() && builder_.length() < kMostBatchRows &&
+                           bytes < kMostBatchBytes && !(is_at_end_ = !cursor_.Next());
+         bytes += cursor_.key().size() + cursor_.values().size()) {
+      if (!builder_.AddFields(cursor_.cells()))
+        status_ = Error("a row of `{}` has a value that Arrow's columns cannot hold", rows_.name());
+    }
+    if (status_.ok()) status_ = cursor_.status();
+  } catch (const std::exception& error) {
+    status_ = Status::Error(error.what());
+  }
+
   const Rows rows_;
   std::mutex* const guard_;
   RowCursor cursor_{rows_};
   ColumnBuilder builder_;
+  bool is_at_end_ = false;
   Status status_;
+  Thread filler_;  // Makes the next batch while the caller is busy with the last.
 };
 
 }  // namespace
@@ -245,7 +285,7 @@ Result<Owned<ArrowArrayStream>> ExportRows(Rows rows, std::mutex* guard) {
   ArrowArrayStream stream = {
       .get_schema =
           [](ArrowArrayStream* self, ArrowSchema* out) {
-            RowExporter::Of(self).builder().Describe(*out);
+            RowExporter::Of(self).Describe(*out);
             return 0;
           },
       .get_next = [](ArrowArrayStream* self,

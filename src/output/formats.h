@@ -67,6 +67,7 @@ void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, 
 // late to have a date. A duration is in seconds.
 void PutUtcTime(uint64_t time, RowText& text);
 void PutSeconds(int64_t nanoseconds, RowText& text);
+void PutExactFloat(double value, RowText& text);
 void PutExactNumber(Number number, RowText& text);
 
 }  // namespace szl

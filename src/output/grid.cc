@@ -21,8 +21,6 @@ namespace {
 using SzlKind = SzlType::Kind;
 using Role = SzlColumn::Role;
 
-constexpr ByteSet kNotPlainAscii([](uint8_t byte) { return byte < ' ' || byte > '~'; });
-
 // Seven digits, or more if that takes in the whole part and two decimals. A key has all its digits,
 // since rounding must not make two keys look the same.
 void SetFloat(double value, bool is_key, Cell& cell) {
@@ -56,7 +54,7 @@ void SetInteger(std::integral auto value, Cell& cell) {
 
 // Escapes the cell's text if need be, and returns its width.
 size_t MakePrintable(std::string& text) {
-  if (!kNotPlainAscii.IsInText(text)) return text.size();
+  if (!MayBeUnprintable(text)) return text.size();
   text = Printable(text);
   return DisplayWidth(text);
 }

@@ -1,5 +1,7 @@
 // A line for each row of a flat table, and for each key of any other. Values have the forms that
 // T(text, "json") reads.
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -7,6 +9,7 @@
 
 #include "codec/duration.h"
 #include "codec/json/text.h"
+#include "codec/time/calendar.h"
 #include "codec/time/print.h"
 #include "codec/value_text.h"
 #include "output/formats.h"
@@ -18,12 +21,11 @@ namespace {
 
 using SzlKind = SzlType::Kind;
 
-constexpr ByteSet kMayNeedJsonEscape([](uint8_t byte) {
-  return byte < ' ' || byte >= 0x80 || byte == '"' || byte == '\\';
-});
-
 void PutJsonString(std::string_view bytes, RowText& text) {
-  if (kMayNeedJsonEscape.IsInText(bytes)) return AppendJsonString(bytes, text.Flush());
+  const auto may_need_escape = [](ByteBlock c) {
+    return (c < ' ') | (c >= 0x80) | (c == '"') | (c == '\\');
+  };
+  if (HasAnyByte(bytes, may_need_escape)) return AppendJsonString(bytes, text.Flush());
   text.Put('"');
   text.Put(bytes);
   text.Put('"');
@@ -63,16 +65,32 @@ std::string MemberPrefix(std::string_view name, bool is_first) {
   return prefix + ':';
 }
 
-RowFormatter FlatObjects(const Columns& columns, SzlType shown) {
-  std::vector<std::string> prefixes;
-  for (const SzlColumn& column : columns.all)
-    prefixes.push_back(MemberPrefix(column.name, prefixes.empty()));
-  return [&columns, prefixes, shown = std::move(shown)](Cells row, std::string& out) {
+RowFormatter FlatObjects(const Columns& columns, const SzlType& shown) {
+  struct Member {
+    std::string prefix;
+    const SzlType* type;  // These two are of a value that is present.
+    SzlType shown;
+    bool may_be_absent;
+    bool is_string;
+  };
+  std::vector<Member> members;
+  for (const SzlColumn& column : columns.all) {
+    const SzlType& present = PresentType(shown.fields[members.size()].type);
+    members.push_back({MemberPrefix(column.name, members.empty()), &PresentType(column.type),
+                       present, MayBeAbsent(column.type), present.kind == SzlKind::kString});
+  }
+  return [members](Cells row, std::string& out) {
     RowText text(out);
     text.Put('{');
-    for (size_t i = 0; i < row.size(); ++i) {
-      text.Put(prefixes[i]);
-      PutJsonValue(columns.all[i].type, shown.fields[i].type, row[i], text);
+    for (const Value* cell = row.data(); const Member& member : members) {
+      text.Put(member.prefix);
+      if (const Value& value = *cell++; member.may_be_absent && value.is_absent()) {
+        text.Put("null");
+      } else if (member.is_string) {
+        PutJsonString(value.text(), text);
+      } else {
+        PutJsonValue(*member.type, member.shown, value, text);
+      }
     }
     text.Put("}\n");
     text.Flush();
@@ -188,8 +206,8 @@ Status PrintJoiningGroups(const Rows& rows, const JsonLines& lines, const Printe
 }  // namespace
 
 void PutUtcTime(uint64_t time, RowText& text) {
-  TimeZone utc = TimeZone::Utc();
-  if (!AppendRfc3339(time, utc, text.Flush())) text.PutNumber(time);
+  if (!HasDate(time)) return text.PutNumber(time);
+  text.PutBy([&](char* out) { return WriteUtcRfc3339(time, out); });
 }
 
 void PutSeconds(int64_t nanoseconds, RowText& text) {
@@ -201,8 +219,15 @@ void PutSeconds(int64_t nanoseconds, RowText& text) {
   text.Put(std::string_view(fraction).substr(0, fraction.find_last_not_of('0') + 1));
 }
 
+void PutExactFloat(double value, RowText& text) {
+  if (!text.TryToPutShortDecimal(value))
+    text.PutBy([&](char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); });
+}
+
 void PutExactNumber(Number number, RowText& text) {
-  number.is_int() ? text.PutNumber(number.as_int()) : AppendNumber(number, text.Flush());
+  if (number.is_int()) return text.PutNumber(number.as_int());
+  number.is_whole() ? AppendNumber(number, text.Flush())
+                    : PutExactFloat(FloatOf(number.value()), text);
 }
 
 void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text) {
@@ -220,6 +245,7 @@ void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, 
       if (NumberOf(cell).is_whole()) return PutExactNumber(NumberOf(cell), text);
       [[fallthrough]];
     case SzlKind::kFloat:
+      if (text.TryToPutShortDecimal(cell.as_float())) return;
       return AppendJsonFloat(FloatOf(cell), text.Flush());
     case SzlKind::kTime:
       text.Put('"');

@@ -26,6 +26,24 @@ uint64_t Scaled(double magnitude, int decimals) {
 
 }  // namespace
 
+// No two decimals of at most 15 digits are the same float, so none is shorter than the one found.
+char* WriteShortDecimal(double value, char* out) {
+  constexpr auto kScale = static_cast<double>(kEightDigitsLimit);
+  const double magnitude = std::abs(value);
+  if (!(magnitude >= 0.001 && magnitude < 1e7)) return nullptr;
+  constexpr double kRounder = 0x1p52;  // A sum with this has no bits left for a fraction.
+  const double nearest = magnitude * kScale + kRounder - kRounder;
+  const auto units = static_cast<uint64_t>(static_cast<int64_t>(nearest));
+  if (nearest / kScale != magnitude || units % kEightDigitsLimit == 0) return nullptr;
+
+  *out = '-';
+  out = WriteDigits(units / kEightDigitsLimit, out + (value < 0 ? 1 : 0));
+  *out++ = '.';
+  const uint64_t decimals = EightDigits(units % kEightDigitsLimit);
+  StoreDigits(decimals, out);
+  return out + 8 - std::countl_zero(decimals) / 8;
+}
+
 // The library takes several times as long, so numbers that need no exponent are done in integers.
 char* WriteRounded(double value, int precision, char* out) {
   const double magnitude = std::abs(value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -11,10 +12,13 @@
 #include <string_view>
 #include <utility>
 
+#include "codec/digits.h"
+#include "tables/packing.h"
+
 namespace szl {
 
 // The room that the text of any number needs.
-inline constexpr size_t kLongestNumber = 32;
+inline constexpr size_t kLongestNumber = kDigitsRoom;
 
 // As printf's %.*g, for 1 to 17 digits. Returns the end of the text.
 char* WriteRounded(double value, int precision, char* out);
@@ -24,24 +28,43 @@ void AppendDecimal(std::integral auto value, std::string& out) {
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
 }
 
-// A set of bytes, for asking quickly whether a text needs quoting or escaping.
-class ByteSet {
- public:
-  constexpr explicit ByteSet(bool (*is_member)(uint8_t byte)) {
-    for (size_t byte = 0; byte < members_.size(); ++byte) members_[byte] = is_member(byte);
-  }
+// Writes a float that has from one to eight decimals and is of everyday size, with the fewest
+// digits that read back as it. Returns the end of the text, or null for any other float.
+char* WriteShortDecimal(double value, char* out);
 
-  // Reads all of `text`, since the usual answer is no and a branch for each byte would cost more.
-  bool IsInText(std::string_view text) const {
-    uint8_t found = 0;
-#pragma GCC unroll 4
-    for (const char byte : text) found |= members_[static_cast<uint8_t>(byte)];
-    return found != 0;
-  }
+using ByteBlock = uint8_t __attribute__((vector_size(16)));
 
- private:
-  std::array<uint8_t, 256> members_{};
-};
+// For asking quickly whether a text needs quoting or escaping. `is_member` takes a ByteBlock and
+// compares it, as in `(c == '"') | (c < ' ')`. This reads all of `text`, since the usual answer is
+// no, with loads that overlap so as to stay within it.
+[[gnu::always_inline]] inline bool HasAnyByte(std::string_view text, auto is_member) {
+  using Halves = uint64_t __attribute__((vector_size(16)));
+  const char* const bytes = text.data();
+  const size_t size = text.size();
+  Halves last;
+  if (size >= 16) {
+    last = LoadWord<Halves>(bytes + size - 16);
+  } else if (size >= 4) {
+    const auto two_quads = [&](size_t first, size_t second) {
+      return LoadWord<uint32_t>(bytes + first) | uint64_t{LoadWord<uint32_t>(bytes + second)} << 32;
+    };
+    const size_t step = size / 8 * 4;
+    last = Halves{two_quads(0, step), two_quads(size - 4 - step, size - 4)};
+  } else {
+    if (size == 0) return false;
+    const auto eight_of = [&](size_t at) {
+      return ~uint64_t{0} / 0xff * static_cast<uint8_t>(bytes[at]);
+    };
+    last = Halves{eight_of(0), eight_of(size / 2) << 32 | eight_of(size - 1) >> 32};
+  }
+  auto found = is_member(std::bit_cast<ByteBlock>(last));
+  for (size_t at = 0; at + 16 < size; at += 16) found |= is_member(LoadWord<ByteBlock>(bytes + at));
+  return (std::bit_cast<Halves>(found)[0] | std::bit_cast<Halves>(found)[1]) != 0;
+}
+
+inline bool MayBeUnprintable(std::string_view text) {
+  return HasAnyByte(text, [](ByteBlock c) { return (c < ' ') | (c > '~'); });
+}
 
 // Appends to a string. It gathers a row's small parts on the stack, since each append to the string
 // itself is two calls. Nothing arrives until Flush.
@@ -62,15 +85,22 @@ class RowText {
     ++size_;
   }
 
-  // A float has the fewest digits that read back as it.
-  void PutNumber(auto number) {
-    char* start = Room(kLongestNumber);
-    size_ += std::to_chars(start, start + kLongestNumber, number).ptr - start;
+  // `write` is given room for kLongestNumber bytes, and returns the end of its text or null.
+  bool PutBy(auto write) {
+    char* const start = Room(kLongestNumber);
+    const char* const end = write(start);
+    if (end != nullptr) size_ += end - start;
+    return end != nullptr;
   }
 
+  void PutNumber(std::integral auto number) {
+    PutBy([&](char* out) { return WriteDigits(number, out); });
+  }
   void PutRounded(double value, int precision) {
-    char* start = Room(kLongestNumber);
-    size_ += WriteRounded(value, precision, start) - start;
+    PutBy([&](char* out) { return WriteRounded(value, precision, out); });
+  }
+  bool TryToPutShortDecimal(double value) {
+    return PutBy([&](char* out) { return WriteShortDecimal(value, out); });
   }
 
   // Returns the string, which is then up to date and may be appended to directly.

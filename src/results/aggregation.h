@@ -8,13 +8,12 @@
 #include "base/status.h"
 #include "results/options.h"
 #include "results/results.h"
+#include "results/shard.h"
 #include "runtime/sink.h"
 
 namespace szl {
 
 class StateLineWriter;
-
-class Shard;
 
 // The aggregated tables of one job. Each worker has a shard of its own, so small tables need no
 // locks. A large table would then be built once by every worker. So, unless its rows depend on the
@@ -45,6 +44,9 @@ class Aggregation {
   Result<Results> Drain();
 
  private:
+  std::vector<std::shared_ptr<const Run>> LeaveUnsorted(
+      const ResultTable& table, std::vector<TableShare::Contents>& parts) const;
+
   std::vector<ResultTable> tables_;
   ResultOptions options_;
   size_t workers_;

@@ -3,7 +3,7 @@
 #include "base/assert.h"
 #include "runtime/fatal.h"
 #include "tables/number_encoding.h"
-#include "tables/packing.h"
+#include "tables/verbatim_encoding.h"
 
 namespace szl {
 namespace {
@@ -56,6 +56,53 @@ Value ReadOtherCell(const SzlType& type, SzlDecoder& in, std::string& scratch) {
       return Value::Bytes(in.GetEncoded(type));
   }
   SZL_UNREACHABLE();
+}
+
+CellReader::CellReader(const Columns& columns)
+    : key_count_(columns.key_count), cells_(columns.all.size()) {
+  for (const SzlColumn& column : columns.all)
+    columns_.push_back({&column.type, column.type.plain().kind, column.type.is_optional()});
+}
+
+// What ReadCell gives, with no call. After false, `rest` may be anywhere.
+inline bool CellReader::TakeCommonCell(Column& column, std::string_view& rest, Value& cell) {
+  using enum SzlType::Kind;
+  if (column.is_optional) {
+    if (!rest.starts_with('\0')) return false;
+    rest.remove_prefix(1);
+  }
+  std::string_view text;
+  int64_t whole = 0;
+  bool is_taken = false;
+  if (column.kind == kVerbatim) {
+    is_taken = TakePlainText(rest, text);
+    if (!is_taken && (is_taken = TakePlainInt(rest, whole)))
+      text = {column.digits.data(), WriteDigits(whole, column.digits.data())};
+    cell = Value::Bytes(text);
+  } else if (column.kind == kInt) {
+    is_taken = TakePackedInt(rest, whole);
+    cell = Value::Int(whole);
+  } else if (column.kind == kNumber) {
+    is_taken = TakeSmallWhole(rest, whole);
+    cell = Number::Int(whole).value();
+  } else if (column.kind == kString || column.kind == kBytes) {
+    is_taken = TakeUnescaped(rest, text);
+    cell = Value::Bytes(text);
+  }
+  return is_taken;
+}
+
+void CellReader::Read(size_t begin, size_t end, SzlDecoder& in) {
+  std::string_view rest = in.rest();
+  for (size_t i = begin; i < end; ++i) {
+    const std::string_view start = rest;
+    if (TakeCommonCell(columns_[i], rest, cells_[i])) continue;
+    SzlDecoder other(start);
+    cells_[i] = ReadOtherCell(*columns_[i].type, other, columns_[i].scratch);
+    if (!other.ok()) in.Fail();
+    rest = other.rest();
+  }
+  if (in.ok()) in = SzlDecoder(rest);
 }
 
 EmittedCells::EmittedCells(const RowView& view) : view_(view) {

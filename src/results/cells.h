@@ -6,6 +6,7 @@
 // the text of its encoding (see sawzall/encoding.h).
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -13,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "codec/digits.h"
 #include "results/columns.h"
 #include "results/row_view.h"
 #include "runtime/number.h"
@@ -26,6 +28,11 @@ using Cells = std::span<const Value>;
 // The extent of an emitted scalar is meaningless unless its type is optional.
 inline bool IsAbsent(const SzlType& type, const Value& cell) {
   return cell.is_absent() && MayBeAbsent(type);
+}
+
+inline bool IsTextCell(SzlType::Kind kind) {
+  using enum SzlType::Kind;
+  return kind == kString || kind == kBytes || kind == kVerbatim;
 }
 
 // These two give what a table would have stored, so that a row prints the same whether or not it
@@ -67,25 +74,29 @@ void ForEachPart(const SzlType& type, const Value& whole, const auto& visit) {
 class CellReader {
  public:
   // `columns` must outlive it.
-  explicit CellReader(const Columns& columns)
-      : columns_(columns), cells_(columns.all.size()), scratch_(columns.all.size()) {}
+  explicit CellReader(const Columns& columns);
 
-  void ReadKey(SzlDecoder& in) { Read(0, columns_.key_count, in); }
-  void ReadValues(SzlDecoder& in) { Read(columns_.key_count, cells_.size(), in); }
+  void ReadKey(SzlDecoder& in) { Read(0, key_count_, in); }
+  void ReadValues(SzlDecoder& in) { Read(key_count_, cells_.size(), in); }
 
   // Of the latest key and values. They last no longer than the bytes that were read.
   Cells cells() const { return cells_; }
 
  private:
-  void Read(size_t begin, size_t end, SzlDecoder& in) {
-    for (size_t i = begin; i < end; ++i) {
-      cells_[i] = ReadCell(columns_.all[i].type, in, scratch_[i]);
-    }
-  }
+  struct Column {
+    const SzlType* type;
+    SzlType::Kind kind;  // Of a value that is present.
+    bool is_optional;
+    std::array<char, kDigitsRoom> digits;
+    std::string scratch;
+  };
 
-  const Columns& columns_;
+  static bool TakeCommonCell(Column& column, std::string_view& rest, Value& cell);
+  void Read(size_t begin, size_t end, SzlDecoder& in);
+
+  size_t key_count_;
+  std::vector<Column> columns_;
   std::vector<Value> cells_;
-  std::vector<std::string> scratch_;
 };
 
 // Gives the cells of the emits to a `rows` table. For one thread.

@@ -26,25 +26,38 @@ Status Rows::Rank(const SzlRanking& ranking, const ResultOptions& options) {
                           .limit = ranking.limit.value_or(UINT64_MAX),
                           .limit_by = FindSortColumns(ranking.limit_by, columns())};
   is_limited_ |= ranking.limit.has_value();
-  if (order.limit == 0 || (order.columns.empty() && order.limit_by.empty())) {
-    if (ranking.limit) limit_ = std::min(order.limit, limit_.value_or(UINT64_MAX));
-    return {};
+  // To pick the first few keys is quicker than to sort them all. If a later row is wrong, as when a
+  // total overflows, the attempt fails. The usual way then finds the first such row, or needs none.
+  constexpr uint64_t kMostPickedKeys = 10'000;
+  const bool reorders = order.limit != 0 && !(order.columns.empty() && order.limit_by.empty());
+  const bool picks = is_unsorted() && (reorders || order.limit - 1 < kMostPickedKeys);
+  if (!picks || !ReplaceByCopy(order, KeyOrder::kAny, options).ok()) {
+    if (reorders) {
+      SZL_RETURN_IF_ERROR(ReplaceByCopy(order, KeyOrder::kAscending, options));
+    } else if (ranking.limit) {
+      limit_ = std::min(order.limit, limit_.value_or(UINT64_MAX));
+    }
   }
-  SZL_ASSIGN_OR_RETURN(SortedCopy copy, SortRows(*this, order, options));
-  source_ = std::move(copy.table);
-  limit_ = copy.has_excess ? ranking.limit : std::nullopt;
-  is_sorted_ = true;
-  if (!order.columns.empty()) first_sort_column_ = order.columns[0].column;
+  is_sorted_ |= reorders;
+  if (reorders && !order.columns.empty()) first_sort_column_ = order.columns[0].column;
   return {};
 }
 
-Status Rows::Format(const GroupFormatter& format, const ByteWriter& write) const {
+Status Rows::ReplaceByCopy(const RowOrder& order, KeyOrder keys, const ResultOptions& options) {
+  SZL_ASSIGN_OR_RETURN(SortedCopy copy, SortRows(*this, order, keys, options));
+  source_ = std::move(copy.table);
+  limit_ = copy.has_excess ? std::optional(order.limit) : std::nullopt;
+  is_copy_ = true;
+  return {};
+}
+
+Status Rows::Format(const GroupFormatter& format, const ByteWriter& write, KeyOrder order) const {
   if (limit_) return FormatSerially(format, write);
   const auto format_item = [this, format, scratch = SzlResults()](MergedItem& item,
                                                                   std::string& out) mutable {
     format(GroupOf(item, scratch), out);
   };
-  return FormatItems(source_, threads_, format_item, write);
+  return FormatItems(source_, threads_, format_item, write, order);
 }
 
 Status Rows::FormatSerially(const GroupFormatter& format, const ByteWriter& write) const {
@@ -96,9 +109,9 @@ Result<uint64_t> Rows::Count() const {
 }
 
 RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
-  if (!is_sorted() && !view_.converts()) return {item.key(), item.Rows(), item};
+  if (!is_copy_ && !view_.converts()) return {std::nullopt, item.Rows(), item};
   scratch.Clear();
-  if (!is_sorted()) {
+  if (!is_copy_) {
     const SzlResults& stored = item.Rows();
     std::string seen;
     for (size_t i = 0; i < stored.size(); ++i, seen.clear()) {

@@ -24,13 +24,16 @@
 
 namespace szl {
 
+struct RowOrder;
+
 // Neighbouring rows that have the same key.
 class RowGroup {
  public:
-  RowGroup(std::string_view key, const SzlResults& rows, MergedItem& source)
+  // With no `key`, it is that of `source`, which is then read only if it is asked for.
+  RowGroup(std::optional<std::string_view> key, const SzlResults& rows, MergedItem& source)
       : key_(key), rows_(&rows), source_(&source) {}
 
-  std::string_view key() const { return key_; }
+  std::string_view key() const { return key_ ? *key_ : source_->key(); }
   // The values of each row. One of no bytes is not a row: it marks a key with nothing to show.
   const SzlResults& rows() const { return *rows_; }
 
@@ -40,7 +43,7 @@ class RowGroup {
   }
 
   void ReadKey(CellReader& reader) const {
-    SzlDecoder in(key_);
+    SzlDecoder in(key());
     reader.ReadKey(in);
     CheckRead(in);
   }
@@ -54,7 +57,7 @@ class RowGroup {
   }
 
  private:
-  std::string_view key_;
+  std::optional<std::string_view> key_;
   const SzlResults* rows_;
   MergedItem* source_;
 };
@@ -79,18 +82,23 @@ class Rows {
   const std::string& name() const { return source_.name; }
   const SzlTabWriter& writer() const { return view_.writer(); }
   const Columns& columns() const { return view_.columns(); }
+  int threads() const { return threads_; }
 
-  // Whether they are a sorted copy of the table, and whether a limit may have left some out.
+  // Whether a ranking has ordered them, and whether a limit may have left some out.
   bool is_sorted() const { return is_sorted_; }
   bool is_limited() const { return is_limited_; }
   std::optional<size_t> first_sort_column() const { return first_sort_column_; }
   // Whether a key's rows all come in one group. If not, they may come in several.
   bool has_one_group_per_key() const {
-    return is_sorted() ? writer().HasOneRow() : writer().Aggregates();
+    return is_copy_ ? writer().HasOneRow() : writer().Aggregates();
   }
 
+  // Whether KeyOrder::kAny would spare the work of sorting the keys.
+  bool is_unsorted() const { return !limit_ && UnsortedTable::Of(source_) != nullptr; }
+
   // Formats groups on several threads, and passes the text to `write` in order.
-  Status Format(const GroupFormatter& format, const ByteWriter& write) const;
+  Status Format(const GroupFormatter& format, const ByteWriter& write,
+                KeyOrder order = KeyOrder::kAscending) const;
   // The same on the calling thread, for a `format` that must see every group in turn.
   Status FormatSerially(const GroupFormatter& format, const ByteWriter& write) const;
 
@@ -107,12 +115,15 @@ class Rows {
   // reads the rows once, and spills if it must.
   Status Rank(const SzlRanking& ranking, const ResultOptions& options);
 
+  Status ReplaceByCopy(const RowOrder& order, KeyOrder keys, const ResultOptions& options);
+
   RowGroup GroupOf(MergedItem& item, SzlResults& scratch) const;
 
-  // The table itself, or if is_sorted() the copy that results/sorting/sort_rows.h describes.
+  // The table itself, or if `is_copy_` the copy that results/sorting/sort_rows.h describes.
   ResultTable source_;
   RowView view_;
   int threads_;
+  bool is_copy_ = false;
   bool is_sorted_ = false;
   bool is_limited_ = false;
   std::optional<size_t> first_sort_column_;

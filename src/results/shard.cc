@@ -4,54 +4,11 @@
 #include <array>
 #include <numeric>
 
-#include "results/sorting/best_rows_store.h"
 #include "results/storage/state_line_writer.h"
 #include "runtime/fatal.h"
 #include "tables/kinds/rows.h"
 
 namespace szl {
-
-// A store, seen as an array of items while it is sorted.
-class StoreItems final : public ItemArray {
- public:
-  explicit StoreItems(std::shared_ptr<const SzlTabWriter> writer)
-      : writer_(std::move(writer)), store_(NewBestRowsStore(*writer_)) {
-    if (store_ == nullptr) store_ = TableStore::Create(*writer_);
-  }
-
-  TableStore& store() { return *store_; }
-
-  size_t size() const override { return store_->size(); }
-  std::string_view key(size_t item) const override { return store_->key(item); }
-
-  std::string_view order(size_t item, std::string& scratch) const override {
-    const EmitOrder order = store_->order(item);
-    scratch.clear();
-    SzlEncoder out(scratch);
-    out.PutUint(order.position);
-    out.PutUint(order.sequence);
-    return scratch;
-  }
-
-  std::string_view state(size_t item, std::string& scratch) const override {
-    scratch.clear();
-    store_->Flush(item, scratch);
-    return scratch;
-  }
-
-  bool AppendRows(size_t item, SzlResults& rows) const override {
-    store_->Results(item, rows);
-    return true;
-  }
-
-  bool MergeInto(size_t item, SzlTabEntry& entry) const override {
-    return store_->MergeInto(item, entry);
-  }
-
- private:
-  std::shared_ptr<const SzlTabWriter> writer_;
-  std::unique_ptr<TableStore> store_;
-};
 
 TableShare::TableShare(Shard& shard, const ResultTable& table, size_t number)
     : shard_(shard), table_(table), number_(number) {
@@ -100,14 +57,18 @@ void TableShare::OverflowInto(std::vector<TableShare*> partitions, size_t local_
   local_memory_ = local_memory;
 }
 
-// A counting sort by partition, so that each lock is taken once. A table's slot is chosen by the
-// high bits of the hash, so the partition is chosen by others.
+// A table's slot is chosen by the high bits of the hash, so the partition is chosen by others.
+size_t TableShare::PartitionOf(std::string_view key, size_t partitions) {
+  return SlotTable::HashPadded(key) >> 24 & (partitions - 1);
+}
+
+// A counting sort by partition, so that each lock is taken once.
 void TableShare::Scatter(KeyedEmits emits) {
   std::array<uint8_t, EmitBatch::kMaxCount> partition_of;
   std::array<uint16_t, kMaxPartitions + 1> starts = {};
   const size_t mask = partitions_.size() - 1;
   for (size_t i = 0; i < emits.keys.size(); ++i) {
-    partition_of[i] = SlotTable::HashPadded(emits.keys[i]) >> 24 & mask;
+    partition_of[i] = PartitionOf(emits.keys[i], mask + 1);
     ++starts[partition_of[i] + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -168,15 +129,10 @@ Status TableShare::Spill() {
 
 TableShare::Contents TableShare::Take() {
   Measure();
-  Contents contents = {std::exchange(spilled_, {}), items_, memory_};
+  Contents contents = {std::exchange(spilled_, {}), {items_, memory_}};
   NewStore();
   Measure();
   return contents;
-}
-
-void TableShare::Contents::Sort(const SzlTabWriter& writer) {
-  unsorted->store().Sort();
-  if (unsorted->size() > 0) runs.push_back(MemoryRun(unsorted, memory, writer));
 }
 
 TableShare& Shard::AddTable(const ResultTable& table) {

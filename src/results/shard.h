@@ -10,13 +10,13 @@
 #include "results/merge/run.h"
 #include "results/results.h"
 #include "results/storage/spill.h"
+#include "results/store_items.h"
 #include "tables/stores/keyed_store.h"
 
 namespace szl {
 
 class Shard;
 class StateLineWriter;
-class StoreItems;
 
 // One shard's part of one table. A failed spill is a FatalError.
 class alignas(64) TableShare final : public Sink {
@@ -25,12 +25,8 @@ class alignas(64) TableShare final : public Sink {
 
   // What a share held.
   struct Contents {
-    // Adds `unsorted` to `runs`.
-    void Sort(const SzlTabWriter& writer);
-
-    std::vector<std::shared_ptr<const Run>> runs;
-    std::shared_ptr<StoreItems> unsorted;
-    size_t memory = 0;
+    std::vector<std::shared_ptr<const Run>> runs;  // Those that it spilled.
+    DrainedStore rest;
   };
 
   // `number` is the table's among those of the job.
@@ -43,6 +39,8 @@ class alignas(64) TableShare final : public Sink {
   // Once its own store has `local_memory` bytes, emits with other keys go to `partitions`, each by
   // the hash of its key. Their number is a power of two. The table's kind must aggregate.
   void OverflowInto(std::vector<TableShare*> partitions, size_t local_memory);
+  // `key` is padded, as those in a store are.
+  static size_t PartitionOf(std::string_view key, size_t partitions);
 
  private:
   friend class Shard;

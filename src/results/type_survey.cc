@@ -168,7 +168,7 @@ class Evidence {
 // A column's type, or a part of it.
 struct SurveyedType {
   SurveyedType(const SzlType& declared, Survey survey, std::deque<Evidence>& all)
-      : type(&declared) {
+      : type(&declared), may_be_absent(MayBeAbsent(declared)) {
     using enum SzlType::Kind;
     const SzlType& present = PresentType(declared);
     if (present.kind == kVerbatim || (present.kind == kNumber && survey != Survey::kVerbatim)) {
@@ -181,10 +181,14 @@ struct SurveyedType {
   }
 
   template <class VisitLeaf>
-  void Visit(const Value& cell, const VisitLeaf& visit_leaf) const {
-    if (IsAbsent(*type, cell)) return;
+  [[gnu::always_inline]] void Visit(const Value& cell, const VisitLeaf& visit_leaf) const {
+    if (may_be_absent && cell.is_absent()) return;
     if (evidence != nullptr) return visit_leaf(*evidence, cell);
-    if (parts.empty()) return;
+    if (!parts.empty()) VisitParts(cell, visit_leaf);
+  }
+
+  template <class VisitLeaf>
+  void VisitParts(const Value& cell, const VisitLeaf& visit_leaf) const {
     ForEachPart(PresentType(*type), cell,
                 [&](size_t field, const Value& part) { parts[field].Visit(part, visit_leaf); });
   }
@@ -198,6 +202,7 @@ struct SurveyedType {
   }
 
   const SzlType* type;
+  bool may_be_absent;
   Evidence* evidence = nullptr;
   std::vector<SurveyedType> parts;  // Those of the present type, or none if none has evidence.
 };

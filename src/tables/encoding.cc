@@ -1,31 +1,11 @@
 #include "sawzall/encoding.h"
 
-#include <limits>
-
 #include "tables/number_encoding.h"
-#include "tables/packing.h"
+#include "tables/unpacking.h"
 #include "tables/verbatim_encoding.h"
 
 namespace sawzall {
 namespace {
-
-// Removes an unsigned number from `rest`, reading each byte through `flip`. False if it is cut
-// short, or longer than it need be: equal values must have equal bytes.
-bool TakeUint(std::string_view& rest, uint8_t flip, uint64_t& value) {
-  if (rest.empty()) return false;
-  const uint64_t first = static_cast<uint8_t>(rest[0] ^ flip);
-  if (first <= szl::kLengthBase) {
-    value = first - szl::kZeroByte;
-    rest.remove_prefix(1);
-    return first >= szl::kZeroByte;
-  }
-  const size_t size = first - szl::kLengthBase;
-  if (rest.size() <= size || static_cast<uint8_t>(rest[1]) == flip) return false;
-  value = 0;
-  for (size_t i = 1; i <= size; ++i) value = value << 8 | static_cast<uint8_t>(rest[i] ^ flip);
-  rest.remove_prefix(size + 1);
-  return value >= szl::kSmallIntegers;
-}
 
 // Calls `take` with each stretch of a bytes value.
 template <class Take>
@@ -104,6 +84,7 @@ void SzlEncoder::PutFloat(double value) { szl::PackFloat(value).AppendTo(out_); 
 void SzlEncoder::PutString(std::string_view text) { out_.append(text).push_back('\0'); }
 
 void SzlEncoder::PutBytes(std::string_view bytes) {
+  if (szl::FindByteToEscape(bytes) == bytes.size()) return PutString(bytes);
   const size_t start = out_.size();
   out_.resize(start + 2 * bytes.size() + 1);
   out_.resize(szl::WriteBytes(bytes.data(), bytes.size(), &out_[start]) - out_.data());
@@ -120,18 +101,15 @@ bool SzlDecoder::GetBool() {
 }
 
 int64_t SzlDecoder::GetInt() {
-  const bool negative = !rest_.empty() && static_cast<uint8_t>(rest_[0]) < szl::kZeroByte;
-  uint64_t value = 0;
-  if (!TakeUint(rest_, negative ? 0xff : 0, value) || value > std::numeric_limits<int64_t>::max()) {
-    Fail();
-    return 0;
-  }
-  return static_cast<int64_t>(negative ? ~value : value);
+  int64_t value = 0;
+  if (szl::TakePackedInt(rest_, value)) return value;
+  Fail();
+  return 0;
 }
 
 uint64_t SzlDecoder::GetUint() {
   uint64_t value = 0;
-  if (TakeUint(rest_, 0, value)) return value;
+  if (szl::TakePackedUint(rest_, value)) return value;
   Fail();
   return 0;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/number.h"
-#include "tables/packing.h"
+#include "tables/unpacking.h"
 
 namespace szl {
 
@@ -17,6 +17,16 @@ inline bool IsSmallWhole(Number number) {
 
 // `number` must pass IsSmallWhole.
 inline Packed PackSmallWhole(Number number) { return PackInt(2 * number.as_int()); }
+
+// Reads what that writes, as in tables/unpacking.h.
+inline bool TakeSmallWhole(std::string_view& rest, int64_t& value) {
+  std::string_view after = rest;
+  if (!TakePackedInt(after, value) || value % 2 != 0) return false;
+  value /= 2;
+  if (!IsSmallWhole(Number::Int(value))) return false;
+  rest = after;
+  return true;
+}
 
 void PutNumber(Number number, SzlEncoder& out);
 Number GetNumber(SzlDecoder& in);

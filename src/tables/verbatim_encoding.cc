@@ -10,17 +10,11 @@
 namespace szl {
 namespace {
 
-// Other text has a class byte only if it would otherwise start with one of these.
-enum ClassByte : char { kNumberClass, kTimeClass, kTextClass };
-
-// How a number's text compares with the plain spelling of its value. Only an int has one.
-enum Spelling : char { kBeforePlain, kPlain, kAfterPlain };
-
 bool NeedsTextClass(std::string_view text) {
   return text.empty() || static_cast<uint8_t>(text[0]) <= kTextClass;
 }
 
-Spelling SpellingOfNumber(Number value, std::string_view text) {
+NumberSpelling SpellingOfNumber(Number value, std::string_view text) {
   if (!value.is_whole()) value = value.Canonical();
   if (!IsSmallWhole(value)) return kAfterPlain;
   const fmt::format_int plain(value.as_int());
@@ -73,7 +67,13 @@ bool IsEncodedPlainText(std::string_view encoded) {
 }
 
 void SkipVerbatim(SzlDecoder& in) {
-  if (!TakeRank(in)) in.GetEncoded({SzlType::Kind::kBytes});
+  std::string_view rest = in.rest();
+  std::string_view text;
+  if (int64_t value = 0; TakePlainText(rest, text) || TakePlainInt(rest, value)) {
+    in = SzlDecoder(rest);
+  } else if (!TakeRank(in)) {
+    in.GetEncoded({SzlType::Kind::kBytes});
+  }
 }
 
 }  // namespace szl

@@ -7,10 +7,28 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "codec/digits.h"
 #include "codec/time/calendar.h"
 
 namespace szl {
 namespace {
+
+// As in 2025-03-14T09:43:39.250. `clock` is in seconds.
+char* WriteDateAndClock(const Date& date, int64_t clock, int64_t micros, char* out) {
+  const auto put = [&](int64_t value, int width, char after) {
+    StoreDigits(EightDigits(value) >> 8 * (8 - width), out);
+    out[width] = after;
+    out += width + 1;
+  };
+  put(date.year, date.year > 9999 ? 5 : 4, '-');
+  put(date.month, 2, '-');
+  put(date.day, 2, 'T');
+  put(clock / kSecondsPerHour, 2, ':');
+  put(clock / kSecondsPerMinute % 60, 2, ':');
+  put(clock % 60, 2, '.');
+  if (micros != 0) micros % 1000 == 0 ? put(micros / 1000, 3, '.') : put(micros, 6, '.');
+  return out - 1;
+}
 
 // A time that has a date, as a zone's clocks showed it.
 class TimePrinter {
@@ -31,11 +49,8 @@ class TimePrinter {
   }
 
   void Rfc3339() {
-    Format("%FT%T");
-    if (micros_ != 0) {
-      Format(".%f");
-      if (micros_ % 1000 == 0) out_.resize(out_.size() - 3);
-    }
+    std::array<char, kRfc3339Room> text;
+    out_.append(text.data(), WriteDateAndClock(date_, clock_, micros_, text.data()));
     if (period_.offset == 0) {
       out_ += 'Z';
     } else {
@@ -167,6 +182,14 @@ bool AppendTime(uint64_t time, TimeZone& zone, std::string& out) {
 bool AppendRfc3339(uint64_t time, TimeZone& zone, std::string& out) {
   if (HasDate(time)) TimePrinter(time, zone, out).Rfc3339();
   return HasDate(time);
+}
+
+char* WriteUtcRfc3339(uint64_t time, char* out) {
+  const auto seconds = static_cast<int64_t>(time / kMicrosPerSecond);
+  out = WriteDateAndClock(DateFromDays(seconds / kSecondsPerDay), seconds % kSecondsPerDay,
+                          static_cast<int64_t>(time % kMicrosPerSecond), out);
+  *out = 'Z';
+  return out + 1;
 }
 
 int64_t ResolutionOfTimeFormat(std::string_view format) {

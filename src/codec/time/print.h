@@ -1,6 +1,7 @@
 // Times to text. Each function appends to `out`, or returns false if the time has no date.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,6 +15,10 @@ namespace szl {
 
 // "2003-04-18T17:59:44.250-07:00", with a fraction of 0, 3 or 6 digits and Z for no offset.
 [[nodiscard]] bool AppendRfc3339(uint64_t time, TimeZone& zone, std::string& out);
+
+// The same in UTC, of a time that has a date. Returns the end of the text.
+inline constexpr size_t kRfc3339Room = 32;
+char* WriteUtcRfc3339(uint64_t time, char* out);
 
 // As strftime in the C locale, with %f for microseconds.
 [[nodiscard]] bool AppendFormattedTime(std::string_view format, uint64_t time, TimeZone& zone,

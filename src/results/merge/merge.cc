@@ -1,7 +1,5 @@
 #include "results/merge/merge.h"
 
-#include <mutex>
-
 #include "os/ordered_gate.h"
 #include "os/thread.h"
 
@@ -19,13 +17,14 @@ Status StatusOf(const MergedItem& item, const ResultTable& table) {
 // Each thread takes the next slice, formats it, and waits for its turn to write.
 class Pipeline {
  public:
-  Pipeline(const ResultTable& table, const ItemFormatter& format, const ByteWriter& write)
-      : table_(table), format_(format), write_(write), slicer_(table) {}
+  Pipeline(const ResultTable& table, const ItemFormatter& format, const ByteWriter& write,
+           KeyOrder order)
+      : table_(table), format_(format), write_(write), slices_(table, order) {}
 
   Status Run(int threads) {
     // Most tables are one slice, and not worth a thread.
     Work(/*most_slices=*/1);
-    if (status_.ok() && !slicer_.done()) {
+    if (status_.ok() && !slices_.done()) {
       OnThreads(threads, [&] {
         try {
           Work(SIZE_MAX);
@@ -45,14 +44,12 @@ class Pipeline {
     MergedItem item(table_, [&](std::string& text) { return Drain(turn, item, text); });
     std::string text;
     for (size_t i = 0; i < most_slices; ++i) {
-      std::unique_lock lock(slicer_mutex_);
-      if (slicer_.done()) return;
-      turn = slices_taken_++;
-      const Result<Slice> slice = slicer_.Next();
-      lock.unlock();
-      if (!slice.ok()) return Stop(slice.status());
+      const std::optional<SliceDealer::Dealt> dealt = slices_.Next();
+      if (!dealt) return;
+      if (!dealt->slice.ok()) return Stop(dealt->slice.status());
+      turn = dealt->number;
 
-      for (item.Start(*slice); item.Next();) {
+      for (item.Start(*dealt->slice); item.Next();) {
         format(item, text);
         if (!Drain(turn, item, text)) return;
       }
@@ -83,10 +80,7 @@ class Pipeline {
   const ItemFormatter& format_;
   const ByteWriter& write_;
 
-  std::mutex slicer_mutex_;
-  Slicer slicer_;
-  size_t slices_taken_ = 0;
-
+  SliceDealer slices_;
   OrderedGate<> gate_;
   Status status_;
 };
@@ -104,8 +98,8 @@ Status ForEachItem(const ResultTable& table, const std::function<Status(MergedIt
 }
 
 Status FormatItems(const ResultTable& table, int threads, const ItemFormatter& format,
-                   const ByteWriter& write) {
-  return Pipeline(table, format, write).Run(threads);
+                   const ByteWriter& write, KeyOrder order) {
+  return Pipeline(table, format, write, order).Run(threads);
 }
 
 }  // namespace szl

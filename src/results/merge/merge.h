@@ -21,6 +21,6 @@ using ByteWriter = std::function<Status(std::string_view bytes)>;
 // Merges and formats on up to `threads` threads. `write` gets the bytes of whole items, in order
 // and from one thread at a time.
 Status FormatItems(const ResultTable& table, int threads, const ItemFormatter& format,
-                   const ByteWriter& write);
+                   const ByteWriter& write, KeyOrder order = KeyOrder::kAscending);
 
 }  // namespace szl

@@ -27,6 +27,17 @@ MergedItem::MergedItem(const ResultTable& table, TextDrain drain)
 
 void MergedItem::Start(const Slice& slice) {
   heap_.clear();
+  lone_span_ = nullptr;
+  const auto needs_no_merging = [&](const ItemSpan& span) {
+    return !aggregates_ || span.items->has_distinct_keys();
+  };
+  if (slice.size() == 1 && std::ranges::all_of(slice[0], needs_no_merging)) {
+    lone_span_ = &slice[0].front();
+    last_lone_span_ = &slice[0].back();
+    items_ = lone_span_->items.get();
+    item_ = lone_span_->begin - 1;
+    return;
+  }
   for (const std::vector<ItemSpan>& lane : slice) {
     const ItemSpan& first = lane.front();
     heap_.push_back(
@@ -36,10 +47,21 @@ void MergedItem::Start(const Slice& slice) {
   for (size_t at = heap_.size() / 2; at-- > 0;) SiftDown(at);
 }
 
-bool MergedItem::Next() {
+bool MergedItem::NextLoneSpan() {
+  if (lone_span_ == last_lone_span_) {
+    lone_span_ = nullptr;
+    return false;
+  }
+  items_ = (++lone_span_)->items.get();
+  item_ = lone_span_->begin;
+  return true;
+}
+
+bool MergedItem::NextMerged() {
   if (heap_.empty() || !status_.ok()) return false;
   const __uint128_t prefix = heap_[0].prefix;
   key_ = heap_[0].key;
+  has_key_ = true;
   items_ = heap_[0].span->items.get();
   item_ = heap_[0].item;
   is_in_entry_ = false;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -26,9 +27,17 @@ class MergedItem {
   // Goes to before the first item of `slice`, which must outlast the steps.
   void Start(const Slice& slice);
   // False at the end, or after a failure.
-  bool Next();
+  bool Next() {
+    if (lone_span_ == nullptr) return NextMerged();
+    if (!status_.ok() || (++item_ == lone_span_->end && !NextLoneSpan())) return false;
+    has_key_ = is_in_entry_ = false;
+    return true;
+  }
 
-  std::string_view key() const { return key_; }
+  std::string_view key() {
+    if (!std::exchange(has_key_, true)) key_ = items_->key(item_);
+    return key_;
+  }
   std::string_view Order();
   std::string_view State();
   const SzlResults& Rows();
@@ -66,6 +75,8 @@ class MergedItem {
     size_t lane;
   };
 
+  bool NextMerged();
+  bool NextLoneSpan();
   static void Load(Head& head);
   bool Before(const Head& a, const Head& b);
   void SiftDown(size_t at);
@@ -82,7 +93,11 @@ class MergedItem {
   bool wraps_totals_;
   TextDrain drain_;
   std::vector<Head> heap_;
+  // In place of the heap, if the slice is one lane that needs no merging.
+  const ItemSpan* lone_span_ = nullptr;
+  const ItemSpan* last_lone_span_ = nullptr;
 
+  bool has_key_ = false;
   std::string_view key_;
   const ItemArray* items_ = nullptr;  // With `item_`, the first item that has `key_`.
   size_t item_ = 0;

@@ -27,6 +27,8 @@ class ItemArray {
   virtual ~ItemArray() = default;
 
   virtual size_t size() const = 0;
+  // True if it is sure that no two items have the same key.
+  virtual bool has_distinct_keys() const { return false; }
   virtual std::string_view key(size_t item) const = 0;
   // These two return a view of `scratch`, or of the array.
   virtual std::string_view order(size_t item, std::string& scratch) const = 0;

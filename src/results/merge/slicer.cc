@@ -37,15 +37,22 @@ struct Slicer::Place {
   std::strong_ordering operator<=>(const Place&) const = default;
 };
 
-Slicer::Slicer(const ResultTable& table)
+Slicer::Slicer(const ResultTable& table, KeyOrder order)
     : aggregates_(table.writer->Aggregates()),
       spans_per_window_(2 + kSpansPerSlice / (table.runs.size() + 1)),
       empty_group_(table.runs.empty() ? EmptyGroup(*table.writer) : nullptr) {
+  if (UnsortedTable* unsorted = order == KeyOrder::kAny ? UnsortedTable::Of(table) : nullptr)
+    unsorted_.emplace(*unsorted);
   if (empty_group_) windows_.push_back({.run = empty_group_.get()});
-  for (const auto& run : table.runs) windows_.push_back({.run = run.get()});
+  for (const auto& run : unsorted_ ? unsorted_->runs() : table.runs)
+    windows_.push_back({.run = run.get()});
 }
 
 Result<Slice> Slicer::Next() {
+  if (unsorted_ && has_merged_all()) {
+    ItemSpan span = unsorted_->Next();
+    return span.empty() ? Slice() : Slice{{std::move(span)}};
+  }
   for (Window& window : windows_) SZL_RETURN_IF_ERROR(Fill(window));
   const std::optional<Place> end = LeastEnd();
 
@@ -57,7 +64,9 @@ Result<Slice> Slicer::Next() {
   return slice;
 }
 
-bool Slicer::done() const {
+bool Slicer::done() const { return has_merged_all() && (!unsorted_ || unsorted_->done()); }
+
+bool Slicer::has_merged_all() const {
   return std::ranges::all_of(windows_,
                              [](const Window& each) { return each.at_end && each.spans.empty(); });
 }
@@ -116,6 +125,19 @@ std::vector<ItemSpan> Slicer::TakeUpTo(size_t run, const std::optional<Place>& e
   rest.begin = part.end;
   if (!part.empty()) taken.push_back(std::move(part));
   return taken;
+}
+
+std::optional<SliceDealer::Dealt> SliceDealer::Next() {
+  const std::lock_guard lock(mutex_);
+  if (has_failed_ || slicer_.done()) return std::nullopt;
+  Dealt next = {dealt_++, slicer_.Next()};
+  has_failed_ = !next.slice.ok();
+  return next;
+}
+
+bool SliceDealer::done() const {
+  const std::lock_guard lock(mutex_);
+  return has_failed_ || slicer_.done();
 }
 
 }  // namespace szl

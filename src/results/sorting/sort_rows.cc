@@ -1,6 +1,7 @@
 #include "results/sorting/sort_rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "results/sorting/sort_key.h"
 
@@ -11,8 +12,13 @@ namespace {
 // `limit_by`, the item's key starts with those columns, and its order says how long they are.
 class SortItemFormatter {
  public:
-  SortItemFormatter(const Columns& columns, const RowOrder& order, const ItemSorter& sorter)
-      : columns_(columns), order_(order), cutoff_(sorter), cells_(columns.all.size()) {
+  SortItemFormatter(const Columns& columns, const RowOrder& order, KeyOrder keys,
+                    const ItemSorter& sorter)
+      : columns_(columns),
+        order_(order),
+        needs_tie_break_(keys == KeyOrder::kAny),
+        cutoff_(sorter),
+        cells_(columns.all.size()) {
     for (const std::vector<SortColumn>* used : {&order.columns, &order.limit_by}) {
       for (const SortColumn& by : *used) {
         size_t& end = by.column < columns.key_count ? key_end_ : values_end_;
@@ -22,20 +28,12 @@ class SortItemFormatter {
   }
 
   void operator()(const RowGroup& group, std::string& out) {
-    Split(group, group.key(), 0, key_end_);
+    has_split_key_ = false;
     for (size_t i = 0; i < group.rows().size(); ++i) {
       const std::string_view values = group.rows()[i];
       if (values.empty()) continue;
       Split(group, values, columns_.key_count, values_end_);
-
-      key_.clear();
-      for (const SortColumn& by : order_.limit_by) key_ += cells_[by.column];
-      group_size_.clear();
-      if (!key_.empty()) SzlEncoder(group_size_).PutUint(key_.size());
-      for (const auto [column, is_descending] : order_.columns) {
-        AppendSortKey(columns_.all[column].type, cells_[column], is_descending, key_);
-      }
-      if (cutoff_.Excludes(key_)) continue;
+      if (!MakeSortKey(group)) continue;
       row_.clear();
       AppendRecordio(group.key(), row_);
       row_ += values;
@@ -44,6 +42,26 @@ class SortItemFormatter {
   }
 
  private:
+  // False as soon as the row is seen to be too late, which mostly spares reading the group's key.
+  bool MakeSortKey(const RowGroup& group) {
+    key_.clear();
+    for (const SortColumn& by : order_.limit_by) key_ += Cell(group, by.column);
+    group_size_.clear();
+    if (!key_.empty()) SzlEncoder(group_size_).PutUint(key_.size());
+    for (const auto [column, is_descending] : order_.columns) {
+      AppendSortKey(columns_.all[column].type, Cell(group, column), is_descending, key_);
+      if (cutoff_.Excludes(key_)) return false;
+    }
+    if (needs_tie_break_) key_ += group.key();
+    return !cutoff_.Excludes(key_);
+  }
+
+  std::string_view Cell(const RowGroup& group, size_t column) {
+    if (column < columns_.key_count && !std::exchange(has_split_key_, true))
+      Split(group, group.key(), 0, key_end_);
+    return cells_[column];
+  }
+
   void Split(const RowGroup& group, std::string_view bytes, size_t begin, size_t end) {
     SzlDecoder in(bytes);
     for (size_t i = begin; i < end; ++i) cells_[i] = in.GetEncoded(columns_.all[i].type);
@@ -52,32 +70,36 @@ class SortItemFormatter {
 
   const Columns& columns_;
   const RowOrder& order_;
+  const bool needs_tie_break_;
   ItemSorter::Cutoff cutoff_;
   // No column from these on is needed.
   size_t key_end_ = 0;
   size_t values_end_ = 0;
 
   std::vector<std::string_view> cells_;
+  bool has_split_key_ = false;
   std::string key_;
   std::string group_size_;
   std::string row_;
 };
 
-Status FeedSorter(const Rows& rows, const RowOrder& order, ItemSorter& sorter, auto add) {
-  return rows.Format(SortItemFormatter(rows.columns(), order, sorter), [&](std::string_view items) {
+Status FeedSorter(const Rows& rows, const RowOrder& order, KeyOrder keys, ItemSorter& sorter,
+                  auto add) {
+  const auto add_all = [&](std::string_view items) {
     while (const std::optional<PackedItem> item = TakeItem(items)) SZL_RETURN_IF_ERROR(add(*item));
     return Status();
-  });
+  };
+  return rows.Format(SortItemFormatter(rows.columns(), order, keys, sorter), add_all, keys);
 }
 
 // A first sort brings each group's rows together, best first, and a second puts those that are kept
 // in their final order. An item's order holds the size of its group's columns, and its row's place.
-Result<SortedCopy> SortWithGroupLimit(const Rows& rows, const RowOrder& order,
+Result<SortedCopy> SortWithGroupLimit(const Rows& rows, const RowOrder& order, KeyOrder keys,
                                       const ResultOptions& options) {
   ItemSorter by_group(rows.name(), order.limit, options);
   uint64_t place = 0;
   std::string size_and_place;
-  SZL_RETURN_IF_ERROR(FeedSorter(rows, order, by_group, [&](PackedItem item) {
+  SZL_RETURN_IF_ERROR(FeedSorter(rows, order, keys, by_group, [&](PackedItem item) {
     size_and_place = item.order;
     SzlEncoder(size_and_place).PutUint(place++);
     item.order = size_and_place;
@@ -105,11 +127,12 @@ Result<SortedCopy> SortWithGroupLimit(const Rows& rows, const RowOrder& order,
 
 }  // namespace
 
-Result<SortedCopy> SortRows(const Rows& rows, const RowOrder& order, const ResultOptions& options) {
-  if (!order.limit_by.empty()) return SortWithGroupLimit(rows, order, options);
+Result<SortedCopy> SortRows(const Rows& rows, const RowOrder& order, KeyOrder keys,
+                            const ResultOptions& options) {
+  if (!order.limit_by.empty()) return SortWithGroupLimit(rows, order, keys, options);
   ItemSorter sorter(rows.name(), order.limit, options);
-  SZL_RETURN_IF_ERROR(
-      FeedSorter(rows, order, sorter, [&](const PackedItem& item) { return sorter.Add(item); }));
+  SZL_RETURN_IF_ERROR(FeedSorter(rows, order, keys, sorter,
+                                 [&](const PackedItem& item) { return sorter.Add(item); }));
   return std::move(sorter).Finish();
 }
 

@@ -21,6 +21,8 @@ struct RowOrder {
   std::vector<SortColumn> limit_by;
 };
 
-Result<SortedCopy> SortRows(const Rows& rows, const RowOrder& order, const ResultOptions& options);
+// `keys` is how to read the rows. If that is in any order, their keys break ties, to the same end.
+Result<SortedCopy> SortRows(const Rows& rows, const RowOrder& order, KeyOrder keys,
+                            const ResultOptions& options);
 
 }  // namespace szl

@@ -49,6 +49,16 @@ class KeyedStore final : public TableStore {
   void Results(size_t item, SzlResults& results) const override;
   bool MergeInto(size_t item, SzlTabEntry& entry) const override;
 
+  // The four above also serve a store that has not been sorted. Its items are then some of the
+  // numbers below slot_count(), and their keys are yet to go through NaturalKeys.
+  size_t slot_count() const { return table_.capacity(); }
+  // Sets `items` to those from `begin` up to `end`, in order.
+  void ListItems(size_t begin, size_t end, std::vector<size_t>& items) const {
+    table_.ListUsed(begin, end, items);
+  }
+  std::optional<size_t> FindItem(std::string_view key) const { return table_.PlaceOf(key); }
+  void PrefetchKey(size_t item) const { table_[item].PrefetchKey(); }
+
  private:
   std::span<const Value* const> RowsOf(const EmitBatch& batch);
   BatchOrder OrderOf(const Context& context, const EmitBatch& batch);

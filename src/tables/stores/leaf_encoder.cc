@@ -187,7 +187,7 @@ std::span<const std::string_view> LeafEncoder::EncodeAll(std::span<const Value* 
 }
 
 size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& value) {
-  if (type.kind == kBytes) {
+  if (type.kind == kBytes || (type.kind == kVerbatim && IsSurelyEncodedAsBytes(value.text()))) {
     char* const start = Reserve(at, 2 * value.size() + 1);
     return at + (WriteBytes(value.pointer<char>(), value.size(), start) - start);
   }

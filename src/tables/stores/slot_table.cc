@@ -143,6 +143,23 @@ std::vector<Slot> SlotTable::SlotsByKey() const {
   return slots;
 }
 
+void SlotTable::ListUsed(size_t begin, size_t end, std::vector<size_t>& places) const {
+  places.resize(end - begin);
+  size_t found = 0;
+  for (size_t at = begin; at < end; ++at) {
+    places[found] = at;
+    found += (*this)[at].is_empty() ? 0 : 1;
+  }
+  places.resize(found);
+}
+
+std::optional<size_t> SlotTable::PlaceOf(std::string_view key) const {
+  const Slot slot = key.size() > ShortKey::kMaxSize ? ProbeLong(key, HashLong(key))
+                                                    : Probe(ShortKey(key), ShortKey(key).Hash());
+  if (slot.is_empty()) return std::nullopt;
+  return (slot.words() - words_.get()) / stride_;
+}
+
 void SlotTable::KeepOnly(std::span<const Slot> kept) {
   const Words old_words = Allocate(capacity());
   const auto old_keys = std::exchange(key_blocks_, {});

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -88,6 +89,7 @@ class SlotTable {
   }
 
   size_t size() const { return size_; }
+  size_t capacity() const { return mask_ + 1; }
 
   // The array of slots, each of stride() words. The layout of a kSparse table becomes a number that
   // no table has had whenever it grows or is cleared.
@@ -110,6 +112,9 @@ class SlotTable {
   }
   std::vector<Slot> Slots() const;
   std::vector<Slot> SlotsByKey() const;
+  // These give the places of slots, as operator[] takes them.
+  void ListUsed(size_t begin, size_t end, std::vector<size_t>& places) const;
+  std::optional<size_t> PlaceOf(std::string_view key) const;
 
   // Drops all slots but `kept`, without shrinking the array.
   void KeepOnly(std::span<const Slot> kept);
@@ -146,7 +151,6 @@ class SlotTable {
   };
   using Words = std::unique_ptr<uint64_t[], FreeWords>;
 
-  size_t capacity() const { return mask_ + 1; }
   size_t slot_bytes() const { return capacity() * stride_ * sizeof(uint64_t); }
   size_t Home(uint64_t hash) const { return hash >> shift_; }
   size_t Next(size_t at) const { return (at + 1) & mask_; }
