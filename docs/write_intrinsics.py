@@ -10,12 +10,24 @@ HEADING = """\
 These functions are predeclared. A program may declare any of the names for itself. In a signature,
 `?` marks an optional parameter, `...` any further arguments, and a capital letter any one type.
 [Conversions and formats](conversions.md) and [regular expressions](regular-expressions.md) have
-pages of their own.
+pages of their own, as do a few functions that only
+[the original's programs](compatibility.md#kept-for-the-originals-programs) need.
 
-`szl --explain=NAME` prints one entry, and `docs/write_intrinsics.py` makes this page of them all.
+`szl --explain=NAME` prints one entry, and `docs/write_intrinsics.py` makes this page of them.
 
 | function | result |
 | --- | --- |"""
+
+FOR_COMPATIBILITY = {
+    "DEBUG",
+    "___undefine",
+    "dbconnect",
+    "dbquery",
+    "getadditionalinput",
+    "getresourcestats",
+    "lockadditionalinput",
+    "setadditionalinput",
+}
 
 
 def explain(szl: str, name: str) -> str:
@@ -37,7 +49,7 @@ def main() -> None:
     parser.add_argument("szl", help="the program to ask")
     szl = parser.parse_args().szl
     print(HEADING)
-    for name in sorted(explain(szl, "").split(), key=lambda name: name.lower().replace("_", "~")):
+    for name in sorted(set(explain(szl, "").split()) - FOR_COMPATIBILITY):
         explanation = explain(szl, name)
         if explanation.startswith(f"{name}: function("):
             print(row(name, explanation))

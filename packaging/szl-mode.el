@@ -42,9 +42,12 @@
               `(((,(regexp-opt szl-keywords 'symbols) . font-lock-keyword-face)
                  (,(regexp-opt szl-types 'symbols) . font-lock-type-face)
                  (,(regexp-opt szl-constants 'symbols) . font-lock-constant-face)
-                 ;; These two are keywords only here, and may be names elsewhere.
+                 ;; These are keywords only here, and may be names elsewhere.
                  ("\\_<\\(finally\\)\\s-*{" 1 font-lock-keyword-face)
                  ("\\_>\\s-+\\(in\\)\\s-+\\_<" 1 font-lock-keyword-face)
+                 ("\\_>\\s-+\\(from\\)\\s-*[\"`]" 1 font-lock-keyword-face)
+                 ;; An aggregate of a group table, as in "ms: percentile(99) of int".
+                 ("\\_<\\(\\(?:\\sw\\|_\\)+\\)\\(?:([^()]*)\\)?\\s-+of\\_>" 1 font-lock-builtin-face)
                  ("\\_<table\\s-+\\(\\sw+\\)" 1 font-lock-builtin-face)
                  ("\\_<\\(\\(?:\\sw\\|_\\)+\\)(" 1 font-lock-function-name-face)))))
 

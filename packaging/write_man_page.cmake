@@ -2,7 +2,7 @@
 execute_process(COMMAND ${SZL} --help OUTPUT_VARIABLE HELP COMMAND_ERROR_IS_FATAL ANY)
 
 # Of each command, the paragraphs that no help before it has.
-foreach(command query dump spark map)
+foreach(command query dump spark)
   execute_process(COMMAND ${SZL} help ${command} OUTPUT_VARIABLE own COMMAND_ERROR_IS_FATAL ANY)
   string(APPEND HELP "\n\nOnly for szl ${command}:\n")
   string(APPEND own "\n")

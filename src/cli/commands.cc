@@ -31,16 +31,16 @@ constexpr OptionGroups kResults = kTables | kSaving | kPrinting;
 
 // clang-format off
 constexpr Command kCommands[] = {
-  {"", "PROGRAM [FILE...]", "run, echoing emits unless --table_output is given", kJob | kResults | kLive | kLoading | kInspection, PlainCommand},
-  {"run", "PROGRAM [FILE...]", "run on files or standard input and print all tables", kJob | kResults | kLive | kLoading | kInspection, RunCommand},
-  {"query", "'AGGREGATES [by KEYS] [where CONDITION]' [FILE...]", "answer a question, with no program",
+  {"", "PROGRAM [FILE...]", "run as google/szl does, echoing emits", kJob | kResults | kLive | kLoading | kInspection, PlainCommand},
+  {"query", "QUERY [FILE...]", "answer a question in one line; see szl help query",
    kQuery | kInput | kEvaluation | kRunning | kResults | kLive | kInspection, QueryCommand},
   {"describe", "FILE...", "name the format and its fields, and start a program", kQuery | kInput, DescribeCommand},
+  {"run", "PROGRAM [FILE...]", "run a program, and print its tables", kJob | kResults | kLive | kLoading | kInspection, RunCommand},
   {"dump", "RESULT...", "print saved results, merged", kProgram | kEvaluation | kResults | kLoading | kMerging | kEffects, DumpCommand},
   {"merge", "RESULT... --save=FILE", "combine saved results", kTables | kSaving | kLoading | kMerging, MergeCommand},
   {"info", "RESULT...", "say what saved results hold", 0, InfoCommand},
-  {"map", "PROGRAM [FILE...]", "turn records into state lines", kJob | kTables | kTask, MapCommand},
-  {"reduce", "[FILE...]", "merge sorted state lines", 0, ReduceCommand},
+  {"map", "PROGRAM [FILE...]", "a stage of a cluster job: records to state lines", kJob | kTables | kTask, MapCommand},
+  {"reduce", "[FILE...]", "the next stage: merge sorted state lines", 0, ReduceCommand},
   {"spark", "PROGRAM INPUT...", "run on Apache Spark", kJob | kResults | kInspection | kQuery | kCluster | kSpark, SparkCommand},
   {"hadoop", "PROGRAM INPUT...", "run on Hadoop MapReduce", kJob | kResults | kInspection | kQuery | kCluster, HadoopCommand},
 };

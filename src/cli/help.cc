@@ -10,9 +10,10 @@
 namespace szl {
 namespace {
 
+// A task's flags are given by `szl spark` and `szl hadoop`, and so have no heading.
 constexpr std::pair<OptionGroups, std::string_view> kHeadings[] = {
     {kProgram, "Program"},
-    {kQuery, "Fields"},
+    {kQuery, "Queries"},
     {kInput, "Input"},
     {kLive, "Live and incremental"},
     {kLoading | kMerging, "Loading results"},
@@ -24,14 +25,27 @@ constexpr std::pair<OptionGroups, std::string_view> kHeadings[] = {
     {kInspection, "Inspecting"},
     {kCluster, "Cluster"},
     {kSpark, "Spark"},
-    {kTask, "As a task of a cluster job"},
     {kGeneral, "General"},
 };
 
 constexpr std::string_view kQueryHelp = R"(
-The aggregates are count, count(CONDITION), sum(x), mean(x), min(x), max(x), median(x),
-percentiles such as p99(x), unique(x), and arithmetic on them. NAME: names a column.
-  szl query 'n: count, p99(size) by path where status >= 500' --sort=-n --limit=10 access.log
+A query is one or more stages, with | between them:
+  COLUMNS [by KEYS] [where CONDITION]   a row for each group, or with no aggregate, for each row
+  where CONDITION                       the rows that meet it
+  each NAME in ARRAY                    a row for each element
+  extract PATTERN [in TEXT]             the rows that match, with the named groups as fields
+  join "FILE" on FIELD                  each row with the columns of its match in the file
+  sort COLUMN, -COLUMN                  the rows in that order
+  limit N [by KEYS]                     the first N rows, or the first N of each group
+
+The aggregates are count, sum, mean, stddev, min, max, median, percentiles such as p99, unique,
+first, last, argmin, argmax and total, and the estimates approx_unique, approx_median and so on.
+NAME: names a column. bucket(time, 5m) groups by period, and pattern(message) by kind of message.
+
+Examples:
+  szl query 'n: count, p99(size) by path where status >= 500 | sort -n | limit 10' access.log
+  szl query 'count by pattern(message) where level == "ERROR"' --since=1h app.log
+  szl query 'where message ~ "timeout"' --follow app.log
 )";
 
 // Two columns. A long term has its meaning on the next line.
@@ -68,8 +82,9 @@ std::string ListFormats() {
 
 std::string Usage() {
   std::string text = "Usage:\n";
-  for (const Command& command : AllCommands()) text += CommandRow(command);
-  return text;
+  const std::span<const Command> commands = AllCommands();
+  for (const Command& command : commands.subspan(1)) text += CommandRow(command);
+  return text + CommandRow(commands.front());  // Plain `szl`, which few need.
 }
 
 std::string Help(const Command& command) {

@@ -10,6 +10,7 @@ cat > sample.szl << 'SZL'
 t: table sum[string] of int;  # it's "open
 in := `a\`; finally := "b\"c";
 finally { for (k_, v_ in t) emit stdout <- trim(k_); }
+{ms: approx_percentile(P) of duration, from: string from "From"}
 SZL
 cat > expected << 'TEXT'
 keyword table
@@ -26,6 +27,12 @@ keyword in
 keyword emit
 constant stdout
 function trim
+kind approx_percentile
+keyword of
+type duration
+type string
+keyword from
+string "From"
 TEXT
 
 cat > list.vim << 'VIM'

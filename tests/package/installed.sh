@@ -9,12 +9,21 @@ mv "$scratch/first" "$scratch/moved"
 "$(dirname "$0")/examples.sh" "$scratch/moved"
 
 cd "$scratch/moved"
-grep -q 'ignore_undefs' share/man/man1/szl.1
+for word in ignore_undefs 'extract PATTERN' 'since=' reducers; do grep -q "$word" share/man/man1/szl.1; done
 # shellcheck source=packaging/completion.bash
 source share/bash-completion/completions/szl
-COMP_WORDS=(szl run --ignore_) COMP_CWORD=2
-_szl bin/szl
-[[ ${COMPREPLY[*]} == --ignore_undefs ]]
+# completes CHOICES WORD...
+completes() {
+  COMP_WORDS=(szl "${@:2}") COMP_CWORD=$(($# - 1))
+  _szl bin/szl
+  [[ ${COMPREPLY[*]} == "$1" ]]
+}
+completes --ignore_undefs run --ignore_
+completes --since query --si
+completes 'new counted' run --assume =
+completes lines query --output_format = l
+completes journald query --format = jo
+completes describe help desc
 
 # The editors know every keyword.
 while read -r keyword; do

@@ -9,6 +9,9 @@ syntax keyword szlKeyword return skip some static submatch switch table type wei
 syntax match szlKeyword "\<finally\ze\s*{"
 syntax match szlKeyword "\w\s\+\zsin\ze\s\+\w"
 syntax match szlFunction "\<\h\w*\ze("
+syntax match szlKeyword "\%(\w\s\+\)\@<=from\ze\s*[\"`]"
+" An aggregate of a group table, as in `n: count of bool` or `ms: percentile(99) of int`.
+syntax match szlKind "\<\h\w*\ze\%(([^()]*)\)\=\s\+of\>"
 syntax match szlKind "\%(\<table\s\+\)\@<=\w\+"
 syntax keyword szlType bool bytes duration fingerprint float int number optional string time uint
 syntax keyword szlType verbatim
