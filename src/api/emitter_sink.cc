@@ -112,7 +112,8 @@ class CallingSink final : public Sink {
   const std::shared_ptr<Emitter> emitter_;
 };
 
-// A SzlEmitter would only encode those calls again, so it is given the encoding.
+// For our own SzlEmitter, which stores emits encoded. It is handed the encoding directly, in place
+// of the Begin, Put and End calls from which it would make the same bytes.
 class EncodingSink final : public Sink {
  public:
   EncodingSink(const SzlTableType& type, std::shared_ptr<SzlEmitter> emitter)

@@ -51,7 +51,7 @@ Result<std::vector<TableInfo>> DescribeTables(const szl::tree::Program& program)
   return tables;
 }
 
-// Returns the errors that have no place in the source.
+// Errors in the source go to `state` as diagnostics. Any other failure is returned.
 Status Compile(const szl::SourceFile& source, const CompileOptions& options,
                ExecutableState& state) {
   if (!szl::TimeZone::Find(options.time_zone)) {

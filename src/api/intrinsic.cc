@@ -67,7 +67,8 @@ struct Entry {
 
 Status Register(Intrinsic intrinsic) {
   std::string signature = Signature(intrinsic);
-  // The registry keeps `bind`, and so the text that its views refer to.
+  // The registry holds only views of the name and signature. `bind` owns this entry, and the
+  // registry keeps `bind`, so the text lasts.
   const auto entry =
       std::make_shared<const Entry>(Entry{std::move(intrinsic), std::move(signature)});
   return szl::RegisterIntrinsic({

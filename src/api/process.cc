@@ -108,7 +108,7 @@ class Process::State {
     return destinations().Write(output);
   }
 
-  // The embedder may write to the same places between records, so nothing is held across them.
+  // Flushes after each record, since the host program may write to the same files in between.
   Status Outcome(bool finished) {
     Status flushed =
         std::exchange(has_unflushed_output_, false) ? destinations().Flush() : Status();

@@ -23,8 +23,8 @@ struct Rows::State {
     for (SzlColumn& column : columns) column.type = SzlType(szl::PresentType(column.type));
   }
 
-  // The encoded value of a column that has one of `kinds`, or any kind if none is given. After a
-  // failure, or if it is absent, it is empty, which decodes as zero.
+  // The encoded value of a column of the current row. Its type must be one of `kinds`, if any are
+  // given. An absent value, or any value after a misuse, is empty, and so decodes as zero.
   std::string_view Cell(size_t column, std::string_view getter, std::initializer_list<Kind> kinds) {
     if (!misuse.ok()) return {};
     if (!has_row) {

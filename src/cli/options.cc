@@ -68,7 +68,7 @@ OutputOptions OutputOptionsOf(const Flags& flags, bool adapt_to_terminal, const 
   } else if (adapt_to_terminal && flags.output_dir.empty() && IsTerminal(StandardStream::kOutput)) {
     format = OutputFormat::kTable;
   }
-  // Reading a zone's rules takes time, and only formats for people need them.
+  // Reading a zone's rules takes time, and only the table and HTML formats show local times.
   const bool shows_zone = format == OutputFormat::kTable || format == OutputFormat::kHtml;
   const std::optional<TimeZone> zone =
       shows_zone ? TimeZone::Find(ZoneOf(flags, earlier)) : std::nullopt;

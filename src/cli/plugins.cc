@@ -8,7 +8,8 @@
 namespace szl {
 namespace {
 
-// See sawzall/registration.h.
+// Whether dlopen missed a symbol of namespace sawzall, whose mangled name has "7sawzall". The
+// plugin was then built for another version of our interface: see sawzall/registration.h.
 bool LacksOurSymbol(std::string_view cause) {
   return cause.find("7sawzall", cause.find("undefined symbol")) != std::string_view::npos;
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr std::chrono::seconds kLongestSummary(5);
 constexpr uint64_t kMostSummaryRows = 10;
 
-// Null unless it is there, and is no object or array.
+// The field of that name, if some sampled record has it and it is no object or array.
 const SchemaField* FindValue(const Schema& schema, std::string_view name) {
   const SchemaField* field = schema.Find(name);
   return field != nullptr && field->shape == SchemaField::Shape::kValue && field->present > 0
@@ -27,7 +27,7 @@ std::string Quoted(std::string_view name) {
   return literal;
 }
 
-// The time has a conversion of its own, so that one that cannot be read spoils nothing else.
+// The time is converted apart, so that an entry with a bad time still counts by level and kind.
 std::string SummaryProgram(const Schema& schema, const SchemaField* time,
                            const SchemaField* level) {
   std::string text = fmt::format(

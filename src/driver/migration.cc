@@ -71,7 +71,8 @@ Status Migration::Finish(const JobSpec& spec, const Program& program, Results& e
   Result<ResultTable> groups = convert();
   if (!groups.ok()) return CannotMigrate(spec, old_->lineage, groups.status());
   earlier.tables = {*std::move(groups)};
-  // What is only answered is saved and merged as it was, with other results of 1.1.
+  // Unless the query is being resumed, --save and merging keep 1.1's own tables, so that the result
+  // still merges with others of 1.1.
   if (!spec.query) earlier.unfinished = old_;
   return {};
 }

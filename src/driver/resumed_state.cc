@@ -26,7 +26,7 @@ Result<ResumedState> ResumedState::Open(const JobSpec& spec, const std::function
   if (IsUrl(spec.resume))
     return Error("--resume needs a local file, which it can lock; --save takes a URL");
   const std::filesystem::path path = RealPath(spec.resume);
-  // The state itself is replaced, so a lock on it would not last.
+  // Each save replaces the state's file, so the lock is on a file of its own.
   const std::string lock_path = path.parent_path() / ("." + path.filename().string() + ".lock");
   SZL_ASSIGN_OR_RETURN(File lock, File::Lock(lock_path, on_wait));
   ResumedState state(std::move(lock));
@@ -38,7 +38,7 @@ Result<ResumedState> ResumedState::Open(const JobSpec& spec, const std::function
   return state;
 }
 
-// Closing the file would not do, if a process that was forked meanwhile still has it open.
+// Merely closing the file would keep the lock for as long as a forked child has it open.
 ResumedState::~ResumedState() { lock_.Unlock(); }
 
 std::optional<JobFailure> ResumedState::Attach(const JobSpec& spec, const Program& program,

@@ -10,7 +10,8 @@
 namespace szl {
 namespace {
 
-// A job may choose a prefix that no record can guess, since a program may copy one to `stderr`.
+// Hadoop takes a line of standard error that starts with the prefix for a report. A job that copies
+// records to `stderr` may choose another prefix, so that no record is mistaken for one.
 void Report(std::string_view report) {
   const char* prefix = std::getenv("stream_stderr_reporter_prefix");
   PrintErr(fmt::format("{}{}\n", prefix == nullptr ? "reporter:" : prefix, report));

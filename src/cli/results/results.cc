@@ -33,7 +33,8 @@ Status CheckSaveIsMeant(const CommandLine& line) {
 
 bool HasProgram(const Flags& flags) { return flags.program || flags.e; }
 
-// A query's answer is saved empty, and is made of all its other tables.
+// Whether these are a query's results and --table_output asks for its `answer`. That is computed
+// from all the other tables, so none of them may be left out.
 bool WantsAnswer(const Flags& flags, const Results& results) {
   const std::vector<std::string>& names = flags.table_output;
   return !results.lineage.query.text.empty() &&
@@ -44,16 +45,16 @@ bool WantsAnswer(const Flags& flags, const Results& results) {
 Result<Results> OpenChosenResults(const CommandLine& line) {
   if (line.operands.empty()) return Error("no results: name their files, or - for standard input");
   SZL_RETURN_IF_ERROR(CheckSaveIsMeant(line));
-  // A program chooses its tables after its `finally`.
+  // A program's `finally` may read any table, so --table_output applies only after it has run.
   std::vector<std::string> names = line.flags.table_output;
   if (std::ranges::count(names, "*") != 0 || HasProgram(line.flags)) names.clear();
   SZL_ASSIGN_OR_RETURN(Results results,
                        OpenResults(line.operands, ResultOptionsOf(line.flags),
                                    {names, RenamingsOf(line.flags), line.flags.force}));
-  // Only --resume writes a state that can be resumed. Two copies would count the same lines.
+  // What is merged cannot be resumed: it and the original state would count the same new lines.
   results.lineage.program.clear();
   results.lineage.ledger.clear();
-  // Such input is most likely what a failed step left, and must not replace good results.
+  // Empty input is most likely what a failed step left, and must not replace good results.
   if (results.tables.empty() && !line.flags.save.empty()) {
     return Error("there is nothing to save: the input is empty, or has no tables");
   }
@@ -98,7 +99,7 @@ Status DumpCommand(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(const std::unique_ptr<Driver> driver, PrepareToFinish(flags, visible));
 
   const auto side_files = driver ? driver->options().side_files : nullptr;
-  // Saving over one of the results is how more are added to it.
+  // --save may name one of the inputs, since that is how a running total is kept.
   writer.Protect(InputFiles(flags.save.empty() ? line.operands : Flags::List(), side_files));
   if (!driver) SZL_RETURN_IF_ERROR(writer.Check(visible.tables));
   if (driver) {
@@ -121,7 +122,7 @@ Status DumpCommand(const CommandLine& line) {
   };
   for (const Status& status : {write_and_finish(), destinations->Close()})
     SZL_RETURN_IF_ERROR(status);
-  // The saved file would lack the output that was left undone.
+  // Nothing is saved if output for files or commands was withheld, since the file would lose it.
   if (!has_undone_effects || flags.save.empty()) SZL_RETURN_IF_ERROR(writer.Write(visible));
   if (!has_undone_effects) return {};
   return Error(

@@ -38,7 +38,8 @@ Status PrintInspections(const Flags& flags, const CompiledProgram& compiled) {
   return PrintOut(text);
 }
 
-// To destroy a program would wait for a compilation that is no longer of use.
+// A Program's destructor waits for the JIT's thread. Once the job is over nobody needs that code,
+// so the program is leaked and the process exits at once.
 void KeepUntilExit(std::shared_ptr<const Program> program) {
   static auto& kept = *new std::vector<std::shared_ptr<const Program>>;
   kept.push_back(std::move(program));

@@ -26,7 +26,7 @@ Watcher::Watcher(const Flags& flags, std::span<const std::string> paths, ResultW
       every_(flags.every),
       period_(every_),
       is_live_(flags.follow || every_ || flags.window || !flags.resume.empty()) {
-  // A window moves on only at a snapshot.
+  // Old records expire only when a snapshot is taken, so a window needs some that are not shown.
   if (flags.window) period_ = std::min(every_.value_or(*flags.window), StepOfWindow(*flags.window));
   const bool is_typed = std::ranges::count(paths, "-") != 0 && IsTerminal(StandardStream::kInput);
   shows_progress_ = !paths.empty() && !is_typed && !(every_ && writer.prints()) &&
