@@ -6,7 +6,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   set(skipped --skip=tests/cli/many-names --skip=tests/cli/no-memory --skip=tests/cli/source-limits
               --skip=tests/language/engine/recursion_limit.szl)
   set(fewer_programs --count=10)
-  set(shorter_crossing --question=everything)
+  set(shorter_crossing --question=everything --entries=9000)
   set(few_bucket_tests -k "test_passing_faults or test_resume_fetches")
 endif()
 
