@@ -4,6 +4,7 @@
 
 #include "check/front_end.h"
 #include "driver/compile_query.h"
+#include "driver/finisher.h"
 #include "driver/saved_settings.h"
 #include "os/file.h"
 #include "os/file_set.h"
@@ -70,22 +71,16 @@ std::optional<JobFailure> CompileQuery(const JobSpec& spec, const Lineage& earli
   return Load(spec, std::move(checked->program), options.library, compiled);
 }
 
-// Results may come from anyone, so the program that they carry reaches nothing outside them
-// unasked.
 std::optional<JobFailure> CompileFinisher(const JobSpec& spec, const Lineage& saved,
                                           CompiledProgram& compiled) {
-  const SourceFile source = {"<saved query>", saved.query.finisher, GeneratorOf(saved.query)};
-  FrontEndOptions options = FrontEndOptionsOf(spec, saved);
-  options.may_include = false;
-  FrontEndOptions restricted = options;
-  restricted.library.restricted = true;
-  std::unique_ptr<CheckedProgram> checked =
-      CheckProgram({source}, spec.trusts_saved_query ? options : restricted);
-  if (!checked->ok && CheckProgram({source}, options)->ok) {
-    return JobFailure::Of(JobFailure::Code::kCompile,
-                          Error("the saved query `{}` reads a file or the environment after its "
-                                "grouping; --effects=run lets it",
-                                saved.query.text));
+  const FrontEndOptions options = FrontEndOptionsOf(spec, saved);
+  std::unique_ptr<CheckedProgram> checked = CheckFinisher(saved.query, options);
+  if (checked->ok && !spec.trusts_saved_query && !IsConfined(*checked, saved.query)) {
+    return JobFailure::Of(
+        JobFailure::Code::kCompile,
+        Error("after its grouping, the saved query `{}` reads the environment, or a file that is "
+              "not as it was; --effects=run lets it",
+              saved.query.text));
   }
   compiled.input = InputOptionsOf(spec);
   compiled.query = saved.query;

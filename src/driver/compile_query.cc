@@ -1,12 +1,16 @@
 #include "driver/compile_query.h"
 
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/time/clock.h>
 
 #include <set>
 #include <thread>
 
+#include "base/url.h"
+#include "driver/finisher.h"
+#include "driver/kept_fields.h"
 #include "driver/object_sample.h"
 #include "input/infer_schema.h"
 #include "query/migration/guesses.h"
@@ -28,6 +32,34 @@ OptionSetting SettingOf(std::string_view flag) {
     return {std::string(flag.substr(0, equals)), std::string(flag.substr(equals + 1))};
   if (flag.starts_with("no")) return {std::string(flag.substr(2)), "false"};
   return {std::string(flag), "true"};
+}
+
+std::optional<DecimalMark> DecimalMarkOf(const JobSpec& spec) {
+  if (spec.decimal.empty()) return std::nullopt;
+  return spec.decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
+}
+
+// Has the job refuse what the sample was too short to show.
+void GuardAssumptions(const Schema& schema, const query::PlanTraits& traits, InputOptions& input) {
+  if (!schema.converter->cells) return;
+  input.refuses_total_row = input.is_inferred;
+  if (!schema.is_closed || !traits.needs_all_fields) return;
+  for (const SchemaField& field : schema.fields) input.all_columns.push_back(field.name);
+}
+
+// What later runs and a cluster's tasks need, to read the input as this job does.
+std::string InputFlagsToSave(const Schema& schema, const InputOptions& input) {
+  std::vector<std::string> flags = schema.flags;
+  if (!schema.is_blank && schema.format == &kLinesFormat && schema.pattern.empty())
+    flags.emplace_back("--format=lines");
+  if (!schema.is_blank && input.is_inferred) flags.emplace_back("--format_is_inferred");
+  return absl::StrJoin(flags, std::string(1, kFlagSeparator));
+}
+
+// A signed URL is needed only to read the file, so what is saved lacks its signature.
+std::string WithoutSecretsOf(const std::set<std::string>& files, std::string text) {
+  for (const std::string& file : files) absl::StrReplaceAll({{file, WithoutSecrets(file)}}, &text);
+  return text;
 }
 
 Result<Schema> InferSideFile(const JobSpec& spec, const LibraryOptions& library,
@@ -67,6 +99,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
   SchemaRequest request = {.has_format = HasFormat(spec),
                            .pattern = spec.pattern,
                            .library = options.library,
+                           .decimal_mark = DecimalMarkOf(spec),
                            .may_be_empty = IsLive(spec)};
   query::BindOptions bind_options = {.library = options.library,
                                      .infer_side_file =
@@ -102,17 +135,34 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
       guesses.Declare(schema);
     }
     bind_options.schema = &schema;
-    CheckedQuery checked = CheckQuery(bind_options.is_migrated ? earlier.rewritten : *spec.query,
-                                      bind_options, options);
+    // In JSON, text of no type has that of its whole column, unless the column has no end.
+    const bool has_own_types = schema.converter->new_parser == nullptr;
+    bind_options.may_print_json =
+        spec.may_print_json && spec.null.empty() && (has_own_types || spec.follow);
+    const std::string& text = bind_options.is_migrated ? earlier.rewritten : *spec.query;
+    CheckedQuery checked = CheckQuery(text, bind_options, options);
     const query::PlanTraits& traits = checked.traits;
     if (objects.WidenIfUnfit(schema, checked)) continue;
     if (!checked.program->ok) return checked;
+    if (!schema.doubt.empty()) return Error("{}", schema.doubt);
     if (!schema.ambiguity.empty() && !traits.names_known_field)
       return Error("{}", schema.ambiguity);
 
     // `*` must not lose a field that only later records have.
-    if (traits.lists_open_fields && !schema.is_blank && !spec.follow && !request.reads_all &&
-        !PathsOf(spec).empty()) {
+    const bool lacks_fields = traits.lists_open_fields && !schema.is_blank && !spec.follow &&
+                              !request.reads_all && !PathsOf(spec).empty();
+    std::optional<std::vector<SchemaField>> kept;
+    if (lacks_fields && traits.limits_records && schema.records_name_fields && !IsLive(spec)) {
+      query::BindOptions as_lines = bind_options;
+      as_lines.forces_lines = true;
+      SZL_ASSIGN_OR_RETURN(kept, FieldsOfKeptRecords(spec, CheckQuery(text, as_lines, options),
+                                                     schema, compiled.input));
+    }
+    if (kept) {
+      bind_options.listed_fields = &*kept;
+      checked = CheckQuery(text, bind_options, options);
+      if (!checked.program->ok) return checked;
+    } else if (lacks_fields) {
       request.reads_all = true;
       continue;
     }
@@ -127,16 +177,16 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
       continue;
     }
 
-    std::vector<std::string> flags = schema.flags;
-    if (!schema.is_blank && schema.format == &kLinesFormat && spec.pattern.empty())
-      flags.emplace_back("--format=lines");
-    compiled.query = bind_options.is_migrated ? earlier : QueryRecord{*spec.query};
-    compiled.query.finisher = checked.finisher;
-    compiled.query.input_flags = absl::StrJoin(flags, std::string(1, kFlagSeparator));
+    compiled.query =
+        bind_options.is_migrated ? earlier : QueryRecord{WithoutSecretsOf(traits.files, text)};
+    compiled.query.finisher =
+        WithoutSecretsOf(traits.files, checked.finisher) + ProofsOfFiles(checked);
+    compiled.query.input_flags = InputFlagsToSave(schema, compiled.input);
+    GuardAssumptions(schema, traits, compiled.input);
     compiled.input.is_ruled_out = objects.LeftOutOfJob(checked);
     compiled.query_text = checked.text;
     compiled.traits = traits;
-    compiled.traits.lists_open_fields |= request.reads_all;
+    compiled.traits.lists_open_fields |= request.reads_all || kept;
     compiled.is_input_blank = schema.is_blank;
     return checked;
   }

@@ -7,6 +7,7 @@
 #include "driver/compile_query.h"
 #include "driver/migration.h"
 #include "job/reports/profile.h"
+#include "job/required_fields.h"
 #include "job/table_choice.h"
 #include "os/resources.h"
 
@@ -47,17 +48,27 @@ std::vector<std::string> QueryFlagsOf(const JobSpec& spec) {
   if (!spec.pattern.empty()) flags.push_back("--pattern=" + spec.pattern);
   if (!spec.since.empty()) flags.push_back("--since=" + spec.since);
   if (!spec.until.empty()) flags.push_back("--until=" + spec.until);
+  if (!spec.decimal.empty()) flags.push_back("--decimal=" + spec.decimal);
   return flags;
 }
 
-std::map<std::string, JobFailure> RequiredFieldsOf(const CompiledProgram& compiled) {
+std::map<std::string, JobFailure> RequiredFieldsOf(const std::string& query,
+                                                   const query::PlanTraits& traits) {
   Sources sources;
-  const uint32_t file = sources.Add(kQueryName, compiled.query.text).file;
+  const uint32_t file = sources.Add(kQueryName, query).file;
   std::map<std::string, JobFailure> required;
-  for (const auto& [path, span, advice] : compiled.traits.unseen_fields) {
-    const Fault fault = {{file, span.begin, span.end},
-                         fmt::format("no record had the field `{}`; {}", path, advice)};
-    required[path] = FailureAt(sources, fault, JobFailure::Code::kInput);
+  for (const query::UnseenField& field : traits.unseen_fields) {
+    const std::string remedy = fmt::format(", or to allow for that, write `orelse({}, absent)`",
+                                           sources.Text({file, field.span.begin, field.span.end}));
+    const Fault fault = {
+        {file, field.span.begin, field.span.end},
+        field.is_extracted
+            ? fmt::format("no record had the field `{}`, nor had the text that `extract` read; "
+                          "check its spelling{}",
+                          field.path, remedy)
+            : fmt::format("no record had the field `{}`; {}", field.path, field.advice)};
+    required[KeyOfRequiredField(field.path, field.is_late)] =
+        FailureAt(sources, fault, JobFailure::Code::kInput);
   }
   return required;
 }
@@ -129,8 +140,8 @@ std::optional<JobFailure> Driver::SettleOptions() {
               .follows = spec_.follow,
               .window = spec_.window,
               .side_files = program.library().side_files};
-  if (!IsLive(spec_)) options_.required_fields = RequiredFieldsOf(compiled_);
-  options_.finds_fields_in_finally = compiled_.traits.extracts_late;
+  if (spec_.query && !IsLive(spec_))
+    options_.required_fields = RequiredFieldsOf(*spec_.query, compiled_.traits);
   options_.heap_limit = HeapLimitFor(options_.resources);
   if (spec_.tables) {
     TakeTables();

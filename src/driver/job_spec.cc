@@ -71,6 +71,10 @@ Status CheckCombinations(const JobSpec& spec, bool infers_format) {
     return Error("--assume needs --resume or --follow");
   if (!spec.query && !infers_format && !(spec.since.empty() && spec.until.empty()))
     return Error("--since and --until need a query");
+  if (!spec.decimal.empty() && !infers_format)
+    return Error("--decimal needs a query; a program calls plainnumber()");
+  if (!spec.decimal.empty() && spec.decimal != "point" && spec.decimal != "comma")
+    return Error("--decimal takes point or comma, not '{}'", spec.decimal);
   return spec.pattern.empty() || infers_format ? Status() : Error("--pattern needs --query");
 }
 

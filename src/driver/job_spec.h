@@ -32,6 +32,7 @@ struct JobSpec : OptionTypes {
   bool trusts_saved_query = false;  // The query of `tables` may read files and the environment.
 
   bool may_print_lines = false;  // Records that a query leaves unchanged are wanted as their lines.
+  bool may_print_json = false;   // They are wanted as JSON, and the query may give it as lines.
 
   std::string_view name_of_text = "<program>";  // What messages call a program given as `e`.
   bool is_only_checked = false;                 // The job will not be started.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/url.h"
+#include "driver/finisher.h"
 #include "driver/partition_pruning.h"
 #include "input/folders.h"
 #include "input/logs/ledger.h"
@@ -27,6 +28,12 @@ ObjectSample::PathTest IsCountedIn(const Lineage& earlier, std::shared_ptr<const
     const Result<FileInfo> info = source->Stat(path);
     return info.ok() && counted->contains({WithoutSecrets(path), info->identity.inode});
   };
+}
+
+// The line of a query's program. Empty if it has none.
+std::string_view DeclarationOfNow(std::string_view program) {
+  program.remove_prefix(std::min(program.find("static NOW := "), program.size()));
+  return program.substr(0, program.find('\n'));
 }
 
 }  // namespace
@@ -56,21 +63,19 @@ ObjectSample::ObjectSample(const JobSpec& spec, const Lineage& earlier, const In
 }
 
 std::optional<CheckedQuery> ObjectSample::FinisherIfAllAreCounted() const {
-  const QueryRecord& saved = earlier_.query;
+  QueryRecord saved = earlier_.query;
   if (!are_all_counted_ || spec_.follow || spec_.accept_changes || !spec_.rename.empty() ||
       saved.text != *spec_.query || saved.finisher.empty())
     return std::nullopt;
-  // What a finisher takes for now() is the time of the run that saved it.
-  if (saved.finisher.find("static NOW") != std::string::npos) return std::nullopt;
-  FrontEndOptions restricted = options_;
-  restricted.may_include = false;
-  restricted.library.restricted = true;
-  CheckedQuery checked = {
-      CheckProgram({{"<saved query>", saved.finisher, Generator{kQueryName, saved.text}}},
-                   restricted),
-      saved.finisher, saved.finisher};
+  // What a finisher takes for `now` is the time of the run that saved it.
+  if (const std::string_view then = DeclarationOfNow(saved.finisher); !then.empty()) {
+    const std::string_view now = DeclarationOfNow(guess_.text);
+    if (now.empty()) return std::nullopt;
+    saved.finisher.replace(then.data() - saved.finisher.data(), then.size(), now);
+  }
+  CheckedQuery checked = {CheckFinisher(saved, options_), saved.finisher, saved.finisher};
   checked.traits.prints_lines = guess_.traits.prints_lines;
-  if (!checked.program->ok) return std::nullopt;
+  if (!checked.program->ok || !IsConfined(*checked.program, saved)) return std::nullopt;
   checked.program->diagnostics.clear();
   return checked;
 }

@@ -128,6 +128,14 @@ Status HeaderChanges::Apply(std::vector<std::string> names, InputSource& source)
         "this is a second header with other columns, as joined files have; convert the rows to a "
         "tuple, which follows the header, or give the files separately");
   }
+  for (const std::string& name : DistinctColumnNames(names)) {
+    if (all_columns_.empty() || name.empty() || std::ranges::count(all_columns_, name) != 0)
+      continue;
+    return Error(
+        "this second header, as joined files have, adds the column {}, which the query would miss; "
+        "give the files separately",
+        ListColumns({&name, 1}));
+  }
   source.columns = std::move(names);
   return {};
 }

@@ -104,7 +104,8 @@ class HeaderChanges {
  public:
   explicit HeaderChanges(const FormatOptions& options)
       : is_converted_(!options.row_types.empty() || options.is_inferred),
-        is_part_(options.part_length) {}
+        is_part_(options.part_length),
+        all_columns_(options.all_columns) {}
 
   // Makes `names` the source's columns.
   Status Apply(std::vector<std::string> names, InputSource& source) const;
@@ -112,6 +113,7 @@ class HeaderChanges {
  private:
   bool is_converted_;  // Whether the program finds columns by name.
   bool is_part_;
+  std::vector<std::string> all_columns_;
 };
 
 bool IsNumberOrDate(std::string_view cell);

@@ -67,6 +67,10 @@ struct FormatOptions {
   bool is_inferred = false;
   // If not empty, a header that has none of these names is refused: its file is of another kind.
   std::vector<std::string> expected_columns;
+  // If not empty, a query counts on there being no other columns, so a later header may add none.
+  std::vector<std::string> all_columns;
+  // A last row that looks like the total of the others is an error.
+  bool refuses_total_row = false;
 
   // The tuples to which the program converts the record in this format. They help to find a header,
   // and say which columns are needed.

@@ -19,19 +19,46 @@ Status OpenLines(OpenFile& file, const FormatOptions& options) {
       std::make_unique<FilteringLineFramer>(file.line_filter, /*keeps_blank_lines=*/true));
 }
 
+// Excel still offers to save a table with the line ends of old Macs.
+class CarriageReturnDecoder final : public Stream {
+ public:
+  explicit CarriageReturnDecoder(std::unique_ptr<Stream> source) : source_(std::move(source)) {}
+
+  Result<size_t> Read(std::span<char> out) override {
+    SZL_ASSIGN_OR_RETURN(const size_t size, source_->Read(out));
+    std::ranges::replace(out.first(size), '\r', '\n');
+    return size;
+  }
+
+ private:
+  const std::unique_ptr<Stream> source_;
+};
+
+// The last byte that has been read may be the first half of CR LF.
+bool EndsLinesWithCarriageReturns(std::string_view head) {
+  return head.find('\n') == std::string_view::npos &&
+         head.find('\r') < head.find_last_not_of('\r') && !IsBlankLine(head);
+}
+
 }  // namespace
 
 Status BeginText(OpenFile& file, const Format& format, const FormatOptions& options) {
   file.source.dialect.null_texts = options.null_texts;
   file.line_filter = {options.comment, options.skips_foreign_lines ? format.begins : nullptr};
+  // Plain lines that were asked for by name keep all their bytes.
+  if (&format == &kLinesFormat && !options.is_inferred) return {};
   // If logrotate's copytruncate empties a log whose writer does not append, the writer goes on at
-  // its old offset, after a hole. Only plain lines that were asked for by name keep such bytes.
-  while (&format != &kLinesFormat || options.is_inferred) {
+  // its old offset, after a hole.
+  while (true) {
     SZL_ASSIGN_OR_RETURN(const std::string_view head, file.stream->Peek(1));
     if (!head.starts_with('\0')) break;
     file.stream->Skip(std::min(head.find_first_not_of('\0'), head.size()));
   }
-  return {};
+  if (options.starts_mid_file || options.part_length ||
+      !EndsLinesWithCarriageReturns(file.stream->peeked()))
+    return {};
+  file.Decode(std::make_unique<CarriageReturnDecoder>(std::move(file.stream)));
+  return file.stream->Peek(1).status();
 }
 
 Status UseLineFramer(OpenFile& file, const FormatOptions& options, std::unique_ptr<Framer> framer) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "formats/decimal_mark.h"
 #include "formats/format.h"
 #include "intrinsics/call_site.h"
 
@@ -37,6 +38,7 @@ struct SchemaField {
   uint64_t present = 0;      // How many values were seen.
   std::string example;       // The first that is no placeholder.
   std::string sampled_type;  // The narrowest type that suits those values.
+  DecimalMark decimal_mark = DecimalMark::kPlain;
 };
 
 // Finds a field by the rule of codec/name_matcher.h. Null if none fits, or if several fit equally.
@@ -61,7 +63,8 @@ struct Schema {
   bool is_blank = false;       // There was no record to look at.
   bool has_lines = true;       // A record is text, which a query's `line` stands for.
   bool is_positional = false;  // Its fields are field0, field1...: words, or cells with no header.
-  std::string time_field;      // The format's own, if it has one.
+  bool records_name_fields = false;  // Each has the names of its own fields, as in JSON.
+  std::string time_field;            // The format's own, if it has one.
 
   // With these `szl run` reads the input just as a query does. Each is "--name" or "--name=value".
   std::vector<std::string> flags;
@@ -70,6 +73,8 @@ struct Schema {
   // names one of `fields` has chosen this reading. Anyone else must stop with this message, which
   // names the flags that settle it.
   std::string ambiguity;
+  // The same, for a doubt that naming a field does not settle.
+  std::string doubt;
 
   // What `szl describe` says of the sample.
   uint64_t records = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "formats/csv/extra_rows.h"
 #include "formats/framing/find_bytes.h"
 #include "input/out_of_memory.h"
 
@@ -71,6 +72,7 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
     block.is_last = true;
   } else if (place.end == Sequel::kEndOfFile) {
     block.error = CheckForeignLines();
+    if (block.error.ok()) block.error = CheckLastRow();
   }
   block.is_last |= position_.records >= options_.end_record;
   if (block.is_last) gate_.Close();
@@ -204,6 +206,12 @@ Status Assembler::CheckForeignLines() const {
       "{}: most of its lines are not in the format `{}`; leave it out with --exclude, or give "
       "--format=lines to read every line as text",
       name_, options_.format->name);
+}
+
+Status Assembler::CheckLastRow() const {
+  if (!options_.refuses_total_row) return {};
+  const Status status = CheckHasNoTotalRow(position_.tail, position_.source->delimiter, options_);
+  return status.ok() ? status : Error("{}: {}", name_, status.message());
 }
 
 // Every failure concerns what comes after `position_`.

@@ -59,6 +59,7 @@ class Assembler {
   Status Advance(std::string_view text, const Framed& framed, size_t shift, Block& block);
   Status CheckLength(std::string_view record, size_t allowance) const;
   Status CheckForeignLines() const;
+  Status CheckLastRow() const;
   Status Locate(const Status& failure) const;
   void KeepWantedRecords(Block& block) const;
   void Rewrite(Block& block) const;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/columnar/column_fields.h"
+#include "formats/csv/extra_rows.h"
 #include "formats/inference/census.h"
 #include "formats/inference/sniffer.h"
 #include "input/columnar_file.h"
@@ -22,6 +23,7 @@ constexpr size_t kSampledFiles = 5;
 // Of each file. A query needs only enough to suggest names.
 constexpr uint64_t kRecordsDescribed = 2000;
 constexpr uint64_t kRecordsSampled = 200;
+constexpr size_t kRowsBelowUnits = 20;
 
 class SchemaInference {
  public:
@@ -42,10 +44,13 @@ class SchemaInference {
     SZL_RETURN_IF_ERROR(CheckInputOptions(options_));
     SZL_RETURN_IF_ERROR(Survey());
     if (header_looks_like_data_ && options_.is_inferred) {
+      const bool could_be_header = CouldBePivotHeader(options_.expected_columns);
       options_.has_header = header_looks_like_data_ = false;
       options_.expected_columns.clear();
       schema_ = {};
       SZL_RETURN_IF_ERROR(Survey());
+      if (could_be_header)
+        schema_.ambiguity = fmt::format("{}: {}", files_[0].name(), kHeaderLooksLikeData);
     }
     Conclude();
     return std::move(schema_);
@@ -150,6 +155,8 @@ class SchemaInference {
     if (format.columnar && !request_.pattern.empty())
       return Error("--pattern means nothing to the format `{}`", format.name);
     schema_.format = &format;
+    if (request_.decimal_mark && !format.cells && !schema_.is_blank)
+      return Error("--decimal means nothing to the format `{}`", format.name);
     schema_.pattern = request_.pattern;
     schema_.has_lines = format.is_text;
     // Records that are yet to come may have any fields.
@@ -172,7 +179,7 @@ class SchemaInference {
       AddColumnsOf(paths_[i]);
     ExpectSample(is_columnar || request_.reads_all ? NeedOf(options_) : Need::kStart);
     for (const SampledFile& file : files_) SZL_RETURN_IF_ERROR(Read(file));
-    census_->Report(schema_);
+    census_->Report(schema_, request_.decimal_mark);
     if (is_columnar) {
       CopyExamples(schema_.fields, columns_);
       schema_.fields = std::move(columns_);
@@ -204,10 +211,15 @@ class SchemaInference {
     }
     Reader reader({opened}, 0, options);
     const uint64_t earlier = schema_.records;
+    std::vector<std::string> first_rows;
+    char delimiter = ',';
     for (Block block; schema_.records - earlier < wanted && reader.Next(block);) {
       for (const Block::Section& section : block.sections) NoteSource(*section.source, file);
       block.ForEachRecord([&](size_t i, const InputSource& source) {
         Count(block.record(i), source);
+        if (options.format->cells && first_rows.size() < kRowsBelowUnits)
+          first_rows.emplace_back(block.record(i));
+        delimiter = source.delimiter;
         return true;
       });
       schema_.foreign_lines += block.foreign_lines;
@@ -216,6 +228,9 @@ class SchemaInference {
       if (schema_.records == 0 || request_.reads_all) return block.error;
       schema_.remarks.push_back(block.error.message());
     }
+    if (!options.is_inferred || !options.has_header || options.begin_record != 0) return {};
+    if (const Status units = CheckHasNoUnitsRow(first_rows, delimiter); !units.ok())
+      schema_.doubt = fmt::format("{}: {}", file.name(), units.message());
     return {};
   }
 

@@ -14,6 +14,7 @@ struct SchemaRequest {
   bool has_format = false;  // The user has named the format. If not, it is inferred.
   std::string pattern;      // If not empty, its named groups are the fields.
   LibraryOptions library;
+  std::optional<DecimalMark> decimal_mark;  // If the user has given it.
   bool needs_examples = false;  // If not, no records are read where the fields are known without.
   bool reads_all = false;       // Every record is looked at, so that the schema is closed.
   bool may_be_empty = false;    // Whether a folder may have no files yet.

@@ -2,7 +2,9 @@
 
 #include <simdjson.h>
 
+#include "formats/decimal_mark.h"
 #include "formats/field_names.h"
+#include "formats/record_json.h"
 #include "input/partitions.h"
 #include "input/reader.h"
 #include "input/side_records.h"
@@ -106,7 +108,9 @@ std::vector<Intrinsic> SideFileIntrinsics() {
            .effect = Effect::kExternal,
            .bind = BindLoadCsv},
           LoadRecordsIntrinsic(),
-          PartitionIntrinsic()};
+          PartitionIntrinsic(),
+          PlainNumberIntrinsic(),
+          RecordJsonIntrinsic()};
 }
 
 }  // namespace szl

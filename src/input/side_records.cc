@@ -89,7 +89,7 @@ class RecordLoader {
       SZL_RETURN_IF_ERROR(block.error);
     }
     return row_hashes_.empty() && schema.records > 0 && schema.Find(key) == nullptr
-               ? Error("no record of {} has the field `{}`", path, key)
+               ? Error("no record of {} has the field `{}`", WithoutSecrets(path), key)
                : Status();
   }
 

@@ -1,5 +1,6 @@
 #include "job/errors.h"
 
+#include "base/url_secrets.h"
 #include "check/front_end.h"
 #include "output/safe_text.h"
 #include "runtime/utf8.h"
@@ -14,7 +15,7 @@ std::string RenderError(const Status& failure) {
 JobFailure FailureAt(const Sources& sources, const Fault& fault, JobFailure::Code code) {
   const Location at = sources.Locate(fault.span);
   return {.code = code,
-          .message = fault.message,
+          .message = MaskUrlSecrets(fault.message),
           .program_file = std::string(at.file),
           .line = static_cast<int>(at.line),
           .column = static_cast<int>(at.column),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/url.h"
+#include "base/url_secrets.h"
 #include "check/front_end.h"
 #include "input/folders.h"
 #include "job/destinations/input_files.h"
@@ -230,7 +231,7 @@ Status Job::Checkpoint(const LogTracker& tracker) {
   record_.inputs = InputsOf(tracker.ledger());
   if (!options_.checkpoint) return {};
   SZL_ASSIGN_OR_RETURN(Results results, Drain(/*compacts=*/true));
-  results.lineage.program = DescribeProgram(*program_, options_);
+  results.lineage.program = DigestUrlSecrets(DescribeProgram(*program_, options_));
   results.lineage.ledger = tracker.ledger().Serialize();
   return options_.checkpoint(results);
 }
@@ -353,13 +354,6 @@ const JobReport& Job::Wait() {
   return report_;
 }
 
-std::optional<JobFailure> Job::CheckFields() {
-  Lineage& lineage = report_.results.lineage;
-  if (!options_.query.text.empty() && report_.totals.records != 0 && !is_finishing_)
-    lineage.missing_fields = MissingRequiredFields(options_, report_.notices);
-  return CheckRequiredFields(options_, lineage);
-}
-
 Status Job::Gather() {
   report_.totals = progress();
   report_.workers = options_.resources.threads;
@@ -379,13 +373,12 @@ Status Job::Gather() {
         {report_.results, report_.totals, has_emitted || report_.undefined.records() != 0},
         report_.notices);
   std::string* const printed = options_.holds_final_output ? &report_.printed : nullptr;
-  const bool checks_fields_late = options_.finds_fields_in_finally;
-  std::optional<JobFailure> failure = checks_fields_late ? std::nullopt : CheckFields();
+  Lineage& lineage = report_.results.lineage;
+  if (!options_.query.text.empty() && report_.totals.records != 0 && !is_finishing_)
+    lineage.missing_fields = MissingRequiredFields(options_, report_.notices);
+  std::optional<JobFailure> failure = CheckRequiredFields(options_, lineage);
   if (!failure) failure = RunFinally(report_.results, printed, report_.undefined);
-  if (!failure && checks_fields_late && options_.runs_finally) {
-    report_.notices.Merge(finisher_.notices());
-    failure = CheckFields();
-  }
+  if (!failure) failure = CheckRequiredFields(options_, lineage, &finisher_.notices());
   if (!failure) return replayer_.FinishStream();
   Fail(*std::move(failure));
   return {};

@@ -76,7 +76,6 @@ class Job {
   Result<Results> Drain(bool compacts);
   std::optional<JobFailure> RunFinally(Results& results, std::string* printed,
                                        UndefinedTally& undefined);
-  std::optional<JobFailure> CheckFields();
   Status Gather();
 
   void Fail(JobFailure failure);

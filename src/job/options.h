@@ -83,7 +83,6 @@ struct JobOptions {
 
   // Some record must have each of these fields, or the job ends with that failure.
   std::map<std::string, JobFailure> required_fields;
-  bool finds_fields_in_finally = false;  // They can then be judged only after it has run.
 
   // Goes on reading the files as they grow.
   bool follows = false;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/url_secrets.h"
 #include "check/front_end.h"
 #include "tables/hash.h"
 
@@ -64,7 +65,8 @@ Lineage LineageOf(const Program& program, const JobOptions& options, JobRecord r
   if (library.zone_use == nullptr || library.zone_use->has_decided ||
       (options.resumed && !options.resumed->lineage.deciding_zone.empty()))
     lineage.deciding_zone = library.time_zone;
-  lineage.settings.insert(program.checked().settings.begin(), program.checked().settings.end());
+  for (const auto& [name, value] : program.checked().settings)
+    lineage.settings[name] = MaskUrlSecrets(value) == value ? std::optional(value) : std::nullopt;
   return lineage;
 }
 
@@ -105,9 +107,10 @@ Status CheckCanResume(const Program& program, const JobOptions& options, bool ac
   if (earlier.query.is_from_release_1_1() &&
       absl::StrReplaceAll(text, {{"\n--skip_foreign_lines", ""}}) == earlier.program)
     return {};
-  return text == earlier.program ? Status()
-                                 : Error("it was counted by another program; {}. The change is:{}",
-                                         kRemedy, Difference(earlier.program, text));
+  // Release 1.1 saved the text as it was.
+  if (text == earlier.program || DigestUrlSecrets(text) == earlier.program) return {};
+  return Error("it was counted by another program; {}. The change is:{}", kRemedy,
+               Difference(earlier.program, DigestUrlSecrets(text)));
 }
 
 }  // namespace szl

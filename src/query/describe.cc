@@ -185,7 +185,11 @@ std::string DescribeSchema(const Schema& schema, std::string_view more_comments)
     text += fmt::format("# lines passed over, as they are no records: {}\n", schema.foreign_lines);
   for (const std::string& remark : schema.remarks)
     text += fmt::format("# note: {}\n", Printable(remark));
-  if (!schema.ambiguity.empty()) text += fmt::format("# note: {}\n", Printable(schema.ambiguity));
+  if (std::ranges::count(schema.fields, DecimalMark::kComma, &SchemaField::decimal_mark) != 0)
+    text += "# note: numbers have a decimal comma, which a program reads by plainnumber()\n";
+  for (const std::string& doubt : {schema.ambiguity, schema.doubt}) {
+    if (!doubt.empty()) text += fmt::format("# note: {}\n", Printable(doubt));
+  }
   if (HasFields(schema)) text += "#\n" + TabulateFields(DescribeFields(schema));
   return text.append(more_comments) + '\n' + StarterProgram(schema);
 }

@@ -24,6 +24,7 @@ void ForEachTerm(const Pass& pass, const std::function<void(const Term&)>& visit
     if (const auto* filter = std::get_if<Filter>(&step)) visit(*filter->condition);
     if (const auto* evaluation = std::get_if<Evaluation>(&step))
       visit(*evaluation->variable->value);
+    if (const auto* assertion = std::get_if<Assertion>(&step)) visit(*assertion->call);
     if (const auto* loop = std::get_if<const Loop*>(&step)) {
       for (const Loop::Reading& reading : (*loop)->readings) visit(*reading.collection);
     }

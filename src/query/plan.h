@@ -72,7 +72,12 @@ struct Evaluation {
   const Variable* variable;
 };
 
-using Step = std::variant<Filter, const Loop*, Evaluation>;
+// A call of assert().
+struct Assertion {
+  const Term* call;
+};
+
+using Step = std::variant<Filter, const Loop*, Evaluation, Assertion>;
 
 struct Pass {
   const Table* source = nullptr;  // Null for the records.
@@ -89,6 +94,8 @@ struct UnseenField {
   std::string path;  // The names that lead to it, joined by dots.
   Span span;
   std::string advice;
+  bool is_extracted = false;  // It is looked for in the text of an `extract`.
+  bool is_late = false;       // That follows a grouping or a sort, and so is in `finally`.
 };
 
 // What the job around a query must know of it.
@@ -98,8 +105,11 @@ struct PlanTraits {
   bool reads_fields = false;       // It needs more of a record than its line.
   bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
   bool names_known_field = false;  // It names a field of the schema.
-  bool extracts_late = false;      // A stage in `finally` may be the one to find a field.
+  bool needs_all_fields = false;   // A field that a closed schema lacks would change the answer.
+  bool limits_records = false;     // The answer is those of the records that a `limit` keeps.
+  std::optional<uint64_t> first_rows;  // With so many rows, the job is over.
   std::vector<UnseenField> unseen_fields;
+  std::set<std::string> files;  // Those that it names.
 };
 
 struct Plan {

@@ -21,7 +21,17 @@ using Terms = std::vector<const Term*>;
 
 // What the sampled values of some text looked like. It only chooses between readings of which at
 // most one can succeed, such as `a - b` on numbers or on times, or leads to a refusal.
-enum class Appearance : uint8_t { kUnknown, kTime, kDuration, kAmbiguousDate };
+enum class Appearance : uint8_t {
+  kUnknown,
+  kTime,
+  kDuration,
+  kAmbiguousDate,
+  kAmount,  // A number with a sign or a unit, such as $12 or 12 kg.
+  // Numbers as a spreadsheet writes them, by their decimal mark.
+  kPointNumber,
+  kCommaNumber,
+  kUnclearNumber,
+};
 
 // A variable of the program. One that has a value is declared just before its first use, so a
 // record that is filtered out earlier never computes it.

@@ -94,6 +94,7 @@ class ProgramWriter {
       std::visit(
           Overloaded{[&](const Filter& filter) { WriteFilter(*filter.condition); },
                      [&](const Loop* loop) { WriteLoop(*loop); },
+                     [&](const Assertion& each) { Line() << *each.call << ";\n"; },
                      [&](const Evaluation& each) { Declare(*each.variable, Lifetime::kRow); }},
           step);
     }

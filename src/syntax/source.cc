@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/url_secrets.h"
 #include "runtime/utf8.h"
 
 namespace szl {
@@ -130,15 +131,19 @@ bool Sources::Precedes(Span a, Span b) const {
 }
 
 std::string Sources::Render(Span span, std::string_view severity, std::string_view message) const {
+  constexpr uint32_t kLongestUrl = 8192;
   if (const SourceOrigin* origin = OriginOf(span)) span = origin->span;
   const Location place = Locate(span);
-  std::string out =
-      fmt::format("{}:{}:{}: {}: {}\n", place.file, place.line, place.column, severity, message);
+  std::string out = fmt::format("{}:{}:{}: {}: {}\n", place.file, place.line, place.column,
+                                severity, MaskUrlSecrets(message));
 
   const File& file = files_[span.file];
-  const std::string before =
-      KeepEnd(Text({span.file, file.row_starts[file.RowAt(span.begin)], span.begin}));
-  std::string_view after = std::string_view(file.text).substr(span.begin, kContext + 1);
+  const uint32_t row_start = file.row_starts[file.RowAt(span.begin)];
+  const uint32_t start = span.begin - std::min(span.begin - row_start, kLongestUrl);
+  const std::string shown =
+      MaskUrlSecrets(std::string_view(file.text).substr(start, span.begin - start + kLongestUrl));
+  const std::string before = KeepEnd(std::string_view(shown).substr(0, span.begin - start));
+  std::string_view after = std::string_view(shown).substr(span.begin - start, kContext + 1);
   after = after.substr(0, after.find_first_of("\r\n"));
   if (before.empty() && after.empty()) return out;
 

@@ -59,6 +59,8 @@ def check_quotes(name: str, cells: list[Cell]) -> None:
 def compare(query: Query, rows: list[Row], wanted: list[tuple[Any, ...]]) -> None:
     columns = query.scope.columns
     for number, (row, cells) in enumerate(zip(rows, wanted, strict=False), 1):
+        if query.lists_kept_fields:
+            row.update(dict.fromkeys(columns.keys() - row.keys()))
         if row.keys() != columns.keys():
             raise Failure(f"the columns are {list(row)}, not {list(columns)}")
         for (name, column), cell in zip(columns.items(), cells, strict=True):

@@ -63,6 +63,12 @@ class Query:
         return " | ".join(self.stages)
 
     @property
+    def lists_kept_fields(self) -> bool:
+        """After a limit, whole records have no column for a field that all of them lack."""
+        has_limit = self.printing_flags or any(s.startswith("limit ") for s in self.stages)
+        return bool(has_limit) and not self.is_grouped
+
+    @property
     def sql(self) -> str:
         columns = ", ".join(column.sql for column in self.scope.columns.values())
         return self.with_tables(f"SELECT {columns} FROM {self.rows} ORDER BY place")

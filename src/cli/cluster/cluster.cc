@@ -13,6 +13,7 @@
 #include "cli/results/result_writer.h"
 #include "cli/run/start.h"
 #include "driver/compile_query.h"
+#include "job/required_fields.h"
 #include "job/table_choice.h"
 #include "os/file.h"
 #include "os/process.h"
@@ -115,9 +116,8 @@ void AddQuery(const CompiledProgram& compiled, Submission& submission) {
   for (const std::string& flag : InputFlagsOf(compiled.query)) submission.Add("map", flag);
   submission.AddFlag("map", "task_query", compiled.query.text);
   submission.AddFlag("map", "task_finisher", compiled.query.finisher);
-  for (const query::UnseenField& field : compiled.traits.unseen_fields) {
-    if (!compiled.traits.extracts_late) submission.AddFlag("map", "task_field", field.path);
-  }
+  for (const query::UnseenField& field : compiled.traits.unseen_fields)
+    submission.AddFlag("map", "task_field", KeyOfRequiredField(field.path, field.is_late));
   for (const std::string& path : compiled.side_files) submission.Add("files", path);
 }
 

@@ -74,6 +74,7 @@ Status RunJob(const Flags& flags, JobSpec spec, bool may_read_standard_input) {
         OutputOptionsOf(flags, !flags.is_original, options.resumed->lineage).zone;
   }
   SuitOutputToQuery(flags, options.query, shown, writer.output());
+  if (driver->compiled().traits.prints_lines) writer.output().format = OutputFormat::kLines;
   writer.Protect(InputFiles(options.paths, options.side_files));
   SZL_RETURN_IF_ERROR(writer.Check(shown));
   std::ranges::move(writer.OwnPaths(shown), std::back_inserter(options.own_paths));
@@ -121,6 +122,8 @@ Status QueryCommand(const CommandLine& line) {
   if (const std::string stages = flags.resume.empty() ? TakeLastStages(flags) : ""; !stages.empty())
     *spec.query += (spec.query->find('#') == std::string::npos ? "" : "\n") + stages;
   spec.may_print_lines = MayPrintLines(flags);
+  spec.may_print_json = flags.output_format == "json" && flags.save.empty() &&
+                        flags.resume.empty() && flags.output_dir.empty();
   spec.inputs.assign(line.operands.begin() + 1, line.operands.end());
   if (spec.inputs.empty()) spec.inputs = {"-"};
   return RunJob(flags, std::move(spec), /*may_read_standard_input=*/true);

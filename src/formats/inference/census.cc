@@ -79,6 +79,7 @@ void FieldCensus::AddNames() {
 
 void FieldCensus::AddHeader(const InputSource& source) {
   if (!has_cells_) return;
+  has_semicolons_ |= source.delimiter == ';';
   for (const std::string& name : DistinctColumnNames(source.columns)) {
     if (!name.empty()) root_.Member(name, 0);
   }
@@ -116,6 +117,7 @@ bool FieldCensus::AddPieces(Context& context, std::string_view record, const Inp
     const std::string_view text = parser_->pieces()[i];
     if (text.data() == nullptr || piece_nodes_[i] == nullptr) continue;
     AddValue(*piece_nodes_[i], text);
+    if (has_cells_) piece_nodes_[i]->decimal_signs.Add(text);
     if (finds_types_ && !parser_->KindOf(i))
       WidenSampledType(piece_nodes_[i]->field, TypeOfText(TrimCsvSpace(text)), "string");
   }
@@ -181,14 +183,23 @@ void FieldCensus::AddJson(Node& node, JsonDocument::Token value) {
   }
 }
 
-void FieldCensus::Report(Schema& schema) const {
+void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark) const {
+  std::vector<DecimalSigns> signs;
+  for (const std::unique_ptr<Node>& node : root_.members) signs.push_back(node->decimal_signs);
+  const TableDecimalSigns table(signs, has_semicolons_);
   for (const std::unique_ptr<Node>& node : root_.members) {
     const bool is_unseen = node->is_rare && node->field.present == 0;
-    (is_unseen ? schema.rare_fields : schema.fields).push_back(node->Field());
+    SchemaField& field =
+        (is_unseen ? schema.rare_fields : schema.fields).emplace_back(node->Field());
+    if (has_cells_ && node->decimal_signs.is_numeric())
+      field.decimal_mark = decimal_mark.value_or(table.MarkOf(node->decimal_signs));
     if (schema.time_field.empty() && node->field.type == "time")
       schema.time_field = node->field.name;
   }
   schema.is_positional |= is_words_;
+  schema.records_name_fields = parser_ == nullptr
+                                   ? !schema.converter->columnar
+                                   : parser_->fields() == RecordParser::Fields::kVarying;
   schema.is_closed =
       parser_ != nullptr && parser_->fields() == RecordParser::Fields::kFixed && !is_words_;
 }

@@ -25,7 +25,8 @@ class FieldCensus {
   bool AddRecord(Context& context, std::string_view record, const InputSource& source);
 
   // Sets the fields, in the order in which they were first met, and what follows from them.
-  void Report(Schema& schema) const;
+  // `decimal_mark` is the user's, for columns of numbers.
+  void Report(Schema& schema, std::optional<DecimalMark> decimal_mark = std::nullopt) const;
 
  private:
   struct Node {
@@ -35,6 +36,7 @@ class FieldCensus {
 
     SchemaField field;  // Without its members.
     bool is_rare = false;
+    DecimalSigns decimal_signs;
     std::vector<std::unique_ptr<Node>> members;
     std::map<std::string, Node*, std::less<>> by_name;
   };
@@ -49,6 +51,7 @@ class FieldCensus {
   bool finds_types_ = false;
   bool is_words_ = false;
   bool has_cells_ = false;
+  bool has_semicolons_ = false;
 
   std::unique_ptr<RecordParser> parser_;  // Null for JSON.
   uint64_t names_version_ = 0;

@@ -1,6 +1,7 @@
 #include "formats/inference/sniffer.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -126,6 +127,19 @@ bool IsHeaderEvident(const Schema& schema) {
   return std::ranges::any_of(schema.fields, [&](const SchemaField& field) {
     return is_value(field.example) && !is_value(field.name);
   });
+}
+
+bool CouldBePivotHeader(std::span<const std::string> cells) {
+  const auto is_name = [](const std::string& cell) {
+    return std::ranges::none_of(cell, absl::ascii_isdigit);
+  };
+  const auto numbers = std::ranges::find_if_not(cells, is_name);
+  std::vector<uint64_t> values;
+  for (const std::string& cell : std::span(numbers, cells.end())) {
+    if (!absl::SimpleAtoi(cell, &values.emplace_back())) return false;
+  }
+  return numbers != cells.begin() && values.size() >= 2 &&
+         std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
 }
 
 }  // namespace szl

@@ -45,4 +45,8 @@ bool IsMoreParticular(const Format& format, const Format& other);
 // Otherwise only its place suggests that the first row is a header.
 bool IsHeaderEvident(const Schema& schema);
 
+// For a first row that looks like data: whether it is a name and then whole numbers in rising
+// order, as a pivot table's `path,200,404` is.
+bool CouldBePivotHeader(std::span<const std::string> cells);
+
 }  // namespace szl

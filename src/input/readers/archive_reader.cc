@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "input/columnar_file.h"
 #include "input/folders.h"
 #include "input/out_of_memory.h"
 #include "input/recognize.h"
@@ -17,8 +18,16 @@ bool IsOfficeMember(std::string_view name) {
 }  // namespace
 
 Status ArchiveReader::Open(OpenFile content) {
+  const InputFile* whole = content.is_decoded || !state_.file->size() ? nullptr : state_.file.get();
+  // Only the index at the end of a zip file says which of its members are links.
+  if (whole == nullptr && content.stream->peeked().starts_with("PK")) {
+    SZL_ASSIGN_OR_RETURN(File copy, CopyToTemporaryFile(*content.stream, state_.options.temp_dir));
+    whole = &copy_.emplace(std::move(copy), never_);
+    content.stream = std::make_unique<PeekableStream>(Borrow(*copy_));
+    SZL_RETURN_IF_ERROR(content.stream->Peek(2).status());
+  }
   archive_ = std::make_unique<Archive>(std::move(content.stream), Archive::Layout::kZipOrTar);
-  if (!content.is_decoded && state_.file->size()) archive_->NoteLinksOfZip(*state_.file);
+  if (whole != nullptr) archive_->NoteLinksOfZip(*whole);
   return OpenNextMember();
 }
 

@@ -23,6 +23,8 @@ class ArchiveReader final : public RecordReader {
   void End(Chunk& chunk) override;
   Status OpenNextMember();
 
+  const Interrupt never_;
+  std::optional<InputFile> copy_;  // Of a zip file that is piped or compressed.
   std::unique_ptr<Archive> archive_;
   uint64_t member_base_ = 0;  // What the current member adds to the positions of its records.
 };

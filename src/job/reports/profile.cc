@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/url_secrets.h"
 #include "check/front_end.h"
 #include "check/predeclared.h"
 #include "job/reports/progress.h"
@@ -61,7 +62,8 @@ std::string DescribeProfile(const Program& program,
                                                : CountOf(total, "instruction");
   std::string text = fmt::format("szl: profile of {}\n", work);
   for (const Line& line : lines) {
-    std::string_view source = sources.Line(line.span);
+    const std::string masked = MaskUrlSecrets(sources.Line(line.span));
+    std::string_view source = masked;
     source.remove_prefix(std::min(source.size(), source.find_first_not_of(" \t")));
     text +=
         fmt::format("{:5.1f}% {:>15}  {:{}}  {}\n", 100.0 * line.count / total, CountOf(line.count),

@@ -20,16 +20,50 @@ void FillUnread(Context& context) {
   }
 }
 
+// Records that name their own fields need no header in JSON, so each is printed as it comes.
+bool PrintsOwnJson(const Context& context) {
+  const Schema& schema = *context.options.schema;
+  return context.options.may_print_json && schema.records_name_fields && !schema.is_blank &&
+         schema.time_field.empty() && AreWholeRecords(*context.scope) &&
+         std::ranges::none_of(schema.fields, &SchemaField::is_partition);
+}
+
+// Nothing unless the answer is a line for each record.
+std::optional<Operand> BindLineOfAnswer(Context& context) {
+  const BindOptions& options = context.options;
+  const bool is_json = PrintsOwnJson(context);
+  const bool is_as_written =
+      options.forces_lines ||
+      (context.scope->is_unchanged && options.may_print_lines && options.schema->has_lines);
+  if (!is_json && !is_as_written) return std::nullopt;
+  Operand line = *FindColumn(context, *context.scope, kWholeLine);
+  if (is_as_written) return line;
+  context.plan.traits.reads_fields = true;
+  line.span = Join(context.tokens.front().span, context.tokens.back().span);
+  Term* json = context.terms.Call(
+      Kind::kString, "recordjson",
+      {Read(context, line, Kind::kBytes), context.terms.String(options.schema->converter->name)});
+  return Operand{.term = At(line.span, json, "--ignore_undefs passes over such records")};
+}
+
+void NoteLimits(Context& context) {
+  PlanTraits& traits = context.plan.traits;
+  const std::deque<Table>& tables = context.plan.tables;
+  traits.limits_records =
+      AreWholeRecords(*context.scope) &&
+      std::ranges::any_of(tables, [](const Table& table) { return table.limit.has_value(); });
+  if (tables.size() == 1 && tables[0].order.empty() && tables[0].limit_groups.empty())
+    traits.first_rows = tables[0].limit;
+}
+
 // Leading keys become indices, by which outputs know what to chart against.
 Table AnswerOf(Context& context) {
-  const Scope& scope = *context.scope;
-  context.plan.traits.prints_lines =
-      scope.is_unchanged && context.options.may_print_lines && context.options.schema->has_lines;
+  const std::optional<Operand> line = BindLineOfAnswer(context);
+  context.plan.traits.prints_lines = line.has_value();
   std::vector<NamedOperand> columns =
-      context.plan.traits.prints_lines
-          ? std::vector<NamedOperand>{{"line", *FindColumn(context, scope, kWholeLine)}}
-          : AllColumns(context, scope);
-  if (columns.empty()) columns = {{"line", *FindColumn(context, ScopeOfRecords(context), "line")}};
+      line ? std::vector<NamedOperand>{{"line", *line}} : AllColumns(context, *context.scope);
+  if (columns.empty())
+    columns = {{"line", *FindColumn(context, ScopeOfRecords(context), kWholeLine)}};
 
   Table answer = {.name = std::string(kAnswerTable)};
   std::set<std::string> names;
@@ -82,6 +116,7 @@ bool AdoptSource(Context& context, const Table& answer) {
 }  // namespace
 
 void BindAnswer(Context& context) {
+  NoteLimits(context);
   Table answer = AnswerOf(context);
   FillUnread(context);
   if (AdoptSource(context, answer)) return;

@@ -27,6 +27,10 @@ struct BindOptions {
   std::string until;
   bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
   bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
+  bool may_print_json = false;   // They are wanted as JSON, which may be printed as lines too.
+  bool forces_lines = false;     // The records are wanted as their lines, even after a `*`.
+  // If set, these are the fields that `*` lists, in place of the schema's.
+  const std::vector<SchemaField>* listed_fields = nullptr;
   // The query goes on from what release 1.1 saved: see query/migration/. There, `/` rounded the
   // quotient of two ints, a division by zero was absent, and `unique` had a larger sketch.
   bool is_migrated = false;

@@ -65,11 +65,15 @@ struct Context {
   const Term* subscripted = nullptr;  // What `$` is the length of.
   bool is_within_test = false;        // Of def() or orelse().
   bool is_within_aggregate = false;
+  bool wants_field = false;  // Within `field["..."]`, a name is never a built-in one.
   int depth = 0;
 
   const Term* now = nullptr;
-  std::map<std::string, const Term*> statics;                  // By the text of their values.
-  std::map<std::string, Mention> mentions;                     // By path.
+  std::map<std::string, const Term*> statics;  // By the text of their values.
+  std::map<std::string, Mention> mentions;     // By path.
+  // The built-in names that are used, such as `line`, and that a record may yet have as fields.
+  std::map<std::string, Span> unhidden_names;
+  std::set<const Schema*> late_schemas;  // Of the text that is extracted in `finally`.
   std::vector<std::pair<const Loop*, Operand>> loop_elements;  // Of the loops over fields.
 
   std::deque<Schema> schemas;

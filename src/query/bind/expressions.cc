@@ -154,8 +154,10 @@ std::optional<Operand> BindFieldByKey(Context& context, const ast::Subscript& su
   if (base == nullptr || base->name != "field" || IsKnown(*context.scope, "field"))
     return std::nullopt;
   const auto* key = std::get_if<ast::Literal>(&subscript.begin->node);
-  if (key != nullptr && key->kind == Kind::kString && subscript.end == nullptr)
+  if (key != nullptr && key->kind == Kind::kString && subscript.end == nullptr) {
+    const Override only_fields(context.wants_field, true);
     return BindName(context, ConstantOf(Bind(context, *subscript.begin))->text, span);
+  }
   const Schema& schema = *context.options.schema;
   if (!schema.is_positional && (schema.format->cells || !schema.has_lines)) {
     context.Fail(span, "the input is a table whose columns have names, so write the name{}",
@@ -321,8 +323,11 @@ Operand Bind(Context& context, const ast::Expr& expr) {
   if (IsWorthHoisting(operand.term) && !context.is_within_test)
     operand.term =
         Hoist(context, operand.term->kind() == Kind::kTime ? "MOMENT" : "VALUE", operand.term);
-  if (operand.field != nullptr && !operand.field->is_seen)
-    NoteMention(context, operand.field->path, expr.span);
+  if (const OpenField* field = operand.field; field != nullptr && !field->is_seen) {
+    UnseenField& unseen = NoteMention(context, field->path, expr.span).field;
+    unseen.is_extracted |= field->schema != context.options.schema;
+    unseen.is_late |= context.late_schemas.contains(field->schema);
+  }
   return operand;
 }
 
@@ -354,11 +359,17 @@ const Term* BindCondition(Context& context, const ast::Expr& expr) {
 
 Operand BindName(Context& context, std::string_view name, Span span) {
   if (name == ast::kAllColumns) context.Fail(span, "`*` stands only for a whole column");
-  if (!IsKnown(*context.scope, name)) {
-    if (const Term* constant = BindConstant(context, name)) return {span, constant};
-    if (name == "null" || name == "NULL")
-      context.Fail(span, "there is no null; `def(x)` tests whether `x` is present");
+  const bool may_be_constant = !context.wants_field && !IsSureToHave(*context.scope, name);
+  if (const Term* constant = may_be_constant ? BindConstant(context, name) : nullptr) {
+    const SchemaField* field = context.options.schema->Find(name);
+    if (field != nullptr && field->name == name && IsKnown(*context.scope, name)) {
+      context.Fail(span, "`{0}` is also a field; write `field[\"{0}\"]` for that{1}", name,
+                   name == "now" ? ", or `now()` for the time" : "");
+    }
+    return {span, constant};
   }
+  if (may_be_constant && (name == "null" || name == "NULL") && !IsKnown(*context.scope, name))
+    context.Fail(span, "there is no null; `def(x)` tests whether `x` is present");
   std::optional<Operand> column = FindColumn(context, *context.scope, name, span);
   if (column) {
     column->span = span;

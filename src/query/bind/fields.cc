@@ -79,8 +79,26 @@ bool IsAmbiguousDate(std::string_view text) {
   TimeZone utc = TimeZone::Utc();
   const std::string_view date = text.substr(0, text.find(' '));
   return std::ranges::any_of(
-      std::array{"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y"},
-      [&](const char* form) { return ParseFormattedTime(form, date, utc).has_value(); });
+             std::array{"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y",
+                        "%d/%m/%y", "%m/%d/%y"},
+             [&](const char* form) { return ParseFormattedTime(form, date, utc).has_value(); }) ||
+         ParseFormattedTime("%d %b %Y", text, utc) || ParseFormattedTime("%b %d, %Y", text, utc);
+}
+
+bool IsAmountWithUnit(std::string_view text) {
+  constexpr size_t kLongestUnit = 4;
+  const size_t start = text.find_first_of("0123456789");
+  if (start == std::string_view::npos) return false;
+  const size_t end = text.find_last_of("0123456789") + 1;
+  if (text.substr(0, end).find_first_not_of("0123456789.,", start) != std::string_view::npos)
+    return false;
+  const std::string_view before = text.substr(0, start);
+  const std::string_view after = text.substr(end);
+  const auto is_sign = [](std::string_view sign) {
+    return std::ranges::count(std::array{"$", "€", "£", "¥", "₹", "%"}, sign) != 0;
+  };
+  if (after.empty()) return is_sign(before);
+  return before.empty() && (is_sign(after) || (after[0] == ' ' && after.size() <= kLongestUnit));
 }
 
 }  // namespace
@@ -160,7 +178,10 @@ const Term* ReadMap(Context& context, const OpenField& field, const Type* value)
 
 Operand FirstPresent(Context& context, const OpenField& field, const Operand& hidden) {
   Kind kind = KindOf(hidden);
-  if (hidden.term != nullptr && !HasNoParts(kind)) return hidden;
+  if (hidden.term != nullptr && !HasNoParts(kind)) {
+    const Term* own = field.read(context.terms.OptionalOf(&hidden.term->type->plain()));
+    return {hidden.span, context.terms.Conditional(context.terms.Present(own), own, hidden.term)};
+  }
   // A field that is declared as text is not read as that, since what hides it may have members.
   if (kind != Kind::kVerbatim && kind != Kind::kVoid && (hidden.term != nullptr || !IsText(kind))) {
     if (IsNumeric(kind)) kind = Kind::kNumber;
@@ -229,13 +250,17 @@ bool MayNest(const OpenField& field) {
 }
 
 Appearance AppearanceOf(const SchemaField* sampled) {
-  if (sampled != nullptr && sampled->sampled_type == "time") return Appearance::kTime;
-  if (sampled == nullptr || sampled->example.empty() || ParseNumber(sampled->example))
-    return Appearance::kUnknown;
+  if (sampled == nullptr) return Appearance::kUnknown;
+  if (sampled->sampled_type == "time") return Appearance::kTime;
+  if (sampled->decimal_mark == DecimalMark::kPoint) return Appearance::kPointNumber;
+  if (sampled->decimal_mark == DecimalMark::kComma) return Appearance::kCommaNumber;
+  if (sampled->decimal_mark == DecimalMark::kUnclear) return Appearance::kUnclearNumber;
+  if (sampled->example.empty() || ParseNumber(sampled->example)) return Appearance::kUnknown;
   TimeZone utc = TimeZone::Utc();
   if (ParseTime(sampled->example, utc)) return Appearance::kTime;
   if (IsAmbiguousDate(sampled->example)) return Appearance::kAmbiguousDate;
-  return ReadDuration(sampled->example) ? Appearance::kDuration : Appearance::kUnknown;
+  if (ReadDuration(sampled->example)) return Appearance::kDuration;
+  return IsAmountWithUnit(sampled->example) ? Appearance::kAmount : Appearance::kUnknown;
 }
 
 std::string IdentifierLike(std::string_view name) {

@@ -196,6 +196,8 @@ const Term* CallIntrinsic(Context& context, const Intrinsic& intrinsic,
   if (intrinsic.effect == Effect::kVaries) call->is_invariant = false;
   if (intrinsic.effect != Effect::kExternal || !call->is_invariant) return call;
   call->remedy.clear();
+  if (!arguments.empty() && ConstantOf(arguments[0]) != nullptr)
+    context.plan.traits.files.insert(ConstantOf(arguments[0])->text);
   return Hoist(context, "LOADED", call);
 }
 

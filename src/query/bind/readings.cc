@@ -34,10 +34,53 @@ Term* Convert(Context& context, const Operand& operand, const Term* value, Kind 
   return At(operand.span, context.terms.Call(kind, BasicTypeName(kind), {value}));
 }
 
+// Respells text that appears to be a spreadsheet's numbers, so that it reads and sorts by value.
+const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
+  if (text->kind() != Kind::kVerbatim || text->appearance < Appearance::kPointNumber) return text;
+  const char* mark = text->appearance == Appearance::kPointNumber   ? "."
+                     : text->appearance == Appearance::kCommaNumber ? ","
+                                                                    : "";
+  return At(span,
+            context.terms.Call(Kind::kVerbatim, "plainnumber", {text, context.terms.String(mark)}));
+}
+
+// Such as 09:26:53.120, which has a fixed width, and so sorts as text.
+bool IsStampWithNoDate(const Operand& operand) {
+  const SchemaField* sampled = operand.field != nullptr ? operand.field->sampled : nullptr;
+  return sampled != nullptr && sampled->name == "time" && sampled->sampled_type == "string" &&
+         sampled->example.find(':') == 2 && AppearanceOf(operand) == Appearance::kDuration;
+}
+
+// A spreadsheet keeps a date as its days since 1900, and may export it so.
+bool IsSerialDate(const Operand& operand) {
+  constexpr double kDaysTo1970 = 25'569;
+  constexpr double kDaysTo2100 = 73'051;
+  const OpenField* field = operand.field;
+  if (field == nullptr || field->sampled == nullptr || !field->schema->format->cells) return false;
+  const std::optional<Number> days = ParseNumber(field->sampled->example);
+  return days && days->ToFloat() >= kDaysTo1970 && days->ToFloat() < kDaysTo2100;
+}
+
+void CheckMayBeTime(const Context& context, const Operand& operand) {
+  if (IsStampWithNoDate(operand)) {
+    context.Fail(operand.span,
+                 "this log's stamps have no date; they compare with the time since midnight, as in "
+                 "`where time >= 9h30m`");
+  }
+  if (IsSerialDate(operand)) {
+    context.Fail(operand.span,
+                 "`{0}` holds numbers such as {1}; write `time(({0} - 25569) * 86400)` if they are "
+                 "a spreadsheet's dates, or `time(number({0}))` if they are seconds since 1970",
+                 context.TextOf(operand.span), operand.field->sampled->example);
+  }
+}
+
 // Reads text of no type yet. A placeholder such as `NA` is absent.
 const Term* Parse(Context& context, const Operand& operand, Kind kind) {
   const std::string_view function = BasicTypeName(kind);
   const Term* text = Read(context, operand, Kind::kVerbatim);
+  if (kind == Kind::kNumber) text = WithPlainNumbers(context, text, operand.span);
+  if (kind == Kind::kTime) CheckMayBeTime(context, operand);
   return At(operand.span, context.terms.Call(context.terms.OptionalOf(kind), function, {text}),
             fmt::format("to pass over such text, write `orelse({}({}), absent)`", function,
                         context.TextOf(operand.span)));
@@ -186,7 +229,7 @@ const Term* ReadKey(Context& context, const Operand& operand) {
 
 const Term* ReadOrdered(Context& context, const Operand& operand) {
   const std::string_view text = context.TextOf(operand.span);
-  switch (AppearanceOf(operand)) {
+  switch (IsStampWithNoDate(operand) ? Appearance::kUnknown : AppearanceOf(operand)) {
     case Appearance::kDuration:
       context.Fail(operand.span,
                    "`{0}` holds lengths of time, which do not sort as text; write `duration({0})`, "
@@ -197,8 +240,13 @@ const Term* ReadOrdered(Context& context, const Operand& operand) {
                    "`{0}` holds dates that do not sort as text; say how to read them, as in "
                    "`parsetime(\"%d/%m/%Y\", {0})`, or write `string({0})`",
                    text);
+    case Appearance::kAmount:
+      context.Fail(operand.span,
+                   "`{0}` holds numbers with a sign or a unit, which do not sort as text; write "
+                   "`number(regexreplace(\"[^-0-9.]\", {0}, \"\"))`, or `string({0})`",
+                   text);
     default:
-      return ReadKey(context, operand);
+      return WithPlainNumbers(context, ReadKey(context, operand), operand.span);
   }
 }
 

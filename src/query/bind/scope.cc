@@ -58,6 +58,18 @@ bool IsKnown(const Scope& scope, std::string_view name) {
          (scope.outer != nullptr && IsKnown(*scope.outer, name));
 }
 
+bool IsSureToHave(const Scope& scope, std::string_view name) {
+  return FindNamed(scope.columns, name) != nullptr ||
+         (HasSampled(scope, name) && scope.record->schema->is_closed) ||
+         (scope.outer != nullptr && IsSureToHave(*scope.outer, name));
+}
+
+bool AreWholeRecords(const Scope& scope) {
+  return scope.columns.empty() &&
+         (scope.outer == nullptr ? scope.record != nullptr
+                                 : scope.record == nullptr && AreWholeRecords(*scope.outer));
+}
+
 std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name,
                                   Span span) {
   if (const NamedOperand* column = FindNamed(scope.columns, name)) return column->value;
@@ -65,7 +77,11 @@ std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::str
     context.plan.traits.names_known_field |= scope.record->schema == context.options.schema;
     return MemberOf(context, *scope.record, name);
   }
-  if (const NamedOperand* column = FindImplicit(scope, name)) return column->value;
+  if (const NamedOperand* column = context.wants_field ? nullptr : FindImplicit(scope, name)) {
+    if (name != kWholeLine && MayHave(*scope.record->schema, name))
+      context.unhidden_names.try_emplace(std::string(name), span);
+    return column->value;
+  }
 
   std::optional<Operand> outer;
   if (scope.outer != nullptr) outer = FindColumn(context, *scope.outer, name, span);
@@ -115,8 +131,11 @@ std::vector<NamedOperand> AllColumns(Context& context, const Scope& scope) {
                    "the fields of the extracted text may differ from row to row, so name those "
                    "that you want in a further stage, as in `| level, msg`");
     }
-    context.plan.traits.lists_open_fields |= !schema.is_closed;
-    for (const SchemaField& field : schema.fields) {
+    const bool is_input = &schema == context.options.schema;
+    const auto* listed = is_input ? context.options.listed_fields : nullptr;
+    context.plan.traits.lists_open_fields |= !schema.is_closed && listed == nullptr;
+    context.plan.traits.needs_all_fields |= is_input;
+    for (const SchemaField& field : listed != nullptr ? *listed : schema.fields) {
       if (field.name != scope.hidden) add({field.name, MemberOf(context, *scope.record, field)});
     }
   }
@@ -137,7 +156,10 @@ std::string AdviseOnName(const Scope& scope, std::string_view name) {
   if (const auto nearest = NearestName(name, names))
     return fmt::format("did you mean `{}`?", *nearest);
   if (names.empty() || names.size() > kMostListed) return "`szl describe` lists the fields";
-  return fmt::format("there {} {}", names.size() == 1 ? "is only" : "are", fmt::join(names, ", "));
+  const Schema* schema = scope.record != nullptr ? scope.record->schema : nullptr;
+  const bool lacks_header = schema != nullptr && schema->is_positional && schema->format->cells;
+  return fmt::format("there {} {}{}", names.size() == 1 ? "is only" : "are", fmt::join(names, ", "),
+                     lacks_header ? "; if the first row is a header, give --force_header" : "");
 }
 
 const Scope& ScopeOfRecords(Context& context) {

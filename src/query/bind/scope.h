@@ -39,6 +39,12 @@ inline constexpr std::string_view kWholeLine = "<line>";
 // Whether some row is known to have a column of this name.
 bool IsKnown(const Scope& scope, std::string_view name);
 
+// The same, whichever records the sample had.
+bool IsSureToHave(const Scope& scope, std::string_view name);
+
+// Whether the rows have all the fields of the records, and no others.
+bool AreWholeRecords(const Scope& scope);
+
 // Nothing if no row can have it.
 std::optional<Operand> FindColumn(Context& context, const Scope& scope, std::string_view name,
                                   Span span = {});

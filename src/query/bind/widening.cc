@@ -122,7 +122,7 @@ void BindStage(Context& context, const ast::ExtractStage& stage, Span span) {
     Read(context, MemberOf(context, found.field, schema.fields[0]));  // The tuple needs a field.
   context.pass.steps.emplace_back(Filter{context.terms.Present(found.variable)});
   Widen(context).record = &found.field;
-  context.plan.traits.extracts_late |= !schema.is_closed && !context.plan.passes.empty();
+  if (!context.plan.passes.empty()) context.late_schemas.insert(&schema);
 }
 
 void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
@@ -130,6 +130,7 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
   Plan& plan = context.plan;
   const Operand file = Bind(context, *stage.file);
   const std::string& path = BindQuoted(context, file);
+  plan.traits.files.insert(path);
   const Schema& schema = Keep(context, context.options.infer_side_file(path), file.span);
 
   const ast::Expr& column_expr = stage.column != nullptr ? *stage.column : *stage.key;
