@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "input/logs/log_tracker.h"
-#include "job/finally.h"
+#include "job/finally/finisher.h"
 #include "job/ordering/replayer.h"
 #include "job/reports/progress.h"
 #include "job/worker.h"

@@ -77,6 +77,15 @@ bool Worker::RunFinally(size_t block, std::span<TableReader* const> readers) {
   return recorder_.Flush();
 }
 
+bool Worker::RunFinallyOnSlice(size_t block, std::span<TableReader* const> readers,
+                               uint64_t slice) {
+  is_in_finally_ = true;
+  recorder_.BeginBlock({.sequence = slice});
+  machine_.context().position = slice + 1;
+  const bool succeeded = machine_.RunFinally(block, readers) ? EndBlock() : Fail(machine_.fault());
+  return recorder_.EndBlock({.sequence = slice + 1}) && succeeded;
+}
+
 void Worker::RunBlocks(Reader& reader) {
   const auto lookahead = [&] {
     return shared_.sequencer.is_crowded() ? Lookahead::kNone : Lookahead::kLaterFiles;

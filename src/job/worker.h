@@ -36,10 +36,13 @@ class Worker {
   void RunOnce();
   void RunBlocks(Reader& reader);
   bool RunFinally(size_t block, std::span<TableReader* const> readers);
+  // For a block that several workers share. The slices are numbered from 0.
+  bool RunFinallyOnSlice(size_t block, std::span<TableReader* const> readers, uint64_t slice);
 
   // Any thread may call it.
   void Interrupt() { machine_.Interrupt(); }
 
+  Machine& machine() { return machine_; }
   const UndefinedTally& undefined() const { return undefined_; }
   const Notices& notices() { return machine_.context().notices; }
   bool has_emitted() const { return recorder_.has_output(); }

@@ -24,6 +24,7 @@ Value DecodeValue(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags);
 
 Value DecodeString(Heap& heap, std::string_view text) {
   const Value bytes = CopyBytes(heap, text);
+  if (IsPlainAscii(text)) return Value::String(bytes.text(), text.size(), bytes.owner);
   const Value string = DecodeUtf8(heap, bytes);
   heap.Release(bytes);
   return string;
@@ -58,10 +59,36 @@ Value DecodeMap(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
   return map;
 }
 
+// Most fields of a result are counts and totals, which this reads with no call.
+[[gnu::always_inline]] inline bool TakeWhole(const Type& type, std::string_view& rest,
+                                             Value& value) {
+  std::string_view after = rest;
+  if (type.is_optional()) {
+    if (!after.starts_with('\0')) return false;
+    after.remove_prefix(1);
+  }
+  int64_t whole = 0;
+  const Kind kind = type.plain().kind;
+  if (kind == Kind::kInt && TakePackedInt(after, whole)) {
+    value = Value::Int(whole);
+  } else if (kind == Kind::kNumber && TakeSmallWhole(after, whole)) {
+    value = Number::Int(whole).value();
+  } else {
+    return false;
+  }
+  rest = after;
+  return true;
+}
+
 Value DecodeTuple(Heap& heap, const Type& type, SzlDecoder& in, bool has_flags) {
   const Value tuple = NewPresentTuple(heap, type.fields.size());
   for (size_t i = 0; i < type.fields.size(); ++i) {
-    tuple.fields()[i] = DecodeValue(heap, *type.fields[i].type, in, has_flags);
+    if (std::string_view rest = in.rest();
+        TakeWhole(*type.fields[i].type, rest, tuple.fields()[i])) {
+      in = SzlDecoder(rest);
+    } else {
+      tuple.fields()[i] = DecodeValue(heap, *type.fields[i].type, in, has_flags);
+    }
   }
   for (size_t i = 0; has_flags && type.is_proto && i < type.fields.size(); ++i) {
     if (HasPresenceFlag(type, type.fields[i]) && !in.GetBool())

@@ -65,7 +65,8 @@ CellReader::CellReader(const Columns& columns)
 }
 
 // What ReadCell gives, with no call. After false, `rest` may be anywhere.
-inline bool CellReader::TakeCommonCell(Column& column, std::string_view& rest, Value& cell) {
+[[gnu::always_inline]] inline bool CellReader::TakeCommonCell(Column& column,
+                                                              std::string_view& rest, Value& cell) {
   using enum SzlType::Kind;
   if (column.is_optional) {
     if (!rest.starts_with('\0')) return false;
@@ -92,17 +93,23 @@ inline bool CellReader::TakeCommonCell(Column& column, std::string_view& rest, V
   return is_taken;
 }
 
-void CellReader::Read(size_t begin, size_t end, SzlDecoder& in) {
-  std::string_view rest = in.rest();
+bool CellReader::Read(size_t begin, size_t end, std::string_view rest) {
+  bool is_sound = true;
   for (size_t i = begin; i < end; ++i) {
     const std::string_view start = rest;
     if (TakeCommonCell(columns_[i], rest, cells_[i])) continue;
-    SzlDecoder other(start);
-    cells_[i] = ReadOtherCell(*columns_[i].type, other, columns_[i].scratch);
-    if (!other.ok()) in.Fail();
-    rest = other.rest();
+    SzlDecoder in(start);
+    cells_[i] = ReadOtherCell(*columns_[i].type, in, columns_[i].scratch);
+    is_sound &= in.ok();
+    rest = start.substr(start.size() - in.rest().size());
   }
-  if (in.ok()) in = SzlDecoder(rest);
+  return is_sound && rest.empty();
+}
+
+size_t CellReader::EncodedSize(size_t column, std::string_view bytes) {
+  std::string_view rest = bytes;
+  if (Value cell; TakeCommonCell(columns_[column], rest, cell)) return bytes.size() - rest.size();
+  return SzlDecoder(bytes).GetEncoded(*columns_[column].type).size();
 }
 
 EmittedCells::EmittedCells(const RowView& view) : view_(view) {
@@ -117,8 +124,7 @@ Cells EmittedCells::Of(const Value* leaves) {
     SzlDecoder stored(row_encoder_.Encode(leaves));
     row_.clear();
     view_.Convert(stored, row_);
-    SzlDecoder seen(row_);
-    reader_.ReadValues(seen);
+    reader_.ReadValues(row_);
     return reader_.cells();
   }
   if (composites_.empty()) return {leaves, columns_.all.size()};

@@ -76,8 +76,12 @@ class CellReader {
   // `columns` must outlive it.
   explicit CellReader(const Columns& columns);
 
-  void ReadKey(SzlDecoder& in) { Read(0, key_count_, in); }
-  void ReadValues(SzlDecoder& in) { Read(key_count_, cells_.size(), in); }
+  // These return false unless the bytes hold just those columns.
+  bool ReadKey(std::string_view key) { return Read(0, key_count_, key); }
+  bool ReadValues(std::string_view values) { return Read(key_count_, cells_.size(), values); }
+
+  // That of the column's cell at the start of `bytes`, or 0 if it is damaged.
+  size_t EncodedSize(size_t column, std::string_view bytes);
 
   // Of the latest key and values. They last no longer than the bytes that were read.
   Cells cells() const { return cells_; }
@@ -92,7 +96,7 @@ class CellReader {
   };
 
   static bool TakeCommonCell(Column& column, std::string_view& rest, Value& cell);
-  void Read(size_t begin, size_t end, SzlDecoder& in);
+  bool Read(size_t begin, size_t end, std::string_view rest);
 
   size_t key_count_;
   std::vector<Column> columns_;

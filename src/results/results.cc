@@ -28,11 +28,6 @@ bool IsIdentifier(std::string_view name) {
   return true;
 }
 
-bool KeepsInputOrder(const SzlTabWriter& writer) {
-  const GroupWriter* group = GroupWriter::Of(writer);
-  return !writer.Aggregates() || (group != nullptr && group->has_places());
-}
-
 // The pieces of a collection, and the states of aggregates such as `first`, are ordered by their
 // places in one job's input, which mean nothing beside another job's. This rewrites the table as
 // one run that is in order without them.
@@ -47,6 +42,11 @@ Status DropOrders(ResultTable& table, const ResultOptions& options) {
 }
 
 }  // namespace
+
+bool KeepsInputOrder(const SzlTabWriter& writer) {
+  const GroupWriter* group = GroupWriter::Of(writer);
+  return !writer.Aggregates() || (group != nullptr && group->has_places());
+}
 
 Result<const ResultTable*> FindTable(const Results& results, std::string_view name) {
   std::vector<std::string_view> known;

@@ -41,6 +41,9 @@ struct Results {
   std::shared_ptr<const Results> unfinished;  // If they are kept: the tables from before `finally`.
 };
 
+// Whether its rows show the order of the emits, as those of a collection or of `first` do.
+bool KeepsInputOrder(const SzlTabWriter& writer);
+
 // An error suggests a name that is there. The hidden table is not found.
 Result<const ResultTable*> FindTable(const Results& results, std::string_view name);
 

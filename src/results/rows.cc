@@ -6,8 +6,16 @@
 #include "results/ranking.h"
 #include "results/sorting/sort_rows.h"
 #include "results/storage/packed_items.h"
+#include "tables/kinds/rows.h"
 
 namespace szl {
+
+bool RowGroup::FailRead() const {
+  SzlDecoder failed("");
+  failed.Fail();
+  CheckRead(failed);
+  return false;
+}
 
 Rows::Rows(ResultTable table, int threads, UnsetFields unset)
     : source_(std::move(table)), view_(source_.writer, unset), threads_(threads) {}
@@ -49,6 +57,10 @@ Status Rows::ReplaceByCopy(const RowOrder& order, KeyOrder keys, const ResultOpt
   limit_ = copy.has_excess ? std::optional(order.limit) : std::nullopt;
   is_copy_ = true;
   return {};
+}
+
+bool Rows::has_whole_slices() const {
+  return !limit_ && (has_one_group_per_key() || IsRowsTable(writer().type()));
 }
 
 Status Rows::Format(const GroupFormatter& format, const ByteWriter& write, KeyOrder order) const {
@@ -109,7 +121,7 @@ Result<uint64_t> Rows::Count() const {
 }
 
 RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
-  if (!is_copy_ && !view_.converts()) return {std::nullopt, item.Rows(), item};
+  if (is_as_stored()) return {item.Rows(), item};
   scratch.Clear();
   if (!is_copy_) {
     const SzlResults& stored = item.Rows();
@@ -129,11 +141,16 @@ RowGroup Rows::GroupOf(MergedItem& item, SzlResults& scratch) const {
 
 GroupCursor::GroupCursor(const Rows& rows)
     : rows_(rows),
-      slicer_(rows.source_),
+      slicer_(std::in_place, rows.source_),
       item_(rows.source_),
       rows_left_(rows.limit_.value_or(UINT64_MAX)) {}
 
-std::optional<RowGroup> GroupCursor::Next() {
+GroupCursor::GroupCursor(const Rows& rows, Slice slice)
+    : rows_(rows), slice_(std::move(slice)), item_(rows.source_), rows_left_(UINT64_MAX) {
+  item_.Start(slice_);
+}
+
+std::optional<RowGroup> GroupCursor::NextOther() {
   while (rows_left_ > 0 && NextItem()) {
     const RowGroup group = rows_.GroupOf(item_, sorted_row_);
     if (!item_.status().ok()) break;
@@ -152,8 +169,8 @@ std::optional<RowGroup> GroupCursor::Next() {
 
 bool GroupCursor::NextItem() {
   while (!item_.Next()) {
-    if (!item_.status().ok() || !status_.ok() || slicer_.done()) return false;
-    Result<Slice> next = slicer_.Next();
+    if (!item_.status().ok() || !status_.ok() || !slicer_ || slicer_->done()) return false;
+    Result<Slice> next = slicer_->Next();
     status_ = next.status();
     if (!next.ok()) return false;
     slice_ = *std::move(next);

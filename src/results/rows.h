@@ -29,11 +29,12 @@ struct RowOrder;
 // Neighbouring rows that have the same key.
 class RowGroup {
  public:
-  // With no `key`, it is that of `source`, which is then read only if it is asked for.
-  RowGroup(std::optional<std::string_view> key, const SzlResults& rows, MergedItem& source)
-      : key_(key), rows_(&rows), source_(&source) {}
+  RowGroup(std::string_view key, const SzlResults& rows, MergedItem& source)
+      : key_(key), rows_(&rows), source_(&source), has_key_(true) {}
+  // The key is that of `source`, and is read only if it is asked for.
+  RowGroup(const SzlResults& rows, MergedItem& source) : rows_(&rows), source_(&source) {}
 
-  std::string_view key() const { return key_ ? *key_ : source_->key(); }
+  std::string_view key() const { return has_key_ ? key_ : source_->key(); }
   // The values of each row. One of no bytes is not a row: it marks a key with nothing to show.
   const SzlResults& rows() const { return *rows_; }
 
@@ -43,23 +44,22 @@ class RowGroup {
   }
 
   void ReadKey(CellReader& reader) const {
-    SzlDecoder in(key());
-    reader.ReadKey(in);
-    CheckRead(in);
+    if (!reader.ReadKey(key())) FailRead();
   }
   // False if it is only a mark, or is damaged.
   bool ReadRow(size_t row, CellReader& reader) const {
-    SzlDecoder in(rows()[row]);
-    if (in.rest().empty()) return false;
-    reader.ReadValues(in);
-    CheckRead(in);
-    return in.ok();
+    const std::string_view values = rows()[row];
+    if (values.empty()) return false;
+    return reader.ReadValues(values) || FailRead();
   }
+  // Returns false.
+  bool FailRead() const;
 
  private:
-  std::optional<std::string_view> key_;
+  std::string_view key_;
   const SzlResults* rows_;
   MergedItem* source_;
+  bool has_key_ = false;
 };
 
 // Appends the text of a group. Each thread has its own copy, so it may keep scratch space.
@@ -93,6 +93,11 @@ class Rows {
     return is_copy_ ? writer().HasOneRow() : writer().Aggregates();
   }
 
+  // What a Slicer is to cut, and whether each slice then has all the rows of its keys, and no
+  // others.
+  const ResultTable& source() const { return source_; }
+  bool has_whole_slices() const;
+
   // Whether KeyOrder::kAny would spare the work of sorting the keys.
   bool is_unsorted() const { return !limit_ && UnsortedTable::Of(source_) != nullptr; }
 
@@ -117,6 +122,7 @@ class Rows {
 
   Status ReplaceByCopy(const RowOrder& order, KeyOrder keys, const ResultOptions& options);
 
+  bool is_as_stored() const { return !is_copy_ && !view_.converts(); }
   RowGroup GroupOf(MergedItem& item, SzlResults& scratch) const;
 
   // The table itself, or if `is_copy_` the copy that results/sorting/sort_rows.h describes.
@@ -134,16 +140,25 @@ class Rows {
 class GroupCursor {
  public:
   explicit GroupCursor(const Rows& rows);
+  // Through one slice of Rows::source().
+  GroupCursor(const Rows& rows, Slice slice);
 
   // The group lasts until the next call. Empty at the end, and after a failure.
-  std::optional<RowGroup> Next();
+  std::optional<RowGroup> Next() {
+    if (!is_plain_) return NextOther();
+    if (!item_.Next() && !NextItem()) return std::nullopt;
+    const SzlResults& rows = item_.Rows();
+    return item_.status().ok() ? std::optional<RowGroup>(std::in_place, rows, item_) : std::nullopt;
+  }
   Status status() const;
 
  private:
+  std::optional<RowGroup> NextOther();
   bool NextItem();
 
   const Rows& rows_;
-  Slicer slicer_;
+  const bool is_plain_ = rows_.is_as_stored() && !rows_.limit_;
+  std::optional<Slicer> slicer_;
   Slice slice_;
   MergedItem item_;
   SzlResults sorted_row_;

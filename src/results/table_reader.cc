@@ -31,13 +31,14 @@ SzlType TypeOfResult(const SzlTabWriter& writer) {
 // One pass over the table, a key at a time. It starts at the first key.
 class TableReader::Scan {
  public:
-  explicit Scan(const Rows& rows)
+  // `slice` is nothing, or a Slice.
+  explicit Scan(const Rows& rows, auto... slice)
       : writer_(rows.writer()),
         is_rows_table_(IsRowsTable(writer_.type())),
         has_one_row_(writer_.HasOneRow()),
         has_one_group_(rows.has_one_group_per_key()),
         has_labels_(std::ranges::any_of(writer_.columns(), IsLabel)),
-        groups_(rows),
+        groups_(rows, std::move(slice)...),
         group_(groups_.Next()) {
     Load();
   }
@@ -45,6 +46,7 @@ class TableReader::Scan {
   // Null at the end.
   const KeyResult* current() const { return current_ ? &*current_ : nullptr; }
   uint64_t position() const { return position_; }
+  const RowGroup& group() const { return *group_; }
   Status status() const { return groups_.status(); }
 
   void Next() {
@@ -55,13 +57,17 @@ class TableReader::Scan {
 
  private:
   void Load() {
+    if (is_one_plain_row_ && group_ && group_->rows().size() == 1) {
+      current_.emplace(group_->key(), group_->rows()[0]);
+    } else {
+      LoadOther();
+    }
+  }
+
+  void LoadOther() {
     current_.reset();
     if (is_rows_table_) return LoadNextRow();
     if (!group_) return;
-    if (has_one_row_ && has_one_group_ && !has_labels_ && group_->rows().size() == 1) {
-      current_ = {group_->key(), group_->rows()[0]};
-      return;
-    }
     key_ = group_->key();
     result_.clear();
     const bool has_rows = group_->rows().size() > 0;
@@ -100,6 +106,7 @@ class TableReader::Scan {
   const bool has_one_row_;
   const bool has_one_group_;
   const bool has_labels_;
+  const bool is_one_plain_row_ = has_one_row_ && has_one_group_ && !has_labels_ && !is_rows_table_;
 
   GroupCursor groups_;
   std::optional<RowGroup> group_;  // The current key's, or if it has several the next key's first.
@@ -234,9 +241,25 @@ TableReader::TableReader(ResultTable table, ResultOptions options)
   lookup_.rows.emplace(table_, /*threads=*/1);
 }
 
+TableReader::TableReader(const Rows& rows) { walk_.rows.emplace(rows); }
+
 TableReader::~TableReader() = default;
 
-const KeyResult* TableReader::At(uint64_t position) {
+void TableReader::WalkOnly(Result<Slice> slice) {
+  current_ = nullptr;
+  status_ = slice.status();
+  walk_.scan.reset();
+  if (slice.ok()) slice_ = *std::move(slice);
+}
+
+const RowGroup& TableReader::group() const { return walk_.scan->group(); }
+
+const KeyResult* TableReader::MoveTo(uint64_t position) {
+  position_ = position;
+  return current_ = Walk(position);
+}
+
+const KeyResult* TableReader::Walk(uint64_t position) {
   if (!status_.ok()) return nullptr;
   if (!walk_.rows) {
     Result<Rows> ranked = Rows::Ranked(table_, {}, UnsetFields::kFlagged, options_);
@@ -247,7 +270,10 @@ const KeyResult* TableReader::At(uint64_t position) {
   if (walk_.scan && position < walk_.scan->position()) MakeCopy(walk_);
   if (walk_.copy) return walk_.copy->At(position);
 
-  if (!walk_.scan) walk_.scan = std::make_unique<Scan>(*walk_.rows);
+  if (!walk_.scan) {
+    walk_.scan = slice_ ? std::make_unique<Scan>(*walk_.rows, *std::move(slice_))
+                        : std::make_unique<Scan>(*walk_.rows);
+  }
   Scan& scan = *walk_.scan;
   while (scan.current() != nullptr && scan.position() < position) scan.Next();
   return scan.current();
@@ -276,6 +302,7 @@ Status TableReader::status() const {
 
 // One copy serves both orders if they are the same.
 void TableReader::MakeCopy(Access& access) {
+  current_ = nullptr;
   const bool is_ranked = table_.writer->type().ranking != SzlRanking();
   const auto copy = std::make_shared<SearchableCopy>(
       *access.rows, options_.memory_limit / (is_ranked ? 2 : 1), options_.temp_dir);

@@ -32,6 +32,8 @@ class TableReader {
  public:
   // Sorting the table, and a copy of it, each keep within the options' memory limit.
   TableReader(ResultTable table, ResultOptions options);
+  // Only for one walk over `rows`.
+  explicit TableReader(const Rows& rows);
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
   ~TableReader();
@@ -39,10 +41,18 @@ class TableReader {
   // These return null if there is no such key, and after a failure. What they return lasts until
   // the next call of either. Positions count from 0: the rows of a `rows` table, and the keys of
   // any other. They follow the table's `sort` and `limit`, which Find does not.
-  const KeyResult* At(uint64_t position);
+  const KeyResult* At(uint64_t position) {
+    return position == position_ && current_ != nullptr ? current_ : MoveTo(position);
+  }
   const KeyResult* Find(std::string_view key);
 
   Status status() const;
+
+  // For a reader of Rows. The first starts a walk over one slice of them, from position 0. The
+  // others tell of the latest call of At; group() only if the table's kind aggregates.
+  void WalkOnly(Result<Slice> slice);
+  uint64_t position() const { return position_; }
+  const RowGroup& group() const;
 
  private:
   class Scan;
@@ -55,10 +65,15 @@ class TableReader {
     std::shared_ptr<SearchableCopy> copy;
   };
 
+  const KeyResult* MoveTo(uint64_t position);
+  const KeyResult* Walk(uint64_t position);
   void MakeCopy(Access& access);
 
   ResultTable table_;
   const ResultOptions options_;
+  uint64_t position_ = 0;
+  const KeyResult* current_ = nullptr;  // At `position_`, if it is at hand.
+  std::optional<Slice> slice_;          // For the next Scan.
   Access walk_;
   Access lookup_;
   std::string last_key_sought_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <random>
 #include <utility>
 
 #include "os/thread.h"
@@ -171,33 +172,32 @@ UnsortedTable::Pass::Pass(UnsortedTable& table) : table_(table) {
   // Another thread may have had all the stores sorted by now.
   std::ranges::copy_if(table_.runs_, std::back_inserter(runs_),
                        [](const auto& run) { return run != nullptr; });
-  store_ = table_.runs_.size();
-  for (size_t store = store_; store < table_.stores_.size(); ++store) {
+  for (size_t store = table_.runs_.size(); store < table_.stores_.size(); ++store) {
+    for (size_t slot = 0; slot < KeyedStoreOf(table_.stores_[store]).slot_count();
+         slot += kSlotsPerSpan)
+      spans_.emplace_back(store, slot);
     const std::vector<size_t>& shared = table_.shared_items_[store - table_.own_count_];
     if (shared.empty()) continue;
     const auto items = std::make_shared<SortedSlotItems>(KeyedStoreOf(table_.stores_[store]),
                                                          *table_.writer_, shared);
     runs_.push_back(MemoryRun(items, items->Memory(), *table_.writer_));
   }
+  std::shuffle(spans_.begin(), spans_.end(), std::minstd_rand());
 }
 
 ItemSpan UnsortedTable::Pass::Next() {
-  const KeyedStore& store = KeyedStoreOf(table_.stores_[store_]);
-  const std::vector<size_t>& shared = table_.shared_items_[store_ - table_.own_count_];
-  const size_t begin = slot_;
-  slot_ = std::min(begin + kSlotsPerSpan, store.slot_count());
+  const auto [number, begin] = spans_.back();
+  spans_.pop_back();
+  const KeyedStore& store = KeyedStoreOf(table_.stores_[number]);
+  const std::vector<size_t>& shared = table_.shared_items_[number - table_.own_count_];
   std::vector<size_t> slots;
-  store.ListItems(begin, slot_, slots);
+  store.ListItems(begin, std::min(begin + kSlotsPerSpan, store.slot_count()), slots);
   if (auto next = std::ranges::lower_bound(shared, begin); next != shared.end()) {
     std::erase_if(slots, [&](size_t slot) {
       const bool is_shared = next != shared.end() && *next == slot;
       next += is_shared ? 1 : 0;
       return is_shared;
     });
-  }
-  if (slot_ == store.slot_count()) {
-    ++store_;
-    slot_ = 0;
   }
   const size_t size = slots.size();
   return {std::make_shared<SlotItems>(store, *table_.writer_, std::move(slots)), 0, size};

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <memory>
 #include <shared_mutex>
+#include <utility>
 #include <vector>
 
 #include "results/results.h"
@@ -58,16 +59,16 @@ class UnsortedTable::Pass {
   // The items that may need merging, which come through these runs alone.
   const std::vector<std::shared_ptr<const Run>>& runs() const { return runs_; }
 
-  // Some of the other items. The span may be empty, and each key lasts only until the next is read.
+  // Some of the other items, from anywhere in the stores, so that the first spans are a fair
+  // sample. The span may be empty, and each key lasts only until the next is read.
   ItemSpan Next();
-  bool done() const { return store_ == table_.stores_.size(); }
+  bool done() const { return spans_.empty(); }
 
  private:
   UnsortedTable& table_;
   std::shared_lock<std::shared_mutex> lock_;
   std::vector<std::shared_ptr<const Run>> runs_;
-  size_t store_ = 0;
-  size_t slot_ = 0;
+  std::vector<std::pair<size_t, size_t>> spans_;  // Those to come: each a store and its first slot.
 };
 
 }  // namespace szl

@@ -9,9 +9,38 @@
 #include <utility>
 
 #include "check/constructs.h"
+#include "check/walk.h"
 
 namespace szl::check {
 namespace {
+
+struct UseFinder final : tree::Walker {
+  explicit UseFinder(const tree::Variable* wanted) : variable(wanted) {}
+
+  void Visit(const tree::Expr& expr) override {
+    // Another walk, of the same table perhaps, would make it costly to come back to this key.
+    const auto* read = std::get_if<tree::ReadTable>(&expr.node);
+    is_used |= tree::VariableOf(&expr) == variable ||
+               (read != nullptr && read->what == tree::ReadTable::What::kHasKeyAt);
+    VisitParts(expr);
+  }
+  void Visit(const tree::Stmt& stmt) override {
+    is_used |= std::holds_alternative<tree::Undefine>(stmt.node);
+    VisitParts(stmt);
+  }
+
+  const tree::Variable* variable;
+  bool is_used = false;
+};
+
+// Null unless the statement gives a name to an index of a table's key.
+const tree::Variable* IndexDeclaredBy(const tree::Stmt& stmt) {
+  const auto* declare = std::get_if<tree::Declare>(&stmt.node);
+  if (declare == nullptr || declare->initializer == nullptr) return nullptr;
+  const auto* read = std::get_if<tree::ReadTable>(&declare->initializer->node);
+  const bool is_index = read != nullptr && read->what == tree::ReadTable::What::kIndexAt;
+  return is_index ? declare->variable : nullptr;
+}
 
 class ForEachChecker {
  public:
@@ -37,6 +66,7 @@ class ForEachChecker {
       body.push_back(build_.Stmt(name.span, tree::Declare{variable, value}));
     }
     for (const tree::Stmt* stmt : CheckBody(context_, syntax_.body)) body.push_back(stmt);
+    if (collection->type->kind == Kind::kTable) body = WithIndicesReadLate(std::move(body));
     build_.CountWhile(condition, counter_, std::move(body), loop, block_);
     return std::move(block_);
   }
@@ -99,6 +129,30 @@ class ForEachChecker {
       values_.push_back(read(kIndexAt, indices[i].type, i));
     values_.push_back(read(kResultAt, readable->result));
     return read(kHasKeyAt, BoolType());
+  }
+
+  // In `for (k, n in t) if (n > 9) ...`, most keys need not be decoded. So each index is declared
+  // within any last `if` that alone uses it.
+  tree::Block WithIndicesReadLate(tree::Block body) {
+    size_t indices = 0;
+    while (indices < body.size() && IndexDeclaredBy(*body[indices]) != nullptr) ++indices;
+    tree::Block rest(body.begin() + static_cast<ptrdiff_t>(indices), body.end());
+    while (indices > 0) DeclareLate(body[--indices], rest);
+    return rest;
+  }
+
+  void DeclareLate(const tree::Stmt* declaration, tree::Block& block) {
+    UseFinder finder(IndexDeclaredBy(*declaration));
+    const auto* last = block.empty() ? nullptr : std::get_if<tree::If>(&block.back()->node);
+    if (last != nullptr) {
+      finder.Walk(tree::Block(block.begin(), block.end() - 1));
+      finder.Walk(last->condition);
+      finder.Walk(last->otherwise);
+    }
+    if (last == nullptr || finder.is_used) return void(block.insert(block.begin(), declaration));
+    tree::If moved = *last;
+    DeclareLate(declaration, moved.then);
+    block.back() = build_.Stmt(block.back()->span, std::move(moved));
   }
 
   const tree::Expr* Copy(const tree::Expr* value) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <new>
 
 #include "results/storage/packed_items.h"
 #include "tables/kinds/group.h"
@@ -49,7 +50,7 @@ Slicer::Slicer(const ResultTable& table, KeyOrder order)
 }
 
 Result<Slice> Slicer::Next() {
-  if (unsorted_ && has_merged_all()) {
+  if (unsorted_ && !unsorted_->done()) {
     ItemSpan span = unsorted_->Next();
     return span.empty() ? Slice() : Slice{{std::move(span)}};
   }
@@ -130,7 +131,12 @@ std::vector<ItemSpan> Slicer::TakeUpTo(size_t run, const std::optional<Place>& e
 std::optional<SliceDealer::Dealt> SliceDealer::Next() {
   const std::lock_guard lock(mutex_);
   if (has_failed_ || slicer_.done()) return std::nullopt;
-  Dealt next = {dealt_++, slicer_.Next()};
+  Dealt next = {dealt_++, Slice()};
+  try {
+    next.slice = slicer_.Next();
+  } catch (const std::bad_alloc&) {
+    next.slice = Error("out of memory");
+  }
   has_failed_ = !next.slice.ok();
   return next;
 }

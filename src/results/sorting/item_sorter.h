@@ -15,6 +15,7 @@
 
 #include "base/status.h"
 #include "results/results.h"
+#include "results/sorting/sort_key.h"
 #include "results/sorting/sorted_items.h"
 #include "results/storage/spill.h"
 
@@ -33,9 +34,9 @@ class ItemSorter {
    public:
     explicit Cutoff(const ItemSorter& sorter) : sorter_(sorter) {}
 
-    bool Excludes(std::string_view key) {
+    bool Excludes(const SortKey& key) {
       if (version_ != sorter_.cutoff_version_.load(std::memory_order_relaxed)) Update();
-      return version_ != 0 && key >= key_;
+      return version_ != 0 && key.IsAtLeast(key_);
     }
 
    private:

@@ -1,12 +1,34 @@
 #include "results/sorting/sort_rows.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "results/sorting/sort_key.h"
 
 namespace szl {
 namespace {
+
+// Finds the encoded cells of a key, or of a row's values, only as far as they are asked for.
+class CellFinder {
+ public:
+  CellFinder(const Columns& columns, size_t first_column)
+      : reader_(columns), first_(first_column), starts_(columns.all.size() + 1) {}
+
+  void Reset() { found_ = first_; }
+
+  // Empty if `bytes` are damaged.
+  std::string_view Find(size_t column, std::string_view bytes) {
+    for (; found_ <= column; ++found_) {
+      const size_t size = reader_.EncodedSize(found_, bytes.substr(starts_[found_]));
+      if (size == 0) return {};
+      starts_[found_ + 1] = starts_[found_] + size;
+    }
+    return {bytes.data() + starts_[column], starts_[column + 1] - starts_[column]};
+  }
+
+ private:
+  CellReader reader_;
+  size_t first_;
+  size_t found_ = 0;  // The first column whose end is not known.
+  std::vector<size_t> starts_;
+};
 
 // Appends the item of each row of a group, unless the sorter is sure not to want it. With
 // `limit_by`, the item's key starts with those columns, and its order says how long they are.
@@ -14,71 +36,61 @@ class SortItemFormatter {
  public:
   SortItemFormatter(const Columns& columns, const RowOrder& order, KeyOrder keys,
                     const ItemSorter& sorter)
-      : columns_(columns),
-        order_(order),
+      : order_(order),
+        key_count_(columns.key_count),
         needs_tie_break_(keys == KeyOrder::kAny),
         cutoff_(sorter),
-        cells_(columns.all.size()) {
-    for (const std::vector<SortColumn>* used : {&order.columns, &order.limit_by}) {
-      for (const SortColumn& by : *used) {
-        size_t& end = by.column < columns.key_count ? key_end_ : values_end_;
-        end = std::max(end, by.column + 1);
-      }
-    }
-  }
+        in_key_(columns, 0),
+        in_values_(columns, key_count_),
+        key_(columns, order.columns) {}
 
   void operator()(const RowGroup& group, std::string& out) {
-    has_split_key_ = false;
+    in_key_.Reset();
     for (size_t i = 0; i < group.rows().size(); ++i) {
       const std::string_view values = group.rows()[i];
-      if (values.empty()) continue;
-      Split(group, values, columns_.key_count, values_end_);
-      if (!MakeSortKey(group)) continue;
+      if (values.empty() || !MakeSortKey(group, values)) continue;
       row_.clear();
       AppendRecordio(group.key(), row_);
       row_ += values;
-      PackedItem{key_, group_size_, row_}.AppendTo(out);
+      PackedItem{key_.bytes(), group_size_, row_}.AppendTo(out);
     }
   }
 
  private:
   // False as soon as the row is seen to be too late, which mostly spares reading the group's key.
-  bool MakeSortKey(const RowGroup& group) {
-    key_.clear();
-    for (const SortColumn& by : order_.limit_by) key_ += Cell(group, by.column);
-    group_size_.clear();
-    if (!key_.empty()) SzlEncoder(group_size_).PutUint(key_.size());
-    for (const auto [column, is_descending] : order_.columns) {
-      AppendSortKey(columns_.all[column].type, Cell(group, column), is_descending, key_);
+  bool MakeSortKey(const RowGroup& group, std::string_view values) {
+    const auto cell_of = [&](const SortColumn& by) {
+      return by.column < key_count_ ? in_key_.Find(by.column, group.key())
+                                    : in_values_.Find(by.column, values);
+    };
+    in_values_.Reset();
+    key_.Clear();
+    for (const SortColumn& by : order_.limit_by) {
+      const std::string_view cell = cell_of(by);
+      if (cell.empty()) return group.FailRead();
+      key_.Append(cell);
+    }
+    if (!order_.limit_by.empty()) {
+      group_size_.clear();
+      SzlEncoder(group_size_).PutUint(key_.bytes().size());
+    }
+    for (size_t place = 0; place < order_.columns.size(); ++place) {
+      const std::string_view cell = cell_of(order_.columns[place]);
+      if (cell.empty()) return group.FailRead();
+      key_.AppendColumn(place, cell);
       if (cutoff_.Excludes(key_)) return false;
     }
-    if (needs_tie_break_) key_ += group.key();
+    if (needs_tie_break_) key_.Append(group.key());
     return !cutoff_.Excludes(key_);
   }
 
-  std::string_view Cell(const RowGroup& group, size_t column) {
-    if (column < columns_.key_count && !std::exchange(has_split_key_, true))
-      Split(group, group.key(), 0, key_end_);
-    return cells_[column];
-  }
-
-  void Split(const RowGroup& group, std::string_view bytes, size_t begin, size_t end) {
-    SzlDecoder in(bytes);
-    for (size_t i = begin; i < end; ++i) cells_[i] = in.GetEncoded(columns_.all[i].type);
-    if (!in.ok()) group.CheckRead(in);
-  }
-
-  const Columns& columns_;
   const RowOrder& order_;
+  const size_t key_count_;
   const bool needs_tie_break_;
   ItemSorter::Cutoff cutoff_;
-  // No column from these on is needed.
-  size_t key_end_ = 0;
-  size_t values_end_ = 0;
-
-  std::vector<std::string_view> cells_;
-  bool has_split_key_ = false;
-  std::string key_;
+  CellFinder in_key_;
+  CellFinder in_values_;
+  SortKey key_;
   std::string group_size_;
   std::string row_;
 };

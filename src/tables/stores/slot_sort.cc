@@ -18,6 +18,8 @@ namespace {
 
 constexpr int kMaxDigitBits = 11;
 constexpr size_t kFewSlots = 16;
+// A range that fits in this many words is split through scratch space, and a larger one in place.
+constexpr size_t kMostScratchWords = size_t{1} << 16;
 
 // The bits of a window that one pass sorts by.
 class Digit {
@@ -52,7 +54,10 @@ class Digit {
 class SlotSorter {
  public:
   SlotSorter(uint64_t* slots, size_t count, size_t stride)
-      : slots_(slots), count_(count), stride_(stride) {}
+      : slots_(slots),
+        count_(count),
+        stride_(stride),
+        scratch_(std::min(count * stride, std::max(kMostScratchWords, kFewSlots * stride))) {}
 
   void Sort() {
     Range all{0, count_, 0};
@@ -88,6 +93,7 @@ class SlotSorter {
 
   void LoadWindows(const Range& range) const {
     for (size_t i = range.begin; i < range.end; ++i) {
+      if (constexpr size_t kAhead = 16; i + kAhead < count_) At(i + kAhead).PrefetchKey();
       const Slot slot = At(i);
       if (!slot.is_long()) continue;
       const std::string_view window = slot.key().substr(range.offset, sizeof(uint64_t));
@@ -114,14 +120,32 @@ class SlotSorter {
 
     std::fill_n(places_.begin(), digit.values(), 0);
     for (size_t i = range.begin; i < range.end; ++i) ++places_[digit_at(i)];
-    for (size_t value = 0, place = 0; value < digit.values(); ++value) {
-      const size_t size = std::exchange(places_[value], place);
-      const size_t begin = range.begin + place;
-      if (size > 1) pending_.push_back({begin, begin + size, range.offset});
-      place += size;
+    for (size_t value = digit.values(), end = range.size(); value-- > 0; end = places_[value]) {
+      const size_t size = places_[value];
+      ends_[value] = end;
+      places_[value] = end - size;
+      if (size > 1) pending_.push_back({range.begin + end - size, range.begin + end, range.offset});
     }
+    if (range.size() * stride_ > scratch_.size()) return SplitInPlace(range, digit);
     for (size_t i = range.begin; i < range.end; ++i) MoveToScratch(i, places_[digit_at(i)]++);
     CopyBack(range);
+  }
+
+  // Each swap sends one slot home. The slot that it brings back waits for the next sweep, so that
+  // no swap depends on the one before.
+  void SplitInPlace(const Range& range, const Digit& digit) {
+    for (size_t left = range.size(); left > 0;) {
+      for (size_t value = 0; value < digit.values(); ++value) {
+        left -= ends_[value] - places_[value];
+        for (size_t i = places_[value], end = ends_[value]; i < end; ++i) {
+          const Slot slot = At(range.begin + i);
+          uint64_t* home =
+              At(range.begin + places_[digit.Of(Window(slot, range.offset))]++).words();
+          __builtin_prefetch(home + 16, 1);
+          Swap(slot.words(), home);
+        }
+      }
+    }
   }
 
   // A slot's place is the number of smaller ones, which can be counted without a branch.
@@ -138,25 +162,37 @@ class SlotSorter {
       MoveToScratch(range.begin + i, place + sharing[place]++);
     }
     CopyBack(range);
-    for (size_t place = 0; place < range.size(); ++place) {
+    for (size_t place = range.size(); place-- > 0;) {
       const size_t begin = range.begin + place;
       if (sharing[place] > 1) pending_.push_back({begin, begin + sharing[place], range.offset});
     }
   }
 
-  void MoveToScratch(size_t from, size_t place) const {
-    At(from).CopyTo(At(count_ + place).words(), stride_);
+  void Swap(uint64_t* a, uint64_t* b) const {
+    for (size_t i = 0, stride = stride_; i < stride; ++i) {
+      std::swap(a[i], b[i]);
+      asm("");  // As in Slot::CopyTo.
+    }
+  }
+
+  void MoveToScratch(size_t from, size_t place) {
+    At(from).CopyTo(&scratch_[place * stride_], stride_);
   }
 
   void CopyBack(const Range& range) const {
-    std::copy_n(At(count_).words(), range.size() * stride_, At(range.begin).words());
+    std::copy_n(scratch_.data(), range.size() * stride_, At(range.begin).words());
   }
 
   uint64_t* const slots_;
   const size_t count_;
   const size_t stride_;
-  std::vector<Range> pending_;  // Not recursion, which long keys could make deep.
+  std::vector<uint64_t> scratch_;
+  // Not recursion, which long keys could make deep. The first range is on top, so that the keys
+  // that are prefetched beyond the end of one are those of the next.
+  std::vector<Range> pending_;
+  // For each value of a digit, within a range: where its next slot goes, and where its slots end.
   std::array<size_t, size_t{1} << kMaxDigitBits> places_;
+  std::array<size_t, size_t{1} << kMaxDigitBits> ends_;
 };
 
 }  // namespace

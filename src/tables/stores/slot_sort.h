@@ -5,8 +5,8 @@
 
 namespace szl {
 
-// Sorts `count` slots of `stride` words by their keys, of which none is a prefix of another. As
-// many slots again must follow them, for scratch. Long keys lose their hashes.
+// Sorts `count` slots of `stride` words by their keys, of which none is a prefix of another. Long
+// keys lose their hashes.
 void SortSlots(uint64_t* slots, size_t count, size_t stride);
 
 }  // namespace szl

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 
 #include "base/notices.h"
 #include "engine/program.h"
 #include "job/errors.h"
+#include "job/finally/crew.h"
 #include "job/options.h"
 #include "job/ordering/transcript.h"
 #include "job/reports/undefined_tally.h"
@@ -15,7 +15,6 @@
 namespace szl {
 
 class StreamedTable;
-class Worker;
 
 // Runs a program's `finally` blocks on tables that have been merged.
 class Finisher {
@@ -33,20 +32,17 @@ class Finisher {
   const Notices& notices() const { return notices_; }  // Of the latest run.
 
   // Makes this and all later runs fail soon. Any thread may call it.
-  void Interrupt();
+  void Interrupt() { interrupter_.Interrupt(); }
 
  private:
-  std::optional<JobFailure> RunBlocks(Results& results, const Replay& replay,
-                                      UndefinedTally& undefined);
-  void SetWorker(Worker* worker);
+  class Crew;
+  class Pass;
 
   const Program& program_;
   const JobOptions& options_;
   const StreamedTable* const streamed_;
   Notices notices_;
-  std::mutex mutex_;
-  Worker* worker_ = nullptr;
-  bool is_interrupted_ = false;
+  Interrupter interrupter_;
 };
 
 }  // namespace szl
