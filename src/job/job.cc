@@ -32,6 +32,15 @@ void FitToInput(uint64_t bytes, JobOptions& options) {
   workers = static_cast<int>(std::clamp<uint64_t>(blocks, 1, workers));
 }
 
+// A worker takes over a megabyte for its stack, its block and what malloc keeps for it, whatever
+// its share of the tables.
+void FitToMemory(ResultOptions& resources) {
+  constexpr size_t kMemoryPerWorker = size_t{2} << 20;
+  constexpr size_t kAlwaysAllowed = 16;
+  const size_t most = std::max(resources.memory_limit / kMemoryPerWorker, kAlwaysAllowed);
+  resources.threads = static_cast<int>(std::min<size_t>(resources.threads, most));
+}
+
 }  // namespace
 
 Job::Job(std::shared_ptr<const Program> program, JobOptions options)
@@ -60,6 +69,7 @@ Job::~Job() {
 
 Status Job::Prepare() {
   options_.resources = WithDefaults(options_.resources);
+  FitToMemory(options_.resources);
   roots_ = options_.paths;
   if (options_.input.roots.empty()) options_.input.roots = roots_;
   program_->DescribeConversions(*options_.input.format, options_.input);
