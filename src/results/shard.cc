@@ -26,6 +26,11 @@ void TableShare::Emit(Context& context, const Value* leaves) {
   store_->Emit(context, leaves);
 }
 
+void TableShare::AddRepeated(Context& context, const Value* leaves, uint64_t times) {
+  KeepLimit();
+  store_->AddRepeated(context, leaves, times);
+}
+
 void TableShare::AddBatch(Context& context, const EmitBatch& batch) {
   KeepLimit();
   if (HasRoom()) {
@@ -57,9 +62,8 @@ void TableShare::OverflowInto(std::vector<TableShare*> partitions, size_t local_
   local_memory_ = local_memory;
 }
 
-// A table's slot is chosen by the high bits of the hash, so the partition is chosen by others.
 size_t TableShare::PartitionOf(std::string_view key, size_t partitions) {
-  return SlotTable::HashPadded(key) >> 24 & (partitions - 1);
+  return KeyTable::SpareBits(HashPaddedKey(key)) & (partitions - 1);
 }
 
 // A counting sort by partition, so that each lock is taken once.
@@ -68,17 +72,19 @@ void TableShare::Scatter(KeyedEmits emits) {
   std::array<uint16_t, kMaxPartitions + 1> starts = {};
   const size_t mask = partitions_.size() - 1;
   for (size_t i = 0; i < emits.keys.size(); ++i) {
-    partition_of[i] = PartitionOf(emits.keys[i], mask + 1);
+    partition_of[i] = KeyTable::SpareBits(emits.keys.hashes[i]) & mask;
     ++starts[partition_of[i] + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
   std::array<std::string_view, EmitBatch::kMaxCount> keys;
+  std::array<uint64_t, EmitBatch::kMaxCount> hashes;
   std::array<const Value*, EmitBatch::kMaxCount> rows;
   auto next = starts;
   for (size_t i = 0; i < emits.keys.size(); ++i) {
     const size_t place = next[partition_of[i]]++;
-    keys[place] = emits.keys[i];
+    keys[place] = emits.keys.keys[i];
+    hashes[place] = emits.keys.hashes[i];
     rows[place] = emits.rows[i];
   }
 
@@ -91,8 +97,9 @@ void TableShare::Scatter(KeyedEmits emits) {
       std::unique_lock lock(partition.shard_.mutex(), std::try_to_lock);
       if (!lock && !must_wait) continue;
       if (!lock) lock.lock();
-      partition.keyed_store().Add(
-          {{&keys[starts[i]], count}, {&rows[starts[i]], count}, emits.order});
+      partition.keyed_store().Add({{{&keys[starts[i]], count}, &hashes[starts[i]]},
+                                   {&rows[starts[i]], count},
+                                   emits.order});
       partition.KeepLimit();
       next[i] = starts[i];
     }

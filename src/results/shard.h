@@ -35,6 +35,8 @@ class alignas(64) TableShare final : public Sink {
   void Emit(Context& context, const Value* leaves) override;
   bool TakesBatches() const override { return store_->TakesBatches(); }
   void AddBatch(Context& context, const EmitBatch& batch) override;
+  bool TakesRepeats() const override { return store_->TakesRepeats(); }
+  void AddRepeated(Context& context, const Value* leaves, uint64_t times) override;
 
   // Once its own store has `local_memory` bytes, emits with other keys go to `partitions`, each by
   // the hash of its key. Their number is a power of two. The table's kind must aggregate.

@@ -17,10 +17,6 @@ void MergeCount(uint64_t& count, SzlDecoder& in) {
   more > INT64_MAX - count ? in.Fail() : void(count += more);
 }
 
-size_t AddTerm(DecimalSum sum, SzlType::Kind kind, const Value& term) {
-  return kind == kFloat ? sum.AddFloat(term.as_float()) : sum.Add(NumberOf(kind, term));
-}
-
 Status PutDuration(Number nanoseconds, SzlEncoder& row) {
   row.PutInt(nanoseconds.as_int());
   return nanoseconds.is_int() ? Status()
@@ -41,6 +37,10 @@ struct CountRule {
     *count += input.as_bool() ? 1 : 0;
     return 0;
   }
+  static size_t AddTimes(uint64_t* count, const Value& input, uint64_t times) {
+    *count += input.as_bool() ? times : 0;
+    return 0;
+  }
   static size_t Merge(uint64_t* count, SzlDecoder& in) {
     MergeCount(*count, in);
     return 0;
@@ -53,12 +53,57 @@ struct CountRule {
   static void Release(uint64_t* /*count*/) {}
 };
 
-struct SumRule {
-  static constexpr size_t kWords = DecimalSum::kWords;
+// The adding that `sum` and `mean` share. The state is a count, if it has one, and then a sum.
+template <bool kHasCount>
+struct TotalRule {
+  static constexpr size_t kWords = kHasCount + DecimalSum::kWords;
 
-  size_t Add(uint64_t* state, const Value& input) const {
-    return AddTerm(DecimalSum(state), kind, input);
+  static DecimalSum SumIn(uint64_t* state) { return DecimalSum(state + kHasCount); }
+
+  size_t Add(uint64_t* state, const Value& input) const { return AddTimes(state, input, 1); }
+
+  size_t AddTimes(uint64_t* state, const Value& input, uint64_t times) const {
+    if constexpr (kHasCount) state[0] += times;
+    return SumIn(state).AddTimes(NumberOf(kind, input), times);
   }
+
+  size_t AddAll(const Inputs& inputs) const {
+    const auto add_each = [&](auto add) __attribute__((always_inline)) {
+      return inputs.AddEach<kWords>([&](uint64_t* state, const Value& input)
+                                        __attribute__((always_inline)) {
+                                          if constexpr (kHasCount) ++state[0];
+                                          return add(SumIn(state), input);
+                                        });
+    };
+    PrefetchWideSums(inputs);
+    DecimalSum::ScaleGuess guess;
+    if (IsSigned(kind))
+      return add_each([](DecimalSum sum, const Value& term) { return sum.AddInt(term.as_int()); });
+    if (kind == kFloat) {
+      return add_each(
+          [&](DecimalSum sum, const Value& term) { return sum.AddFloat(term.as_float(), guess); });
+    }
+    if (kind == kUint)
+      return add_each([&](DecimalSum sum, const Value& term) {
+        return sum.Add(Number::Uint(term.word), guess);
+      });
+    return add_each([&](DecimalSum sum, const Value& term)
+                        __attribute__((always_inline)) { return sum.Add(Number(term), guess); });
+  }
+
+  // If one key's sum has outgrown its word, most others will have too.
+  static void PrefetchWideSums(const Inputs& inputs) {
+    const std::span states(inputs.updates.states, inputs.updates.size());
+    if (inputs.updates.has_one_state || !SumIn(states[0] + inputs.offset).is_wide()) return;
+    for (uint64_t* state : states) SumIn(state + inputs.offset).Prefetch();
+  }
+
+  static void Release(uint64_t* state) { SumIn(state).Release(); }
+
+  SzlType::Kind kind;
+};
+
+struct SumRule : TotalRule<false> {
   static size_t Merge(uint64_t* state, SzlDecoder& in) { return DecimalSum(state).Merge(in); }
   static void Flush(uint64_t* state, SzlEncoder& out) { DecimalSum(state).Flush(out); }
 
@@ -69,40 +114,25 @@ struct SumRule {
     PutScalar(kind == kFloat ? kFloat : kNumber, sum.Total(), row);
     return {};
   }
-
-  static void Release(uint64_t* state) { DecimalSum(state).Release(); }
-
-  SzlType::Kind kind;
 };
 
-// The state is a count, and then a sum.
-struct MeanRule {
-  static constexpr size_t kWords = 1 + DecimalSum::kWords;
-
-  size_t Add(uint64_t* state, const Value& input) const {
-    ++state[0];
-    return AddTerm(DecimalSum(state + 1), kind, input);
-  }
+struct MeanRule : TotalRule<true> {
   static size_t Merge(uint64_t* state, SzlDecoder& in) {
     MergeCount(state[0], in);
-    return DecimalSum(state + 1).Merge(in);
+    return SumIn(state).Merge(in);
   }
   static void Flush(uint64_t* state, SzlEncoder& out) {
     out.PutUint(state[0]);
-    DecimalSum(state + 1).Flush(out);
+    SumIn(state).Flush(out);
   }
 
   Status PutResult(uint64_t* state, SzlEncoder& row) const {
-    const DecimalSum sum(state + 1);
+    const DecimalSum sum = SumIn(state);
     if (!PutPresence(state[0] != 0, row)) return {};
     if (kind == kDuration) return PutDuration(DivideWhole(sum.Total(), state[0]), row);
     row.PutFloat(sum.Mean(state[0]));
     return {};
   }
-
-  static void Release(uint64_t* state) { DecimalSum(state + 1).Release(); }
-
-  SzlType::Kind kind;
 };
 
 // The state is a count, and then the moments.
@@ -151,11 +181,11 @@ Aggregate MakeCount(const SzlType& input, AggregateParameters) {
 Aggregate MakeSum(const SzlType& input, AggregateParameters) {
   const SzlType::Kind kind = input.plain().kind;
   const SzlType total{kind == kFloat || kind == kDuration ? kind : kNumber};
-  return ScalarAggregate(input, SzlType::OptionalOf(total), SumRule{kind});
+  return ScalarAggregate(input, SzlType::OptionalOf(total), SumRule{{kind}});
 }
 
 Aggregate MakeMean(const SzlType& input, AggregateParameters) {
-  return ScalarAggregate(input, TypeOfAverage(input), MeanRule{input.plain().kind});
+  return ScalarAggregate(input, TypeOfAverage(input), MeanRule{{input.plain().kind}});
 }
 
 Aggregate MakeStddev(const SzlType& input, AggregateParameters) {

@@ -1,14 +1,17 @@
 // min, max, first, last, argmin and argmax, which each keep one of a key's emits. They differ in
 // what they compare: a value called `by`, the place in the input, or `by` and then the place.
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
+#include "codec/decimal.h"
 #include "codec/natural_order.h"
 #include "codec/placeholders.h"
 #include "tables/group/built_in.h"
 #include "tables/group/scalar_aggregate.h"
 #include "tables/states/small_text.h"
+#include "tables/stores/emit_list.h"
 #include "tables/stores/leaf_encoder.h"
 #include "tables/type_rules.h"
 #include "tables/verbatim_encoding.h"
@@ -16,7 +19,50 @@
 namespace szl {
 namespace {
 
-// The min or max of numbers and other scalars. The state is a Number's word and extent, in which
+// The min or max of a type that HasOrderedWord. The state is that word, complemented for a min so
+// that the greater always wins, and then whether there has been an input.
+struct WordExtremeRule {
+  static constexpr size_t kWords = 2;
+
+  size_t Keep(uint64_t* state, uint64_t ordered) const {
+    state[0] = std::max(state[0], ordered ^ flip);
+    state[1] = 1;
+    return 0;
+  }
+
+  size_t Add(uint64_t* state, const Value& input) const {
+    return Keep(state, NumberToOrdered(kind, input.word));
+  }
+  size_t AddTimes(uint64_t* state, const Value& input, uint64_t) const { return Add(state, input); }
+  size_t AddAll(const Inputs& inputs) const {
+    const WordExtremeRule rule = *this;
+    if (kind == SzlType::Kind::kFloat) {
+      return inputs.AddEach<kWords>([rule](uint64_t* state, const Value& input) {
+        return rule.Keep(state, FloatToOrdered(input.as_float()));
+      });
+    }
+    return inputs.AddEach<kWords>(
+        [rule, sign = NumberToOrdered(kind, 0)](uint64_t* state, const Value& input) {
+          return rule.Keep(state, input.word ^ sign);
+        });
+  }
+  size_t Merge(uint64_t* state, SzlDecoder& in) const {
+    return in.GetPresent() ? Keep(state, GetOrdered(kind, in)) : 0;
+  }
+  void Flush(const uint64_t* state, SzlEncoder& out) const {
+    if (PutPresence(state[1] != 0, out)) PutOrdered(kind, state[0] ^ flip, out);
+  }
+  Status PutResult(const uint64_t* state, SzlEncoder& row) const {
+    Flush(state, row);
+    return {};
+  }
+  static void Release(uint64_t* /*state*/) {}
+
+  SzlType::Kind kind;
+  uint64_t flip;
+};
+
+// The min or max of numbers or bools. The state is a Number's word and extent, in which
 // the bit of an absent value is inverted, so that zeros are absent.
 template <bool kIsMax>
 struct NumberExtremeRule {
@@ -39,6 +85,7 @@ struct NumberExtremeRule {
     }
     return 0;
   }
+  size_t AddTimes(uint64_t* state, const Value& input, uint64_t) const { return Add(state, input); }
   size_t Merge(uint64_t* state, SzlDecoder& in) const {
     return in.GetPresent() ? Add(state, GetScalar(kind, in)) : 0;
   }
@@ -73,18 +120,48 @@ struct ChoicePlan {
   bool prefers_greater = false;  // The greater `by`, or else the later place.
 };
 
-// A word that never falls as the value rises. Most inputs lose by it, and so are never encoded.
-uint64_t RoughRank(SzlType::Kind kind, const Value& value) {
-  if (HasOrderedWord({kind})) return NumberToOrdered(kind, value.word);
-  if (!IsText({kind})) return FloatToOrdered(NumberOf(kind, value).ToFloat());
-  const NaturalRank rank =
-      kind == SzlType::Kind::kVerbatim ? NaturalRankOf(value.text()) : NaturalRank{};
-  const uint64_t within_class =
-      rank.text_class == NaturalRank::Class::kText
-          ? __builtin_bswap64(LoadShort(value.pointer<char>(), std::min<size_t>(value.size(), 8)))
-          : FloatToOrdered(rank.value.ToFloat());
-  return uint64_t{static_cast<uint8_t>(rank.text_class)} << 62 | within_class >> 2;
-}
+// Most inputs lose by their rough rank, and so are never encoded.
+struct RoughRank {
+  static constexpr int kClassShift = 62;
+
+  static RoughRank Of(NaturalRank::Class text_class, uint64_t within_class) {
+    return {uint64_t{static_cast<uint8_t>(text_class)} << kClassShift | within_class >> 2};
+  }
+  static RoughRank OfText(std::string_view text) {
+    const auto first =
+        static_cast<uint64_t>(LoadShort(text.data(), std::min<size_t>(text.size(), 8)));
+    return Of(NaturalRank::Class::kText, __builtin_bswap64(first));
+  }
+
+  [[gnu::always_inline]] static RoughRank OfVerbatim(std::string_view text) {
+    // So many digits leave the last bits of a rank unused.
+    constexpr size_t kMostExactDigits = 14;
+    if (uint64_t word = 0; ReadPlainDecimal(text, word)) {
+      const auto value = static_cast<double>(static_cast<int64_t>(word));
+      return {Of(NaturalRank::Class::kNumber, FloatToOrdered(value)).word,
+              text.size() <= kMostExactDigits && (text[0] > '0' || text.size() == 1)};
+    }
+    const NaturalRank rank = NaturalRankOf(text);
+    if (rank.text_class == NaturalRank::Class::kText) return OfText(text);
+    return Of(rank.text_class, FloatToOrdered(rank.value.ToFloat()));
+  }
+
+  [[gnu::always_inline]] static RoughRank Of(SzlType::Kind kind, const Value& value) {
+    using enum SzlType::Kind;
+    if (kind == kVerbatim) return OfVerbatim(value.text());
+    if (kind == kString || kind == kBytes) return OfText(value.text());
+    if (kind == kNumber) return {FloatToOrdered(Number(value).ToFloat())};
+    return {kind == kBool ? uint64_t{value.as_bool()} << 1 : NumberToOrdered(kind, value.word)};
+  }
+
+  // Of a verbatim.
+  bool is_plain_text() const {
+    return word >> kClassShift == static_cast<uint8_t>(NaturalRank::Class::kText);
+  }
+
+  uint64_t word;          // It never falls as the value rises.
+  bool is_exact = false;  // Two such ranks that agree but for their last bit are of one value.
+};
 
 // Encodes a part of the input that is known to be present.
 LeafEncoder EncoderOfPresent(const std::optional<SzlType>& part) {
@@ -92,7 +169,7 @@ LeafEncoder EncoderOfPresent(const std::optional<SzlType>& part) {
   return LeafEncoder::OfLeaves(part ? std::vector{part->plain()} : std::vector<SzlType>());
 }
 
-// A state is its candidates. With a `by`, each starts with that and its rough rank. With a `value`,
+// A state is its candidates. With a `by`, each starts with that and its score. With a `value`,
 // it ends with that and its place, whose sequence is one too high so that zeros are no place.
 class ChoiceAggregator final : public Aggregator {
  public:
@@ -109,11 +186,13 @@ class ChoiceAggregator final : public Aggregator {
   // Later emits tend to have greater values, as times do. The likely winners go first, so that the
   // others lose early.
   void Add(const Updates& updates, size_t offset) override {
-    for (size_t n = 0; n < updates.size(); ++n) {
-      const size_t i = plan_.prefers_greater ? updates.size() - 1 - n : n;
+    std::array<Bid, EmitBatch::kMaxCount> bids;
+    const EmitList hopeful = MakeBids(updates, offset, bids.data());
+    for (size_t n = 0; n < hopeful.size(); ++n) {
+      const size_t i = hopeful.begin()[plan_.prefers_greater ? hopeful.size() - 1 - n : n];
       EmitOrder place = updates.order.Of(updates.rows[i]);
       ++place.sequence;
-      Offer(updates.states[i] + offset, updates.values(i), place);
+      Offer(bids[i], updates.values(i), place);
     }
   }
 
@@ -138,9 +217,23 @@ class ChoiceAggregator final : public Aggregator {
   }
 
  private:
-  static constexpr size_t kRoughRank = SmallText::kWords;
-  static constexpr size_t kByWords = kRoughRank + 1;
+  static constexpr size_t kScore = SmallText::kWords;
+  static constexpr size_t kByWords = kScore + 1;
   enum ValueWord : uint8_t { kPosition = SmallText::kWords, kSequence, kValueWords };
+
+  // A *score* is a rough rank, complemented if the lesser wins. Its last bit is replaced by this
+  // one, which says that another emit with the very same score would change nothing.
+  static constexpr uint64_t kIsExact = 1;
+
+  struct Bid {
+    bool MayWin() const {
+      const uint64_t kept = candidate[kScore];
+      return (score | kIsExact) >= kept + (score & kept & kIsExact);
+    }
+
+    uint64_t* candidate;
+    uint64_t score;
+  };
 
   SmallText ValueIn(uint64_t* state) const { return SmallText(state + value_offset_); }
   SmallText ValueOrByIn(uint64_t* state) const {
@@ -164,13 +257,42 @@ class ChoiceAggregator final : public Aggregator {
     out.PutEncoded(ValueIn(state).text());
   }
 
-  void Offer(uint64_t* state, const Value* input, EmitOrder place) {
-    if (plan_.value && plan_.value->is_optional() && input->is_absent()) return;
+  // Sets the bids of the emits that it returns, which are all that may win.
+  EmitList MakeBids(const Updates updates, size_t offset, Bid* bids) const {
+    const bool value_may_be_absent = plan_.value && plan_.value->is_optional();
+    const bool has_by = plan_.by.has_value();
+    const bool by_may_be_absent = has_by && plan_.by->is_optional();
+    const SzlType::Kind by_kind = has_by ? plan_.by->plain().kind : SzlType::Kind::kBool;
+    const size_t by_leaf = value_encoder_.leaf_count();
+    const uint64_t flip = plan_.prefers_greater ? 0 : UINT64_MAX;
+    const bool ties_may_win = plan_.value.has_value();
+
+    EmitList hopeful;
+    for (size_t i = 0; i < updates.size(); ++i) {
+      const Value* const input = updates.values(i);
+      if (value_may_be_absent && input->is_absent()) continue;
+      Bid bid = {updates.states[i] + offset, 0};
+      if (has_by) {
+        const Value& by = input[by_leaf];
+        if (by_may_be_absent && by.is_absent()) continue;
+        const RoughRank rank = RoughRank::Of(by_kind, by);
+        if (rank.is_plain_text() && candidates_ == 2 && IsPlaceholder(by.text()))
+          bid.candidate += candidate_words_;
+        bid.score =
+            ((rank.word ^ flip) & ~kIsExact) | (rank.is_exact && !ties_may_win ? kIsExact : 0);
+      }
+      bids[i] = bid;
+      hopeful.AddIf(!has_by || bid.MayWin(), i);
+    }
+    return hopeful;
+  }
+
+  void Offer(Bid bid, const Value* input, EmitOrder place) {
+    uint64_t* const state = bid.candidate;
     if (plan_.by) {
-      const Value& by = input[value_encoder_.leaf_count()];
-      if (plan_.by->is_optional() && by.is_absent()) return;
-      if (candidates_ == 2 && IsPlaceholder(by.text())) state += candidate_words_;
-      if (!OfferBy(state, by, place) || !plan_.value) return;
+      if (!bid.MayWin() || !OfferBy(state, input[value_encoder_.leaf_count()], place)) return;
+      state[kScore] = bid.score;
+      if (!plan_.value) return;
     } else if (!IsEmpty(state) && (place > PlaceIn(state)) != plan_.prefers_greater) {
       return;
     }
@@ -181,18 +303,17 @@ class ChoiceAggregator final : public Aggregator {
 
   // Returns whether the emit wins.
   bool OfferBy(uint64_t* state, const Value& by, EmitOrder place) {
-    const uint64_t rank = RoughRank(plan_.by->plain().kind, by);
-    const bool is_empty = IsEmpty(state);
-    if (!is_empty && (plan_.prefers_greater ? rank < state[kRoughRank] : rank > state[kRoughRank]))
-      return false;
-    const std::string_view encoded = by_encoder_.Encode(&by);
-    if (!is_empty) {
-      const int sign = encoded.compare(SmallText(state).text());
+    // A string is encoded as itself and a NUL, so it can be compared as it is.
+    const bool is_string = plan_.by->plain().kind == SzlType::Kind::kString;
+    const std::string_view offered = is_string ? by.text() : by_encoder_.Encode(&by);
+    if (!IsEmpty(state)) {
+      std::string_view kept = SmallText(state).text();
+      kept.remove_suffix(is_string ? 1 : 0);
+      const int sign = offered.compare(kept);
       if (sign == 0) return plan_.value && place < PlaceIn(state);
       if ((sign > 0) != plan_.prefers_greater) return false;
     }
-    allocated_ += SmallText(state).Assign(encoded);
-    state[kRoughRank] = rank;
+    allocated_ += SmallText(state).Assign(is_string ? by_encoder_.Encode(&by) : offered);
     return true;
   }
 
@@ -312,6 +433,10 @@ Aggregate MakeChoice(const ChoicePlan& plan) {
 template <bool kIsMax>
 Aggregate MakeExtreme(const SzlType& input) {
   if (IsText(input.plain())) return MakeChoice({.by = input, .prefers_greater = kIsMax});
+  if (HasOrderedWord(input.plain())) {
+    return ScalarAggregate(input, SzlType::OptionalOf(input),
+                           WordExtremeRule{input.plain().kind, kIsMax ? 0 : UINT64_MAX});
+  }
   return ScalarAggregate(input, SzlType::OptionalOf(input),
                          NumberExtremeRule<kIsMax>{input.plain().kind});
 }

@@ -4,6 +4,7 @@
 // its key. So a key needs no allocation of its own, and the lookups of a batch overlap their cache
 // misses. Sorting that table, which is done only if states are written or merged, leaves each key's
 // values together and in order.
+#include <cstring>
 #include <mutex>
 #include <tuple>
 
@@ -11,7 +12,7 @@
 #include "tables/group/bag_entry.h"
 #include "tables/group/built_in.h"
 #include "tables/group/identity.h"
-#include "tables/stores/slot_table.h"
+#include "tables/stores/key_table.h"
 
 namespace szl {
 namespace {
@@ -46,14 +47,17 @@ class DistinctAggregator final : public Aggregator {
   void Add(const Updates& updates, size_t offset) override {
     const auto [values, states] = encoder_.Encode(updates, offset);
     ReservePairs(values);
+    PairEnd end = {pair_bytes_.data()};
     for (size_t i = 0; i < values.size(); ++i) {
-      if (IsNumbered(states[i]) || !KeepInState(states[i], values[i])) Pair(states[i], values[i]);
+      if (!IsNumbered(states[i])) {
+        if (KeepInState(states[i], values[i])) continue;
+        end = GiveNumber(states[i], end);
+      }
+      end = Pair(states[i], values[i], end);
     }
-    const std::span pairs(pairs_.data(), pair_count_);
-    for (Pending& pair : pairs) table_.Prefetch(pair.hash = SlotTable::HashPadded(pair.bytes));
-    for (const Pending& pair : pairs)
-      pair.state[kCount] += table_.FindOrAddPadded(pair.bytes, pair.hash).is_new ? 1 : 0;
-    allocated_ = table_.PeakMemory() + key_count_ * sizeof(size_t);
+    for (size_t first = 0; first < end.count; first += EmitBatch::kMaxCount)
+      AddPairs(first, std::min(end.count - first, EmitBatch::kMaxCount));
+    allocated_ = table_.Memory() + key_count_ * sizeof(size_t);
   }
 
   void Flush(uint64_t* state, SzlEncoder& out) const override {
@@ -76,19 +80,21 @@ class DistinctAggregator final : public Aggregator {
     const size_t skipped = PackUint(state[kNumber]).size;
     bag.Borrow(state[kCount], [this, start, skipped](size_t i, SzlEncoder& out) {
       out.PutUint(1);
-      out.PutEncoded(table_.SortedKey(start + i).substr(skipped));
+      out.PutEncoded(table_.KeyOf(start + i).substr(skipped));
     });
   }
 
  private:
   enum Word : uint8_t { kCount, kNumber };
 
-  // A key's number and a value, which are yet to be looked up.
-  struct Pending {
-    std::string_view bytes;
-    uint64_t* state;
-    uint64_t hash;
+  // Of the *pairs* that have been made, each a key's number and a value.
+  struct PairEnd {
+    char* bytes;
+    size_t count = 0;
   };
+
+  // A value up to this size is copied as one block, whatever its size.
+  static constexpr size_t kBlockSize = 32;
 
   static bool IsNumbered(const uint64_t* state) {
     return state[kNumber] - 1 < uint64_t{1} << (ShortKey::kTagShift - 1);
@@ -98,44 +104,62 @@ class DistinctAggregator final : public Aggregator {
     return Slot(state).is_empty() ? 0 : 1;
   }
 
-  // Returns false, having given the state a number, if the value is not its first or is too long.
-  bool KeepInState(uint64_t* state, std::string_view value) {
+  // Returns false if the value is not the state's first, or is too long.
+  static bool KeepInState(uint64_t* state, std::string_view value) {
     const Slot slot(state);
     const ShortKey key = ShortKey::OfPadded(value);
     if (slot.is_empty() && value.size() <= ShortKey::kMaxSize) slot.SetShortKey(key);
-    if (slot.Holds(key)) return true;
+    return slot.Holds(key);
+  }
 
-    std::array<uint64_t, Slot::kKeyWords> first = {state[0], state[1]};
+  PairEnd GiveNumber(uint64_t* state, PairEnd end) {
+    std::array<uint64_t, kBlockSize / sizeof(uint64_t)> first = {state[0], state[1]};
     state[kCount] = 0;
     state[kNumber] = ++key_count_;
-    if (const Slot former(first.data()); !former.is_empty()) Pair(state, former.key());
-    return false;
+    const Slot former(first.data());
+    return former.is_empty() ? end : Pair(state, former.key(), end);
   }
 
   // Each emit makes at most two pairs, of which one has a short value.
   void ReservePairs(std::span<const std::string_view> values) {
+    if (values.empty()) return;
     constexpr size_t kRoomPerEmit = 3 * sizeof(Packed::bits);
-    size_t room = kTextPadding;
-    for (const std::string_view value : values) room += kRoomPerEmit + value.size();
+    const size_t value_bytes = values.back().data() + values.back().size() - values[0].data();
+    const size_t room = kTextPadding + values.size() * kRoomPerEmit + value_bytes;
     if (pair_bytes_.size() < room) pair_bytes_.resize(room);
-    if (pairs_.size() < 2 * values.size()) pairs_.resize(2 * values.size());
-    pair_end_ = pair_bytes_.data();
-    pair_count_ = 0;
+    if (pairs_.size() < 2 * values.size()) {
+      pairs_.resize(2 * values.size());
+      pair_states_.resize(2 * values.size());
+    }
   }
 
-  void Pair(uint64_t* state, std::string_view value) {
-    char* const start = pair_end_;
-    char* const after_number = start + PackUint(state[kNumber]).Store(start);
-    CopyText(value, after_number);
-    pair_end_ = after_number + value.size();
-    pairs_[pair_count_++] = {{start, pair_end_}, state};
+  [[gnu::always_inline]] PairEnd Pair(uint64_t* state, std::string_view value, PairEnd end) {
+    char* const after_number = end.bytes + PackUint(state[kNumber]).Store(end.bytes);
+    std::memcpy(after_number, value.data(), kBlockSize);
+    if (value.size() > kBlockSize) CopyText(value, after_number);
+    pairs_[end.count] = {end.bytes, after_number + value.size()};
+    pair_states_[end.count] = state;
+    return {after_number + value.size(), end.count + 1};
+  }
+
+  // New pairs get the next items in turn, which shows which they are.
+  void AddPairs(size_t first, size_t count) {
+    std::array<uint64_t, EmitBatch::kMaxCount> hashes;
+    std::array<KeyTable::Item, EmitBatch::kMaxCount> items;
+    size_t next_item = table_.size();
+    table_.FindOrAddAll(HashKeys({&pairs_[first], count}, hashes.data()), items.data());
+    for (size_t i = 0; i < count; ++i) {
+      const size_t is_new = items[i] == next_item ? 1 : 0;
+      pair_states_[first + i][kCount] += is_new;
+      next_item += is_new;
+    }
   }
 
   void SortByKey() const {
     table_.Sort();
     starts_.reserve(key_count_);
     for (size_t at = 0; starts_.size() < key_count_; ++at) {
-      if (SzlDecoder(table_.SortedKey(at)).GetUint() > starts_.size()) starts_.push_back(at);
+      if (SzlDecoder(table_.KeyOf(at)).GetUint() > starts_.size()) starts_.push_back(at);
     }
   }
 
@@ -144,11 +168,10 @@ class DistinctAggregator final : public Aggregator {
   uint64_t key_count_ = 0;
 
   std::vector<char> pair_bytes_;
-  char* pair_end_ = nullptr;
-  std::vector<Pending> pairs_;
-  size_t pair_count_ = 0;
+  std::vector<std::string_view> pairs_;
+  std::vector<uint64_t*> pair_states_;
 
-  mutable SlotTable table_{0, SlotTable::Packing::kSparse};
+  mutable KeyTable table_{0};
   mutable std::once_flag sorting_;
   mutable std::vector<size_t> starts_;  // In the sorted table, of each key's values.
 };

@@ -44,13 +44,25 @@ IdentityEncoder::IdentityEncoder(const Identity& identity)
 }
 
 IdentityEncoder::Batch IdentityEncoder::Encode(const Updates& updates, size_t offset) {
+  const std::span<const Value* const> rows = updates.rows;
+  const size_t first = updates.first_value;
+  uint64_t* const* const states = updates.states;
+  bool all_are_whole = true;
+  for (const size_t leaf : optional_leaves_) {
+    for (const Value* row : rows) all_are_whole &= !row[first + leaf].is_absent();
+  }
+  if (all_are_whole) {
+    for (size_t i = 0; i < rows.size(); ++i) states_[i] = states[i] + offset;
+    return {encoder_.EncodeAll(rows, first), states_.data()};
+  }
+
   size_t count = 0;
-  for (size_t i = 0; i < updates.size(); ++i) {
-    const Value* const input = updates.values(i);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Value* const input = rows[i] + first;
     bool is_whole = true;
     for (const size_t leaf : optional_leaves_) is_whole &= !input[leaf].is_absent();
     inputs_[count] = input;
-    states_[count] = updates.states[i] + offset;
+    states_[count] = states[i] + offset;
     count += is_whole ? 1 : 0;
   }
   return {encoder_.EncodeAll({inputs_.data(), count}), states_.data()};

@@ -2,6 +2,7 @@
 // each rank is found by selection. Otherwise they are walked in order.
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -73,12 +74,12 @@ class PercentileEntry final : public BagEntry {
       out.PutUint(tally.counted()[i].count);
       words.Put(tally.counted()[i].word, out);
     });
-    SlotTable* const encoded = tally.encoded();
+    const SlotTable* const encoded = tally.encoded();
     if (encoded == nullptr) return;
-    encoded->Sort();
-    bag_.Borrow(encoded->size(), [encoded](size_t i, SzlEncoder& out) {
-      out.PutUint(*(*encoded)[i].payload());
-      out.PutEncoded(encoded->SortedKey(i));
+    const auto slots = std::make_shared<const std::vector<Slot>>(encoded->SlotsByKey());
+    bag_.Borrow(slots->size(), [slots](size_t i, SzlEncoder& out) {
+      out.PutUint(*(*slots)[i].payload());
+      out.PutEncoded((*slots)[i].key());
     });
   }
 
@@ -113,13 +114,21 @@ class PercentileAggregator final : public Aggregator {
   size_t words() const override { return WordTally::kWords; }
 
   void Add(const Updates& updates, size_t offset) override {
-    const bool is_optional = plan_.input.is_optional();
-    const OrderedWords words = plan_.words;
-    for (size_t i = 0; i < updates.size(); ++i) {
-      const Value& input = *updates.values(i);
-      if (is_optional && input.is_absent()) continue;
-      WordTally tally(updates.states[i] + offset);
-      allocated_ += words.CanHold(input) ? tally.Add(words.Of(input)) : AddLarge(tally, input);
+    if (constexpr size_t kCachedBytes = size_t{256} << 10; allocated_ > kCachedBytes) {
+      for (uint64_t* state : std::span(updates.states, updates.size()))
+        WordTally(state + offset).PrefetchEnd();
+    }
+    const Inputs inputs = {updates, offset, plan_.input.is_optional()};
+    const auto add = [words = plan_.words](uint64_t* state,
+                                           const Value& input) __attribute__((always_inline)) {
+      WordTally tally(state);
+      return words.CanHold(input) ? tally.Add(words.Of(input)) : AddLarge(tally, input);
+    };
+    if (updates.times == 1) {
+      allocated_ += inputs.AddEach<WordTally::kWords>(add);
+    } else if (const Value input = *updates.values(0); !inputs.is_optional || !input.is_absent()) {
+      for (uint64_t left = updates.times; left > 0; --left)
+        allocated_ += add(updates.states[0] + offset, input);
     }
   }
 

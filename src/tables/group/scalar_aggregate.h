@@ -8,7 +8,11 @@
 //   Status PutResult(uint64_t* state, SzlEncoder& row) const;
 //   void Release(uint64_t* state) const;
 //
-// Add and Merge return the change in the bytes that the state has allocated, modulo 2^64.
+// Add and Merge return the change in the bytes that the state has allocated, modulo 2^64. So do
+// these, which a rule may have where they beat a call to Add for each input:
+//
+//   size_t AddAll(const Inputs& inputs) const;
+//   size_t AddTimes(uint64_t* state, const Value& input, uint64_t times) const;
 #pragma once
 
 #include <array>
@@ -31,6 +35,24 @@ Value GetScalar(SzlType::Kind kind, SzlDecoder& in);
 // `value` is one that the kind can hold.
 void PutScalar(SzlType::Kind kind, Number value, SzlEncoder& out);
 
+// One aggregate's part of a batch.
+struct Inputs {
+  // Returns the sum of `add(state, input)` over those that are present.
+  template <size_t kWords>
+  [[gnu::always_inline]] size_t AddEach(auto add) const {
+    const auto add_if_present =
+        [&, may_be_absent = is_optional](uint64_t* state, const Value* input)
+            __attribute__((always_inline)) -> size_t {
+      return may_be_absent && input->is_absent() ? 0 : add(state, *input);
+    };
+    return updates.AddEach<kWords>(offset, add_if_present);
+  }
+
+  const Updates& updates;
+  size_t offset;
+  bool is_optional;
+};
+
 template <class Rule>
 struct ScalarPlan {
   SzlType input;
@@ -46,7 +68,11 @@ class ScalarAggregator final : public Aggregator {
   size_t words() const override { return Rule::kWords; }
 
   void Add(const Updates& updates, size_t offset) override {
-    allocated_ += is_optional_ ? AddAll<true>(updates, offset) : AddAll<false>(updates, offset);
+    if (updates.times == 1) {
+      allocated_ += AddAll({updates, offset, is_optional_});
+    } else if (const Value& input = *updates.values(0); !is_optional_ || !input.is_absent()) {
+      allocated_ += AddTimes(updates.states[0] + offset, input, updates.times);
+    }
   }
 
   void Flush(uint64_t* state, SzlEncoder& out) const override { rule_.Flush(state, out); }
@@ -56,16 +82,23 @@ class ScalarAggregator final : public Aggregator {
   void Release(uint64_t* state) override { rule_.Release(state); }
 
  private:
-  // `updates` is a copy, which no store to a state can change.
-  template <bool kIsOptional>
-  size_t AddAll(const Updates updates, size_t offset) const {  // NOLINT(performance-*-value-param)
-    size_t allocated = 0;
-    for (size_t i = 0; i < updates.size(); ++i) {
-      const Value& input = *updates.values(i);
-      if (!kIsOptional || !input.is_absent())
-        allocated += rule_.Add(updates.states[i] + offset, input);
+  size_t AddAll(const Inputs& inputs) const {
+    if constexpr (requires { &Rule::AddAll; }) {
+      return rule_.AddAll(inputs);
+    } else {
+      return inputs.AddEach<Rule::kWords>(
+          [&rule = rule_](uint64_t* state, const Value& input) { return rule.Add(state, input); });
     }
-    return allocated;
+  }
+
+  size_t AddTimes(uint64_t* state, const Value& input, uint64_t times) const {
+    if constexpr (requires { &Rule::AddTimes; }) {
+      return rule_.AddTimes(state, input, times);
+    } else {
+      size_t allocated = 0;
+      while (times-- > 0) allocated += rule_.Add(state, input);
+      return allocated;
+    }
   }
 
   const Rule& rule_;

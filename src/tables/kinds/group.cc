@@ -53,6 +53,8 @@ class GroupAccumulator final : public Accumulator {
     }
   }
 
+  bool TakesRepeats() const override { return !writer_.has_places() && !writer_.DependsOnOrder(); }
+
   void Flush(uint64_t* state, std::string& out) const override {
     SzlEncoder encoder(out);
     encoder.PutUint(kEveryAggregate);

@@ -218,7 +218,7 @@ class TopAccumulator final : public EntryAccumulator {
     const auto elements = encoder_.EncodeAll(updates.rows, updates.first_value);
     std::array<uint64_t, EmitBatch::kMaxCount> hashes;
     for (size_t i = 0; i < updates.size(); ++i) {
-      hashes[i] = SlotTable::HashPadded(elements[i]);
+      hashes[i] = HashPaddedKey(elements[i]);
       EntryOf<TopEntry>(updates.states[i]).elements().Prefetch(hashes[i]);
     }
     for (size_t i = 0; i < updates.size(); ++i)

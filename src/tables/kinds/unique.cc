@@ -42,6 +42,7 @@ class UniqueAccumulator final : public Accumulator {
     const auto elements = encoder_.EncodeAll(updates.rows, updates.first_value);
     allocated_ += DistinctCounter::InsertAll(elements, updates.states, exact_limit_);
   }
+  bool TakesRepeats() const override { return true; }
 
   void Flush(uint64_t* state, std::string& out) const override {
     SzlEncoder encoder(out);

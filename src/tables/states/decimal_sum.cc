@@ -34,8 +34,6 @@ struct DecimalSum::Wide {
   std::array<uint64_t, ExactSum::kWords> binary_words = {};
 };
 
-DecimalSum::Wide& DecimalSum::wide() const { return *std::bit_cast<Wide*>(word_ >> kUnitShift); }
-
 size_t DecimalSum::Widen() {
   if (is_wide()) return 0;
   const Wide* larger = new Wide{Int128{units()} * kPowersOfTen[kMaxScale - scale()]};
@@ -59,16 +57,31 @@ size_t DecimalSum::AddDecimal(int64_t more_units, int more_scale) {
          wide().AddBillionths(Int128{more_units} * kPowersOfTen[kMaxScale - more_scale]);
 }
 
-// A short decimal is one at every finer scale too, as long as its units stay below the limit.
-size_t DecimalSum::AddUnusualFloat(double term) {
+[[gnu::noinline]] size_t DecimalSum::AddAnyInt(int64_t term) {
+  return is_wide() ? wide().AddBillionths(Int128{term} * kBillion) : AddDecimal(term, 0);
+}
+
+[[gnu::noinline]] size_t DecimalSum::AddAnyFloat(double term) {
+  if (!is_wide() && TryToAddFloat(term, PowerOfTen(scale()))) return 0;
+  // A short decimal is one at every finer scale too, as long as its units stay below the limit.
   int finest = kMaxScale;
-  while (finest > 0 && std::abs(NearestUnits(term, finest)) >= kUnitLimit) --finest;
-  if (const double nearest = NearestUnits(term, finest); AreUnitsOf(term, nearest, finest)) {
+  while (finest > 0 && std::abs(NearestUnits(term, PowerOfTen(finest))) >= kUnitLimit) --finest;
+  if (const double nearest = NearestUnits(term, PowerOfTen(finest));
+      AreUnitsOf(term, nearest, PowerOfTen(finest))) {
     auto exact = static_cast<int64_t>(nearest);
     for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
     return AddDecimal(exact, finest);
   }
-  return AddBinary(term);
+  return is_wide() ? wide().binary().Add(term) : AddBinary(term);
+}
+
+size_t DecimalSum::AddTimes(Number term, uint64_t times) {
+  ScaleGuess guess;
+  if (int64_t product = 0; term.is_int() && !__builtin_mul_overflow(term.as_int(), times, &product))
+    return AddInt(product);
+  size_t allocated = 0;
+  while (times-- > 0) allocated += Add(term, guess);
+  return allocated;
 }
 
 size_t DecimalSum::AddBinary(double term) {

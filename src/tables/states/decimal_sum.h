@@ -15,6 +15,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -31,30 +32,49 @@ class DecimalSum {
 
   explicit DecimalSum(uint64_t* word) : word_(*word) {}
 
-  bool is_empty() const { return word_ == 0; }
+  // The scale that the next sum probably has. A loop that read the scale from each sum could not
+  // start on a term before the last one had been added.
+  struct ScaleGuess {
+    uint64_t bits = 0;  // As they lie in the word.
+    double power = 1;
+  };
 
-  // Those that add or merge return the bytes that they allocated.
-  size_t AddInt(int64_t term) {
-    int64_t units = 0;
-    if (!is_wide() && !__builtin_mul_overflow(term, kPowersOfTen[scale()], &units) &&
-        TryToAddUnits(units)) [[likely]]
-      return 0;
-    return AddDecimal(term, 0);
+  bool is_empty() const { return word_ == 0; }
+  bool is_wide() const { return scale() == kWideScale; }
+  void Prefetch() const {
+    if (!is_wide()) return;
+    const auto* bytes = reinterpret_cast<const char*>(&wide());
+    __builtin_prefetch(bytes, 1);
+    __builtin_prefetch(bytes + 32, 1);
   }
 
-  size_t AddFloat(double term) {
-    if (!is_wide()) [[likely]] {
-      const double units = NearestUnits(term, scale());
-      if (AreUnitsOf(term, units, scale()) && TryToAddUnits(static_cast<int64_t>(units))) [[likely]]
-        return 0;
-    }
-    return AddUnusualFloat(term);
+  // Those that add or merge return the bytes that they allocated.
+  [[gnu::always_inline]] size_t AddInt(int64_t term) {
+    if (scale() == 0 && TryToAddUnits(term)) [[likely]]
+      return 0;
+    return OnCopy([=](DecimalSum sum) { return sum.AddAnyInt(term); });
+  }
+
+  [[gnu::always_inline]] size_t AddFloat(double term, ScaleGuess& guess) {
+    if ((word_ & kScaleMask) == guess.bits && TryToAddFloat(term, guess.power)) [[likely]]
+      return 0;
+    const size_t allocated = OnCopy([=](DecimalSum sum) { return sum.AddAnyFloat(term); });
+    if (!is_wide()) guess = {word_ & kScaleMask, PowerOfTen(scale())};
+    return allocated;
+  }
+
+  [[gnu::always_inline]] size_t Add(Number term, ScaleGuess& guess) {
+    if (!term.is_whole()) return AddFloat(term.as_float(), guess);
+    if (term.is_int()) [[likely]]
+      return AddInt(term.as_int());
+    return OnCopy([=](DecimalSum sum) { return sum.AddLargeWhole(term.as_whole()); });
   }
 
   size_t Add(Number term) {
-    if (term.is_int()) return AddInt(term.as_int());
-    return term.is_whole() ? AddLargeWhole(term.as_whole()) : AddFloat(term.as_float());
+    ScaleGuess guess;
+    return Add(term, guess);
   }
+  size_t AddTimes(Number term, uint64_t times);
 
   // Takes the float as its binary value, even if it is the nearest to a short decimal.
   size_t AddBinary(double term);
@@ -80,18 +100,20 @@ class DecimalSum {
   static constexpr std::array<int64_t, kMaxScale + 1> kPowersOfTen = {
       1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
-  static double NearestUnits(double term, int scale) {
+  static constexpr uint64_t kScaleMask = kWideScale << 1;
+
+  static double PowerOfTen(int scale) { return static_cast<double>(kPowersOfTen[scale]); }
+  static double NearestUnits(double term, double power) {
     constexpr double kRounder = 0x1.8p52;  // A sum with this has no bits left for a fraction.
-    return term * static_cast<double>(kPowersOfTen[scale]) + kRounder - kRounder;
+    return term * power + kRounder - kRounder;
   }
-  static bool AreUnitsOf(double term, double units, int scale) {
-    return std::abs(units) < kUnitLimit && units / static_cast<double>(kPowersOfTen[scale]) == term;
+  static bool AreUnitsOf(double term, double units, double power) {
+    return std::abs(units) < kUnitLimit && units / power == term;
   }
 
   int scale() const { return static_cast<int>(word_ >> 1 & kWideScale); }
   int64_t units() const { return static_cast<int64_t>(word_) >> kUnitShift; }
-  bool is_wide() const { return scale() == kWideScale; }
-  Wide& wide() const;
+  Wide& wide() const { return *std::bit_cast<Wide*>(word_ >> kUnitShift); }
   void Set(int64_t units, int scale) {
     word_ = static_cast<uint64_t>(units) << kUnitShift | scale << 1 | 1;
   }
@@ -105,8 +127,23 @@ class DecimalSum {
     return true;
   }
 
+  // `power` is that of the sum's scale.
+  bool TryToAddFloat(double term, double power) {
+    const double units = NearestUnits(term, power);
+    return AreUnitsOf(term, units, power) && TryToAddUnits(static_cast<int64_t>(units));
+  }
+
+  // The rare cases get a copy of the word, so that a loop can keep the word itself in a register.
+  [[gnu::always_inline]] size_t OnCopy(auto add) {
+    uint64_t copy = word_;
+    const size_t allocated = add(DecimalSum(&copy));
+    word_ = copy;
+    return allocated;
+  }
+
+  size_t AddAnyInt(int64_t term);
+  size_t AddAnyFloat(double term);
   size_t AddDecimal(int64_t units, int scale);
-  size_t AddUnusualFloat(double term);
   size_t AddLargeWhole(Int128 term);
   size_t Widen();
   void CopyTo(OwnedSum& sum) const;

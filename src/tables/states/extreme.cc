@@ -58,11 +58,12 @@ class ExtremeAccumulator final : public Accumulator {
   size_t words() const override { return 1; }
 
   void Add(const Updates& updates) override {
-    for (size_t i = 0; i < updates.size(); ++i) {
-      uint64_t& kept = *updates.states[i];
-      kept = std::max(kept, NumberToOrdered(kind_, updates.values(i)->word) ^ flip_);
-    }
+    updates.AddEach<1>(0, [kind = kind_, flip = flip_](uint64_t* kept, const Value* element) {
+      *kept = std::max(*kept, NumberToOrdered(kind, element->word) ^ flip);
+      return 0;
+    });
   }
+  bool TakesRepeats() const override { return true; }
 
   void Flush(uint64_t* state, std::string& out) const override {
     SzlEncoder encoder(out);

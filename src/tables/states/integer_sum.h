@@ -20,8 +20,15 @@ class IntegerSum {
   // Those that add or merge return the bytes that they allocated.
   size_t Add(uint64_t bits) {
     const uint64_t sum = word_ + bits;
-    if (((word_ + kLimit) | (sum + kLimit) | (is_signed_ ? 0 : bits)) >> 63 != 0) [[unlikely]]
-      return AddWide(is_signed_ ? Int128{static_cast<int64_t>(bits)} : Int128{bits});
+    if (((word_ + kLimit) | (sum + kLimit) | (is_signed_ ? 0 : bits)) >> 63 != 0) [[unlikely]] {
+      // It gets a copy of the word, so that a loop can keep the word itself in a register.
+      uint64_t copy = word_;
+      const size_t allocated =
+          IntegerSum(&copy, is_signed_)
+              .AddWide(is_signed_ ? Int128{static_cast<int64_t>(bits)} : Int128{bits});
+      word_ = copy;
+      return allocated;
+    }
     word_ = sum;
     return 0;
   }

@@ -1,12 +1,15 @@
 #include "tables/states/ranking.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <ranges>
 #include <string>
 #include <vector>
 
 #include "tables/packing.h"
 #include "tables/states/small_text.h"
-#include "tables/stores/entry_accumulator.h"
+#include "tables/stores/emit_list.h"
 #include "tables/stores/leaf_encoder.h"
 #include "tables/type_rules.h"
 
@@ -91,12 +94,6 @@ class RankingEntry final : public SzlTabEntry {
     return sizeof *this + heap_.capacity() * sizeof(Item) + item_bytes_;
   }
 
-  // The rank that a newcomer must equal, or nothing while there is room for any.
-  std::optional<std::string_view> WorstRank() const {
-    if (heap_.empty() || std::ssize(heap_) < *writer_.type().parameter) return std::nullopt;
-    return Candidate(heap_.front()).rank;
-  }
-
  private:
   void Offer(Candidate candidate) {
     const IsBetter is_better{writer_.best()};
@@ -130,11 +127,6 @@ class Score {
 
   uint64_t Of(const Value& weight) const { return NumberToOrdered(kind_, weight.word) ^ flip_; }
   void PutWeight(uint64_t score, SzlEncoder& out) const { PutOrdered(kind_, score ^ flip_, out); }
-
-  uint64_t OfEncoded(std::string_view weight) const {
-    SzlDecoder in(weight);
-    return GetOrdered(kind_, in) ^ flip_;
-  }
 
  private:
   SzlType::Kind kind_;
@@ -190,34 +182,116 @@ class BestAccumulator final : public Accumulator {
   LeafEncoder encoder_;
 };
 
-// For the N best. The score of the worst of them lies beside the key, and turns most emits away.
-class CutoffAccumulator final : public EntryAccumulator {
+// For the N best. A key's emits lie in a heap with the worst in front. Once it is full, that one's
+// score lies beside the key too, and turns most emits away.
+class HeapAccumulator final : public Accumulator {
  public:
-  explicit CutoffAccumulator(const RankingWriter& writer)
-      : EntryAccumulator(writer),
-        score_(writer),
-        encoder_(writer.type()),
-        weight_(LeafTypes({&writer.type().element, 1}).size()) {}
+  explicit HeapAccumulator(const RankingWriter& writer)
+      : score_(writer), encoder_(writer.type().element), limit_(*writer.type().parameter) {}
 
-  size_t words() const override { return kCutoff + 1; }
+  size_t words() const override { return kStateWords; }
 
   void Add(const Updates& updates) override {
-    for (size_t i = 0; i < updates.size(); ++i) {
-      uint64_t* const state = updates.states[i];
-      if (score_.Of(updates.values(i)[weight_]) < state[kCutoff]) continue;
-      auto& entry = EntryOf<RankingEntry>(state);
-      entry.Add(encoder_.Encode(updates.values(i)));
-      Measure(state, entry);
-      if (const auto worst = entry.WorstRank()) state[kCutoff] = score_.OfEncoded(*worst);
+    const Score scorer = score_;
+    const size_t weight = encoder_.leaf_count();
+    EmitList hopeful;
+    for (size_t i = 0; i < updates.size(); ++i)
+      hopeful.AddIf(scorer.Of(updates.values(i)[weight]) >= updates.states[i][kCutoff], i);
+    for (const size_t i : hopeful) __builtin_prefetch(HeapIn(updates.states[i]).data(), 1);
+    for (const size_t i : hopeful)
+      Offer(updates.states[i], scorer.Of(updates.values(i)[weight]), updates.values(i));
+  }
+
+  void Flush(uint64_t* state, std::string& out) const override {
+    SzlEncoder encoder(out);
+    for (const Kept& kept : SortWorstFirst(state) | std::views::reverse) {
+      encoder.PutNext();
+      score_.PutWeight(kept.score, encoder);
+      encoder.PutEncoded(kept.element().text());
+    }
+    encoder.PutEnd();
+  }
+
+  void Results(uint64_t* state, SzlResults& results) const override {
+    for (const Kept& kept : SortWorstFirst(state) | std::views::reverse) {
+      SzlEncoder row = results.AddRow();
+      row.PutEncoded(kept.element().text());
+      score_.PutWeight(kept.score, row);
     }
   }
 
+  void Release(uint64_t* state) override {
+    for (const Kept& kept : HeapIn(state)) allocated_ -= kept.element().Release();
+    allocated_ -= HeapBytes(state[kSize]);
+    delete[] HeapIn(state).data();
+  }
+
  private:
-  static constexpr size_t kCutoff = kEntryWords;
+  enum StateWord : uint8_t { kCutoff, kHeap, kSize, kStateWords };
+
+  struct Kept {
+    SmallText element() const { return SmallText(element_words.data()); }
+    // Whether it is the better.
+    bool operator<(const Kept& other) const {
+      return score != other.score ? score > other.score : element().text() < other.element().text();
+    }
+
+    uint64_t score = 0;
+    mutable std::array<uint64_t, SmallText::kWords> element_words = {};
+  };
+
+  static std::span<Kept> HeapIn(const uint64_t* state) {
+    return {std::bit_cast<Kept*>(state[kHeap]), state[kSize]};
+  }
+
+  // In that order they are still a heap.
+  static std::span<Kept> SortWorstFirst(const uint64_t* state) {
+    const std::span<Kept> heap = HeapIn(state);
+    std::sort(heap.rbegin(), heap.rend());
+    return heap;
+  }
+
+  size_t CapacityFor(size_t size) const {
+    return size == 0 ? 0 : std::min(limit_, std::bit_ceil(std::max<size_t>(size, 2)));
+  }
+  // With what malloc adds.
+  size_t HeapBytes(size_t size) const {
+    return size == 0 ? 0 : CapacityFor(size) * sizeof(Kept) + 16;
+  }
+
+  void Offer(uint64_t* state, uint64_t score, const Value* values) {
+    if (score < state[kCutoff]) return;
+    const std::string_view element = encoder_.Encode(values);
+    std::span<Kept> heap = HeapIn(state);
+    if (heap.size() < limit_) {
+      heap = Lengthen(state);
+    } else if (score > heap[0].score || element < heap[0].element().text()) {
+      std::pop_heap(heap.begin(), heap.end());
+    } else {
+      return;
+    }
+    heap.back().score = score;
+    allocated_ += heap.back().element().Assign(element);
+    std::push_heap(heap.begin(), heap.end());
+    if (heap.size() == limit_) state[kCutoff] = heap[0].score;
+  }
+
+  std::span<Kept> Lengthen(uint64_t* state) {
+    const std::span<Kept> heap = HeapIn(state);
+    if (heap.size() == CapacityFor(heap.size())) {
+      Kept* const larger = new Kept[CapacityFor(heap.size() + 1)];
+      std::ranges::copy(heap, larger);
+      delete[] heap.data();
+      state[kHeap] = std::bit_cast<uint64_t>(larger);
+      allocated_ += HeapBytes(heap.size() + 1) - HeapBytes(heap.size());
+    }
+    ++state[kSize];
+    return HeapIn(state);
+  }
 
   Score score_;
-  EmitEncoder encoder_;
-  size_t weight_;  // Its place among the values.
+  LeafEncoder encoder_;
+  size_t limit_;
 };
 
 class ByWeightWriter final : public RankingWriter {
@@ -226,9 +300,9 @@ class ByWeightWriter final : public RankingWriter {
       : RankingWriter(type, type.weight->type, best) {}
 
   std::unique_ptr<Accumulator> CreateAccumulator() const override {
-    if (!HasOrderedWord(rank_type())) return nullptr;
+    if (!HasOrderedWord(rank_type()) || type().parameter == 0) return nullptr;
     if (type().parameter == 1) return std::make_unique<BestAccumulator>(*this);
-    return std::make_unique<CutoffAccumulator>(*this);
+    return std::make_unique<HeapAccumulator>(*this);
   }
 };
 

@@ -55,11 +55,8 @@ class SummingAccumulator final : public Accumulator {
 
   size_t words() const override { return totals_.words(); }
 
-  void Add(const Updates& updates) override {
-    allocated_ += totals_.AddFieldsToEach(
-        {updates.states, updates.size()},
-        [updates](size_t emit, size_t field) { return updates.values(emit)[field].word; });
-  }
+  void Add(const Updates& updates) override { allocated_ += totals_.AddAll(updates); }
+  bool TakesRepeats() const override { return true; }
 
   void Flush(uint64_t* state, std::string& out) const override {
     SzlEncoder encoder(out);

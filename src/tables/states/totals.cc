@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tables/stores/accumulator.h"
 #include "tables/stores/leaf_encoder.h"
 #include "tables/stores/slot_table.h"
 
@@ -75,6 +76,39 @@ bool Totals::has_maps() const {
 size_t Totals::Add(uint64_t* total, SzlDecoder& value) const {
   if (is_mean_) return AddFields(total, [&](size_t i) { return GetField(cells_[i], value); });
   return Read(total, value, /*as_state=*/false);
+}
+
+size_t Totals::AddAll(const Updates& updates) const {
+  size_t allocated = 0;
+  for (size_t i = 0; i < field_count(); ++i) {
+    const Cell& cell = cells_[i];
+    if (updates.times != 1) {
+      allocated += AddFieldTimes(updates.states[0], cell, updates.values(0)[i].word, updates.times);
+    } else if (cell.form == Cell::Form::kInteger && cell.is_signed) {
+      allocated += updates.AddEach<1>(cell.offset, [i](uint64_t* word, const Value* fields) {
+        return IntegerSum(word, /*is_signed=*/true).Add(fields[i].word);
+      });
+    } else {
+      for (size_t n = 0; n < updates.size(); ++n)
+        allocated += AddField(updates.states[n], cell, updates.values(n)[i].word);
+    }
+  }
+  if (!is_mean_) return allocated;
+  return allocated +
+         updates.AddEach<1>(words_ - 1, [times = updates.times](uint64_t* count, const Value*) {
+           return IntegerSum(count, /*is_signed=*/true).Add(times);
+         });
+}
+
+size_t Totals::AddFieldTimes(uint64_t* total, const Cell& cell, uint64_t amount, uint64_t times) {
+  if (cell.form != Cell::Form::kFloat) {
+    const Int128 term = cell.is_signed ? Int128{static_cast<int64_t>(amount)} : Int128{amount};
+    return cell.form == Cell::Form::kInteger ? cell.IntegerIn(total).AddWide(term * times)
+                                             : ExactSum(total + cell.offset).AddWhole(term * times);
+  }
+  size_t allocated = 0;
+  while (times-- > 0) allocated += AddField(total, cell, amount);
+  return allocated;
 }
 
 size_t Totals::Merge(uint64_t* total, SzlDecoder& state) const {

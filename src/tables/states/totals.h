@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "tables/public_names.h"
@@ -11,6 +10,8 @@
 #include "tables/states/integer_sum.h"
 
 namespace szl {
+
+struct Updates;
 
 // How to add up values of one addable type. The running total is words() words that the caller
 // keeps wherever it likes. They start as zeros, may be moved by copying, and must be released.
@@ -42,25 +43,8 @@ class Totals {
     return is_mean_ ? allocated + AddField(total, cells_.back(), 1) : allocated;
   }
 
-  // The same for many totals, a field at a time: `amount(n, i)` is added to the n-th.
-  template <class Amount>
-  size_t AddFieldsToEach(std::span<uint64_t* const> totals, Amount amount) const {
-    size_t allocated = 0;
-    for (size_t i = 0; i < field_count(); ++i) {
-      const Cell& cell = cells_[i];
-      if (const size_t offset = cell.offset; cell.form == Cell::Form::kInteger && cell.is_signed) {
-        for (size_t n = 0; n < totals.size(); ++n)
-          allocated += IntegerSum(totals[n] + offset, /*is_signed=*/true).Add(amount(n, i));
-      } else {
-        for (size_t n = 0; n < totals.size(); ++n)
-          allocated += AddField(totals[n], cell, amount(n, i));
-      }
-    }
-    if (const size_t count = words_ - 1; is_mean_) {
-      for (uint64_t* total : totals) allocated += IntegerSum(total + count, true).Add(1);
-    }
-    return allocated;
-  }
+  // The same for a batch whose states are totals, a field at a time.
+  size_t AddAll(const Updates& updates) const;
 
   // For a type that is_integers().
   size_t AddTotal(uint64_t* total, uint64_t* other) const;
@@ -107,6 +91,8 @@ class Totals {
     if (cell.form == Cell::Form::kFloat) return ExactSum(words).Add(std::bit_cast<double>(amount));
     return AddIntegerAsFloat(ExactSum(words), amount, cell.is_signed);
   }
+
+  static size_t AddFieldTimes(uint64_t* total, const Cell& cell, uint64_t amount, uint64_t times);
 
   static double ToFloat(uint64_t word, bool is_signed) {
     return is_signed ? static_cast<double>(static_cast<int64_t>(word)) : static_cast<double>(word);

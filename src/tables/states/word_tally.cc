@@ -20,11 +20,6 @@ void ForEachTallied(std::span<const WordTally> tallies, Visit visit) {
   }
 }
 
-uint64_t SelectInPlace(std::span<uint64_t> words, uint64_t rank) {
-  std::nth_element(words.begin(), words.begin() + static_cast<ptrdiff_t>(rank), words.end());
-  return words[rank];
-}
-
 }  // namespace
 
 size_t WordTally::AddEncoded(std::string_view value) {
@@ -137,7 +132,7 @@ uint64_t SelectWord(std::span<const WordTally> tallies, uint64_t rank) {
   constexpr uint64_t kFewWords = 1024;
   constexpr int kPartBits = 11;
   if (tallies.size() == 1 && tallies[0].counted().empty() && tallies[0].Count() <= kFewWords)
-    return SelectInPlace(tallies[0].singles(), rank);
+    return SelectAmongWords(tallies[0].singles(), rank);
 
   uint64_t least = UINT64_MAX;
   uint64_t greatest = 0;
@@ -168,7 +163,7 @@ uint64_t SelectWord(std::span<const WordTally> tallies, uint64_t rank) {
   ForEachTallied(tallies, [&](uint64_t word, uint64_t count) {
     if (word - least <= width) words.insert(words.end(), count, word);
   });
-  return SelectInPlace(words, rank);
+  return SelectAmongWords(words, rank);
 }
 
 }  // namespace szl

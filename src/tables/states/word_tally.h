@@ -37,6 +37,7 @@ class WordTally {
     ++words_[kShape];
     return allocated;
   }
+  void PrefetchEnd() const { __builtin_prefetch(array() + size(), 1); }
   // For a value that no word can hold, such as a large whole `number`.
   size_t AddEncoded(std::string_view value);
 

@@ -4,6 +4,8 @@
 // A kind needs no accumulator of its own: any other is served through its entries.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -33,11 +35,31 @@ struct Updates {
   // The leaves of the element, followed by those of the weight.
   const Value* values(size_t emit) const { return rows[emit] + first_value; }
 
+  // Returns the sum of `add(words, values)` over the emits, where `words` are the kWords that start
+  // at `offset` in the emit's state. If all have one state, those words are copied, so that they
+  // can stay in registers: each addition would otherwise wait for the last one's store.
+  template <size_t kWords>
+  [[gnu::always_inline]] size_t AddEach(size_t offset, auto add) const {
+    const Updates own = *this;  // No store to a state can change this copy.
+    size_t sum = 0;
+    if (!own.has_one_state) {
+      for (size_t i = 0; i < own.size(); ++i) sum += add(own.states[i] + offset, own.values(i));
+      return sum;
+    }
+    std::array<uint64_t, kWords> words;
+    std::copy_n(own.states[0] + offset, kWords, words.begin());
+    for (size_t i = 0; i < own.size(); ++i) sum += add(words.data(), own.values(i));
+    std::copy_n(words.begin(), kWords, own.states[0] + offset);
+    return sum;
+  }
+
   std::span<const Value* const> rows;
   size_t first_value = 0;  // How many leaves the indices take.
   uint64_t* const* states = nullptr;
   BatchOrder order;
   uint64_t random = 0;  // A kind that Samples() gets one emit at a time.
+  uint64_t times = 1;   // How often the emit counts. It is 1 unless there is just one.
+  bool has_one_state = false;
 };
 
 // Serves one store. A state starts as zeros, and may be moved by copying.
@@ -49,6 +71,8 @@ class Accumulator {
 
   virtual size_t words() const = 0;
   virtual void Add(const Updates& updates) = 0;
+  // Whether Add heeds Updates::times, and the order of emits does not matter.
+  virtual bool TakesRepeats() const { return false; }
 
   // As in SzlTabEntry. Any threads may call these at once, for different states.
   virtual void Flush(uint64_t* state, std::string& out) const = 0;

@@ -5,38 +5,66 @@
 
 namespace szl {
 
-static_assert(EmitBatch::kMaxCount <= SlotTable::kMaxBatch);
-
 KeyedStore::KeyedStore(const SzlTabWriter& writer)
     : writer_(writer),
       accumulator_(Accumulator::Create(writer)),
-      table_(accumulator_->words(), SlotTable::Packing::kSparse),
+      table_(accumulator_->words()),
+      cache_(LeafTypes(writer.type().indices)),
       key_encoder_(WithVerbatimAsBytes(writer.type().indices)),
       natural_keys_(writer.type().indices),
       samples_(writer.Samples()) {}
 
-void KeyedStore::Emit(Context& context, const Value* leaves) {
-  const KeyedEmits emit = EncodeKeys(context, {.leaves = leaves, .count = 1});
-  Add(emit, samples_ ? counter_.Draw(context) : 0);
+void KeyedStore::Emit(Context& context, const Value* leaves) { AddRepeated(context, leaves, 1); }
+
+void KeyedStore::AddRepeated(Context& context, const Value* leaves, uint64_t times) {
+  if (times == 0) return;
+  const BatchOrder order = {counter_.Count(context), leaves};
+  UpdateOneKey({.rows = {&leaves, 1},
+                .order = order,
+                .random = samples_ ? counter_.Draw(context) : 0,
+                .times = times});
 }
 
 void KeyedStore::AddBatch(Context& context, const EmitBatch& batch) {
-  if (shared_ == nullptr) return Add(EncodeKeys(context, batch));
-  std::array<uint64_t*, EmitBatch::kMaxCount> states;
-  const auto find = [&](size_t emit) {
-    return table_.FindOrAdd(key_encoder_.Encode(batch.row(emit))).payload;
-  };
-  const bool is_repeated = shared_->Matches(context.block, batch);
-  if (!is_repeated || !follower_.Follow(*shared_, table_, batch.count, states.data(), find))
-    table_.FindOrAddAll(key_encoder_.EncodeAll(RowsOf(batch)), states.data());
-  if (!is_repeated) shared_->Publish(context.block, batch, table_, states.data());
-  Update(RowsOf(batch), OrderOf(context, batch), states.data());
+  const Updates updates = {.rows = RowsOf(batch), .order = OrderOf(context, batch)};
+  if (!has_keys() || batch.count == 1) return UpdateOneKey(updates);
+  Items items;
+  FindItems(context, batch, items);
+  Update(updates, items);
+}
+
+void KeyedStore::FindItems(const Context& context, const EmitBatch& batch, Items& items) {
+  if (cache_.IsWorthTrying(batch, table_.size())) {
+    const EmitList missed = cache_.Find(batch, items.data());
+    FindMissed(batch, missed, items);
+    cache_.Learn(batch, missed, items.data());
+  } else if (shared_ != nullptr && shared_->Matches(context.block, batch)) {
+    const EmitList missed = follower_.Find(*shared_, items.data());
+    FindMissed(batch, missed, items);
+    follower_.Learn(*shared_, missed, items.data());
+  } else {
+    table_.FindOrAddAll(KeysOf(RowsOf(batch)), items.data());
+    if (shared_ != nullptr) shared_->Publish(context.block, batch, table_, items.data());
+  }
+}
+
+void KeyedStore::FindMissed(const EmitBatch& batch, const EmitList& missed, Items& items) {
+  if (missed.size() == 0) return;
+  std::array<const Value*, EmitBatch::kMaxCount> rows;
+  std::ranges::transform(missed, rows.begin(), [&](size_t emit) { return batch.row(emit); });
+  Items found;
+  table_.FindOrAddAll(KeysOf({rows.data(), missed.size()}), found.data());
+  for (size_t i = 0; const size_t emit : missed) items[emit] = found[i++];
+}
+
+HashedKeys KeyedStore::KeysOf(std::span<const Value* const> rows) {
+  hashes_.resize(EmitBatch::kMaxCount);
+  return HashKeys(key_encoder_.EncodeAll(rows), hashes_.data());
 }
 
 KeyedEmits KeyedStore::EncodeKeys(const Context& context, const EmitBatch& batch) {
   const std::span<const Value* const> rows = RowsOf(batch);
-  if (key_encoder_.leaf_count() == 0) return {{}, rows, OrderOf(context, batch)};
-  return {key_encoder_.EncodeAll(rows), rows, OrderOf(context, batch)};
+  return {KeysOf(rows), rows, OrderOf(context, batch)};
 }
 
 BatchOrder KeyedStore::OrderOf(const Context& context, const EmitBatch& batch) {
@@ -53,39 +81,56 @@ std::span<const Value* const> KeyedStore::RowsOf(const EmitBatch& batch) {
   return rows_;
 }
 
-void KeyedStore::Add(KeyedEmits emits, uint64_t random) {
-  std::array<uint64_t*, EmitBatch::kMaxCount> states;
-  if (key_encoder_.leaf_count() == 0) {
-    std::fill_n(states.data(), emits.rows.size(), table_.FindOrAdd("").payload);
-  } else {
-    table_.FindOrAddAll(emits.keys, states.data());
-  }
-  Update(emits.rows, emits.order, states.data(), random);
+void KeyedStore::Add(const KeyedEmits& emits) {
+  Items items;
+  table_.FindOrAddAll(emits.keys, items.data());
+  Update({.rows = emits.rows, .order = emits.order}, items);
 }
 
-void KeyedStore::Update(std::span<const Value* const> rows, BatchOrder order,
-                        uint64_t* const* states, uint64_t random) {
-  accumulator_->Add({rows, key_encoder_.leaf_count(), states, order, random});
-  set_memory(table_.PeakMemory() + accumulator_->allocated() + follower_.Memory());
-}
-
-KeyedEmits KeyedStore::AddKnown(KeyedEmits emits) {
-  std::array<uint64_t*, EmitBatch::kMaxCount> states;
+KeyedEmits KeyedStore::AddKnown(const KeyedEmits& emits) {
+  Items items;
   std::array<const Value*, EmitBatch::kMaxCount> known_rows;
-  table_.FindAll(emits.keys, states.data());
+  table_.FindAll(emits.keys, items.data());
+  hashes_.resize(EmitBatch::kMaxCount);
   unknown_keys_.resize(EmitBatch::kMaxCount);
   unknown_rows_.resize(EmitBatch::kMaxCount);
   // Each emit is written to both lists, since a branch could not be predicted.
   size_t known = 0;
   for (size_t i = 0; i < emits.rows.size(); ++i) {
     known_rows[known] = unknown_rows_[i - known] = emits.rows[i];
-    unknown_keys_[i - known] = emits.keys[i];
-    states[known] = states[i];
-    known += states[i] != nullptr ? 1 : 0;
+    unknown_keys_[i - known] = emits.keys.keys[i];
+    hashes_[i - known] = emits.keys.hashes[i];
+    items[known] = items[i];
+    known += items[i] != KeyTable::kNoItem ? 1 : 0;
   }
-  if (known != 0) Update({known_rows.data(), known}, emits.order, states.data());
+  if (known != 0) Update({.rows = {known_rows.data(), known}, .order = emits.order}, items);
   const size_t unknown = emits.rows.size() - known;
-  return {{unknown_keys_.data(), unknown}, {unknown_rows_.data(), unknown}, emits.order};
+  return {{{unknown_keys_.data(), unknown}, hashes_.data()},
+          {unknown_rows_.data(), unknown},
+          emits.order};
+}
+
+void KeyedStore::Update(Updates updates, const Items& items) {
+  std::array<uint64_t*, EmitBatch::kMaxCount> states;
+  table_.GetPayloads({items.data(), updates.size()}, states.data());
+  updates.states = states.data();
+  Accumulate(updates);
+}
+
+void KeyedStore::UpdateOneKey(Updates updates) {
+  const bool is_known = !has_keys() && table_.size() != 0;
+  const size_t item = is_known ? 0 : table_.FindOrAdd(key_encoder_.Encode(updates.rows[0]));
+  std::array<uint64_t*, EmitBatch::kMaxCount> states;
+  std::fill_n(states.data(), updates.size(), table_[item].payload());
+  updates.states = states.data();
+  updates.has_one_state = true;
+  Accumulate(updates);
+}
+
+void KeyedStore::Accumulate(Updates& updates) {
+  updates.first_value = key_encoder_.leaf_count();
+  accumulator_->Add(updates);
+  set_memory(table_.Memory() + accumulator_->allocated() + cache_.Memory() + follower_.Memory());
 }
 
 void KeyedStore::Sort() {
@@ -97,6 +142,7 @@ void KeyedStore::Clear() {
   ReleaseStates();
   accumulator_ = Accumulator::Create(writer_);
   table_.Clear();
+  cache_ = KeyCache(LeafTypes(writer_.type().indices));
   follower_ = {};
   set_memory(0);
 }
@@ -115,7 +161,7 @@ bool KeyedStore::MergeInto(size_t item, SzlTabEntry& entry) const {
 
 void KeyedStore::ReleaseStates() {
   if (accumulator_->allocated() == 0) return;
-  table_.ForEach([&](Slot slot) { accumulator_->Release(slot.payload()); });
+  for (size_t item = 0; item < table_.size(); ++item) accumulator_->Release(table_[item].payload());
 }
 
 }  // namespace szl

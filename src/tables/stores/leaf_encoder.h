@@ -37,7 +37,8 @@ class LeafEncoder {
   std::string_view Encode(const Value* leaves);
 
   // Encodes the leaves that start at `first` in each row. Unless there is just one row, their text
-  // must be padded. The results are padded too, and valid until the next call.
+  // must be padded. The results lie one after another, are padded too, and are valid until the next
+  // call.
   std::span<const std::string_view> EncodeAll(std::span<const Value* const> rows, size_t first = 0);
 
  private:

@@ -1,14 +1,12 @@
 #include "tables/stores/shared_lookups.h"
 
-#include <bit>
+#include <algorithm>
+#include <utility>
 
 #include "tables/type_rules.h"
 
 namespace szl {
 namespace {
-
-// In a larger table each follower's list would cost a cache miss of its own.
-constexpr size_t kMostSharedKeys = 16'384;
 
 // Where the tables are not given the same keys, publishing is only tried now and then.
 constexpr size_t kOffersPerTrial = 64;
@@ -25,11 +23,10 @@ SharedLookups::SharedLookups(std::span<const SzlType> leaves) {
   }
 }
 
-void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, const SlotTable& table,
-                            uint64_t* const* payloads) {
+void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, const KeyTable& table,
+                            const KeyTable::Item* items) {
   count_ = 0;
-  if (offers_since_match_++ % kOffersPerTrial >= kOffersInTrial || table.size() > kMostSharedKeys)
-    return;
+  if (offers_since_match_++ % kOffersPerTrial >= kOffersInTrial) return;
   const size_t count = batch.count;
   const size_t stride = batch.stride;
   const BlockText text = block;  // A copy, which no store can change.
@@ -46,12 +43,9 @@ void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, cons
   }
   count_ = count;
   block_id_ = block.id();
-  layout_ = table.layout();
-  // Dividing by less than a slot's words leaves gaps between the numbers, but takes only a shift.
-  const std::span<const uint64_t> words = table.words();
-  const int shift = std::bit_width(table.stride()) - 1;
-  slot_limit_ = (words.size() >> shift) + 1;
-  for (size_t i = 0; i < count; ++i) slots_[i] = (payloads[i] - words.data()) >> shift;
+  table_id_ = table.id();
+  item_limit_ = table.size();
+  std::copy_n(items, count, items_.begin());
 }
 
 bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
@@ -69,6 +63,23 @@ bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
   }
   if (difference == 0) offers_since_match_ = 0;
   return difference == 0;
+}
+
+EmitList LookupFollower::Find(const SharedLookups& shared, KeyTable::Item* items) {
+  if (std::exchange(table_id_, shared.table_id()) != shared.table_id()) items_.clear();
+  items_.resize(shared.item_limit(), KeyTable::kNoItem);
+  EmitList missed;
+  for (size_t emit = 0; const KeyTable::Item theirs : shared.items()) {
+    items[emit] = items_[theirs];
+    missed.AddIf(items[emit] == KeyTable::kNoItem, emit);
+    ++emit;
+  }
+  return missed;
+}
+
+void LookupFollower::Learn(const SharedLookups& shared, const EmitList& missed,
+                           const KeyTable::Item* items) {
+  for (const size_t emit : missed) items_[shared.items()[emit]] = items[emit];
 }
 
 }  // namespace szl

@@ -1,6 +1,6 @@
 // Programs often emit to several tables with one key, so that each gets the same batch of keys in
-// turn. The first looks them up and publishes the slots that it found. Each other table remembers
-// which of its own slots goes with which of those, and so need not encode, hash or compare the
+// turn. The first looks them up and publishes the items that it found. Each other table remembers
+// which of its own items goes with which of those, and so need not encode, hash or compare the
 // keys.
 #pragma once
 
@@ -8,11 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "runtime/sink.h"
-#include "tables/stores/slot_table.h"
+#include "tables/stores/emit_list.h"
+#include "tables/stores/key_table.h"
 
 namespace szl {
 
@@ -22,18 +22,18 @@ class SharedLookups {
   // `leaves` are the types of the indices' leaves.
   explicit SharedLookups(std::span<const SzlType> leaves);
 
-  // `payloads` are those of the batch's keys in `table`.
-  void Publish(const BlockText& block, const EmitBatch& batch, const SlotTable& table,
-               uint64_t* const* payloads);
+  // `items` are those of the batch's keys in `table`.
+  void Publish(const BlockText& block, const EmitBatch& batch, const KeyTable& table,
+               const KeyTable::Item* items);
 
   // Whether the batch has the very keys that were last published.
   bool Matches(const BlockText& block, const EmitBatch& batch);
 
-  // The publisher's slot for each key, as a number below slot_limit(). A number means the same key
-  // for as long as the layout is the same.
-  uint32_t slot(size_t emit) const { return slots_[emit]; }
-  size_t slot_limit() const { return slot_limit_; }
-  uint64_t layout() const { return layout_; }
+  // The publisher's item for each key, which is below item_limit(). An item means the same key for
+  // as long as table_id() is the same.
+  std::span<const KeyTable::Item> items() const { return {items_.data(), count_}; }
+  size_t item_limit() const { return item_limit_; }
+  uint64_t table_id() const { return table_id_; }
 
  private:
   // Text is known by its address and size, so it must lie in the block.
@@ -45,40 +45,26 @@ class SharedLookups {
   };
 
   std::vector<Column> columns_;
-  std::array<uint32_t, EmitBatch::kMaxCount> slots_ = {};
+  std::array<KeyTable::Item, EmitBatch::kMaxCount> items_ = {};
   size_t count_ = 0;
-  size_t slot_limit_ = 0;
-  uint64_t layout_ = 0;
+  size_t item_limit_ = 0;
+  uint64_t table_id_ = 0;
   uint64_t block_id_ = 0;
   size_t offers_since_match_ = 0;
 };
 
-// One table's payloads, by the slots of another.
+// One table's items, by those of another.
 class LookupFollower {
  public:
-  // Gives the payload in `table` of each of `count` keys that match those published. `find(emit)`
-  // looks one up the long way. Returns false if that has moved the others.
-  bool Follow(const SharedLookups& shared, const SlotTable& table, size_t count,
-              uint64_t** payloads, auto find) {
-    if (const std::pair layouts(shared.layout(), table.layout()); layouts != layouts_) {
-      layouts_ = layouts;
-      payloads_.assign(shared.slot_limit(), nullptr);
-    }
-    uint64_t** const known = payloads_.data();
-    for (size_t i = 0; i < count; ++i) {
-      uint64_t*& payload = known[shared.slot(i)];
-      if (payload == nullptr) [[unlikely]]
-        payload = find(i);
-      payloads[i] = payload;
-    }
-    return table.layout() == layouts_.second;
-  }
+  // As in KeyCache, for a batch that matches the one published.
+  EmitList Find(const SharedLookups& shared, KeyTable::Item* items);
+  void Learn(const SharedLookups& shared, const EmitList& missed, const KeyTable::Item* items);
 
-  size_t Memory() const { return payloads_.capacity() * sizeof(uint64_t*); }
+  size_t Memory() const { return items_.capacity() * sizeof(KeyTable::Item); }
 
  private:
-  std::pair<uint64_t, uint64_t> layouts_;
-  std::vector<uint64_t*> payloads_;
+  uint64_t table_id_ = 0;
+  std::vector<KeyTable::Item> items_;
 };
 
 }  // namespace szl

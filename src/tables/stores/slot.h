@@ -1,4 +1,4 @@
-// The unit of a SlotTable: two words for a key, then the words of its payload.
+// The unit of a KeyTable or a SlotTable: two words for a key, then the words of its payload.
 //
 //              first word       second word: 7 bytes   its last byte
 //   empty      0                0                      0
@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tables/hash.h"
 #include "tables/packing.h"
 
 namespace szl {
@@ -31,7 +32,7 @@ struct ShortKey {
   static constexpr int kTagShift = 56;
 
   ShortKey() = default;
-  ShortKey(uint64_t first, uint64_t second) : first(first), second(second) {}
+  constexpr ShortKey(uint64_t first, uint64_t second) : first(first), second(second) {}
   explicit ShortKey(const Packed& bytes)
       : first(static_cast<uint64_t>(bytes.bits)),
         second(static_cast<uint64_t>(bytes.bits >> 64) | (bytes.size + 1) << kTagShift) {}
@@ -58,12 +59,35 @@ struct ShortKey {
             (LoadWord<uint64_t>(key.data() + 8) & stencil.second) | stencil.tag};
   }
 
+  bool operator==(const ShortKey&) const = default;
+
   // The high bits choose the slot.
   uint64_t Hash() const { return FoldWords(first, second) * kScrambler; }
 
   uint64_t first = 0;
   uint64_t second = 0;
 };
+
+// Most long keys are no longer than this, so their first and last 16 bytes cover them.
+inline constexpr size_t kMaxMediumKeySize = 32;
+
+// Scrambled, since distinctsample keeps just the keys whose StableHash is lowest.
+inline uint64_t HashLongKey(std::string_view key) {
+  if (key.size() > kMaxMediumKeySize) return StableHash(key) * kScrambler;
+  const auto fold = [](const char* bytes) {
+    return FoldWords(LoadWord<uint64_t>(bytes), LoadWord<uint64_t>(bytes + 8));
+  };
+  return (fold(key.data()) + std::rotl(fold(key.data() + key.size() - 16), 32) + key.size()) *
+         kScrambler;
+}
+
+// These two agree. The second is for a key with padding after it.
+inline uint64_t HashKey(std::string_view key) {
+  return key.size() > ShortKey::kMaxSize ? HashLongKey(key) : ShortKey(key).Hash();
+}
+inline uint64_t HashPaddedKey(std::string_view key) {
+  return key.size() > ShortKey::kMaxSize ? HashLongKey(key) : ShortKey::OfPadded(key).Hash();
+}
 
 // A view of one slot, valid until its table next changes.
 class Slot {
@@ -79,12 +103,25 @@ class Slot {
     return ((words_[0] ^ key.first) | (words_[1] ^ key.second)) == 0;
   }
 
+  [[gnu::always_inline]] bool HoldsLong(std::string_view other, uint64_t hash) const {
+    if (words_[0] != hash || !is_long()) return false;
+    const std::string_view own = key();
+    if (own.size() != other.size() || own.size() > kMaxMediumKeySize) return own == other;
+    const auto difference = [&](size_t at) {
+      return LoadWord<__uint128_t>(&own[at]) ^ LoadWord<__uint128_t>(&other[at]);
+    };
+    return (difference(0) | difference(own.size() - 16)) == 0;
+  }
+
   std::string_view key() const {
     if (!is_long()) return {reinterpret_cast<const char*>(words_), tag() - 1};
     return {copy() + sizeof(size_t), LoadWord<size_t>(copy())};
   }
   void PrefetchKey() const {
-    if (is_long()) __builtin_prefetch(copy());
+    if (!is_long()) return;
+    // A key of a few dozen bytes is as likely as not to end in the next cache line.
+    __builtin_prefetch(copy());
+    __builtin_prefetch(copy() + 56);
   }
   uint64_t hash() const { return is_long() ? words_[0] : ShortKey(words_[0], words_[1]).Hash(); }
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "tables/stores/emit_counter.h"
+#include "tables/stores/key_table.h"
 #include "tables/stores/keyed_store.h"
 #include "tables/stores/row_store.h"
-#include "tables/stores/slot_table.h"
 
 namespace szl {
 namespace {
@@ -26,7 +26,7 @@ class PieceStore final : public TableStore {
         samples_(writer.Samples()) {}
 
   void Emit(Context& context, const Value* leaves) override {
-    uint64_t& latest = *table_.FindOrAdd(key_encoder_.Encode(leaves)).payload;
+    uint64_t& latest = *table_[table_.FindOrAdd(key_encoder_.Encode(leaves))].payload();
     const EmitOrder order = counter_.Count(context);
     const SzlEmit emit =
         encoder_.Encode(leaves + key_encoder_.leaf_count(), samples_ ? counter_.Draw(context) : 0);
@@ -41,7 +41,7 @@ class PieceStore final : public TableStore {
     SzlTabEntry& entry = *pieces_[latest - 1].entry;
     entry.Add(emit);
     piece_bytes_ += entry.Memory() - before;
-    set_memory(table_.PeakMemory() + piece_bytes_);
+    set_memory(table_.Memory() + piece_bytes_);
   }
 
   void EndBlock() override { closed_pieces_ = pieces_.size(); }
@@ -69,7 +69,7 @@ class PieceStore final : public TableStore {
   }
 
   size_t size() const override { return items_.size(); }
-  std::string_view key(size_t item) const override { return table_.SortedKey(items_[item].slot); }
+  std::string_view key(size_t item) const override { return table_.KeyOf(items_[item].slot); }
   EmitOrder order(size_t item) const override { return items_[item].piece->order; }
 
   void Flush(size_t item, std::string& state) const override {
@@ -100,7 +100,7 @@ class PieceStore final : public TableStore {
   EmitEncoder encoder_;
   EmitCounter counter_;
   bool samples_;
-  SlotTable table_{1, SlotTable::Packing::kSparse};
+  KeyTable table_{1};
   std::deque<Piece> pieces_;
   size_t closed_pieces_ = 0;  // Those of earlier blocks, which take no more emits.
   size_t piece_bytes_ = 0;

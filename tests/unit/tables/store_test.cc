@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <map>
@@ -11,7 +12,8 @@
 
 #include "support.h"
 #include "tables/hash.h"
-#include "tables/stores/slot_table.h"
+#include "tables/states/word_sort.h"
+#include "tables/stores/key_table.h"
 
 namespace szl {
 namespace {
@@ -94,18 +96,18 @@ TEST(TableType, RefusesEndlessNesting) {
   EXPECT_FALSE(SzlTableType::Parse(bytes).ok());
 }
 
-TEST(SlotTable, SortsKeysOfAnyLengthAndAlphabet) {
+TEST(KeyTable, SortsKeysOfAnyLengthAndAlphabet) {
   RandomBits random(1);
   for (const uint64_t alphabet : {1, 2, 10, 255}) {
     for (const size_t prefix : {0, 6, 13, 40}) {
-      SlotTable table(1);
+      KeyTable table(1);
       std::map<std::string, uint64_t> plain;
       for (int i = 0; i < 3000; ++i) {
         std::string text(prefix, 'p');
         for (uint64_t left = random.Next() % 24; left > 0; --left) {
           text += static_cast<char>(255 - random.Next() % alphabet);
         }
-        ++*table.FindOrAdd(String(text)).payload;
+        ++*table[table.FindOrAdd(String(text))].payload();
         ++plain[String(text)];
       }
       table.Sort();
@@ -115,6 +117,48 @@ TEST(SlotTable, SortsKeysOfAnyLengthAndAlphabet) {
         ASSERT_EQ(table[at].key(), key);
         ASSERT_EQ(*table[at++].payload(), count);
       }
+    }
+  }
+}
+
+// Enough keys that the slots and the index each grow in huge pages.
+TEST(KeyTable, NumbersKeysInTheOrderOfArrival) {
+  constexpr size_t kCount = EmitBatch::kMaxCount;
+  RandomBits random(2);
+  KeyTable table(1);
+  std::vector<KeyTable::Item> plain(2'000'000, KeyTable::kNoItem);
+  std::vector<char> text(kCount * kTextPadding);
+  for (KeyTable::Item next = 0; next < 270'000;) {
+    std::array<uint64_t, kCount> numbers, hashes;
+    std::array<std::string_view, kCount> keys;
+    for (size_t i = 0; i < kCount; ++i) {
+      numbers[i] = random.Next() % (i % 4 == 0 ? 500 : plain.size());
+      const std::string key = Uint(numbers[i]) + String(std::string(numbers[i] % 40, 'k'));
+      keys[i] = {&text[i * kTextPadding], key.copy(&text[i * kTextPadding], key.size())};
+    }
+    const HashedKeys hashed = HashKeys(keys, hashes.data());
+    std::array<KeyTable::Item, kCount> items;
+    table.FindAll(hashed, items.data());
+    for (size_t i = 0; i < kCount; ++i) ASSERT_EQ(items[i], plain[numbers[i]]);
+    table.FindOrAddAll(hashed, items.data());
+    for (size_t i = 0; i < kCount; ++i) {
+      if (plain[numbers[i]] == KeyTable::kNoItem) plain[numbers[i]] = next++;
+      ASSERT_EQ(items[i], plain[numbers[i]]);
+    }
+    ASSERT_EQ(table.Find(keys[1]), items[1]);
+  }
+}
+
+TEST(WordSort, SelectsEveryRank) {
+  RandomBits random(3);
+  for (const uint64_t variety : {1, 2, 5, 1000}) {
+    for (size_t size = 1; size < 60; ++size) {
+      std::vector<uint64_t> words(size);
+      for (uint64_t& word : words) word = random.Next() % variety - variety / 2 - 1;
+      std::vector<uint64_t> sorted = words;
+      std::ranges::sort(sorted);
+      for (size_t rank = 0; rank < size; ++rank)
+        ASSERT_EQ(SelectAmongWords(words, rank), sorted[rank]);
     }
   }
 }

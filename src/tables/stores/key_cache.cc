@@ -1,0 +1,148 @@
+#include "tables/stores/key_cache.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "runtime/number.h"
+#include "tables/type_rules.h"
+
+namespace szl {
+namespace {
+
+// The words of an entry that is not in use. No value has this extent, and no ShortKey this tag.
+constexpr uint64_t kUnusedExtent = Number::kFloatExtent + 1;
+constexpr ShortKey kUnusedWords(0, kUnusedExtent);
+
+// Only multiplications, under which a range of integers spreads evenly, with no collisions at all.
+[[gnu::always_inline]] inline uint64_t HashOfWords(std::span<const ShortKey> words) {
+  constexpr uint64_t kFactors[][2] = {{kScrambler, 0xbf58'476d'1ce4'e5b9},
+                                      {0x6a09'e667'f3bc'c909, 0x94d0'49bb'1331'11eb},
+                                      {0xbb67'ae85'84ca'a73b, 0xd134'2543'de82'ef95},
+                                      {0x3c6e'f372'fe94'f82b, 0xa54f'f53a'5f1d'36f1}};
+  uint64_t hash = 0;
+  for (size_t i = 0; i < words.size(); ++i)
+    hash += words[i].first * kFactors[i][0] + words[i].second * kFactors[i][1];
+  return hash;
+}
+
+}  // namespace
+
+[[gnu::always_inline]] inline ShortKey KeyCache::LeafForm::WordsOf(const Value& leaf) const {
+  if (!is_text) return {leaf.word, leaf.extent & extent_mask};
+  // An empty or absent text has no address, and so no padding. The leaf's own bytes stand in.
+  const char* text = leaf.pointer<char>();
+  if (__builtin_expect_with_probability(leaf.size() == 0, true, 0.5))
+    text = reinterpret_cast<const char*>(&leaf);
+  ShortKey words = ShortKey::OfPadded({text, leaf.size()});
+  words.second |= leaf.extent & Value::kAbsent;
+  return words;
+}
+
+KeyCache::KeyCache(std::span<const SzlType> leaves) {
+  const auto is_composite = [](const SzlType& leaf) { return leaf.plain().is_composite(); };
+  if (leaves.size() > kMaxLeaves || std::ranges::any_of(leaves, is_composite)) return;
+  for (const SzlType& leaf : leaves) {
+    const bool has_extent = leaf.is_optional() || leaf.kind == SzlType::Kind::kNumber;
+    forms_[leaves_++] = {IsText(leaf.plain()), has_extent ? UINT64_MAX : 0};
+  }
+}
+
+bool KeyCache::IsWorthTrying(const EmitBatch& batch, size_t keys) {
+  constexpr size_t kEmitsPerKey = 8;
+  constexpr size_t kLeastEmits = 512;
+  constexpr size_t kPlacesPerKey = 8;
+  constexpr size_t kMostPlaces = size_t{1} << 18;
+
+  emits_ += batch.count;
+  if (leaves_ == 0 || emits_ < kLeastEmits + kEmitsPerKey * keys) return false;
+  if (batches_to_pass_ != 0) {
+    --batches_to_pass_;
+    return false;
+  }
+  if (keys + batch.count > std::numeric_limits<Entry>::max()) {
+    *this = KeyCache({});
+    return false;
+  }
+
+  // There is an entry, and so an empty place, for each key that the batch may add.
+  const size_t entries = 1 + keys + batch.count;
+  if (words_.size() < entries * leaves_) words_.resize(entries * leaves_, kUnusedWords);
+  const size_t places = std::min(std::bit_ceil(kPlacesPerKey * entries), kMostPlaces);
+  if (places_.size() < places) {
+    places_.assign(places, 0);
+    shift_ = std::countl_zero(places - 1);
+    for (size_t entry = 1; entry <= keys; ++entry) {
+      if (WordsOf(entry)[0] != kUnusedWords) Place(static_cast<Entry>(entry));
+    }
+  }
+  return true;
+}
+
+template <size_t kLeaves>
+EmitList KeyCache::FindWith(const EmitBatch& batch, KeyTable::Item* items) const {
+  // Copies, so that they stay in registers.
+  const std::array<LeafForm, kMaxLeaves> forms = forms_;
+  const std::span<const Entry> places = places_;
+  const ShortKey* const known = words_.data();
+  const int shift = shift_;
+  const auto [leaves, stride, count] = batch;
+
+  EmitList missed;
+  const Value* row = leaves;
+  for (size_t emit = 0; emit < count; ++emit, row += stride) {
+    std::array<ShortKey, kLeaves> words;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kLeaves; ++i) words[i] = forms[i].WordsOf(row[i]);
+    for (size_t at = HashOfWords(words) >> shift;; at = (at + 1) & (places.size() - 1)) {
+      const size_t entry = places[at];
+      bool is_same = true;
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kLeaves; ++i)
+        is_same = is_same && known[entry * kLeaves + i] == words[i];
+      if (is_same) [[likely]] {
+        items[emit] = static_cast<KeyTable::Item>(entry - 1);
+        break;
+      }
+      if (entry == 0) {
+        missed.AddIf(true, emit);
+        break;
+      }
+    }
+  }
+  return missed;
+}
+
+EmitList KeyCache::Find(const EmitBatch& batch, KeyTable::Item* items) const {
+  if (leaves_ == 1) return FindWith<1>(batch, items);
+  if (leaves_ == 2) return FindWith<2>(batch, items);
+  return leaves_ == 3 ? FindWith<3>(batch, items) : FindWith<kMaxLeaves>(batch, items);
+}
+
+void KeyCache::Learn(const EmitBatch& batch, const EmitList& missed, const KeyTable::Item* items) {
+  constexpr size_t kBatchesBetweenTrials = 64;
+  size_t hopeless = 0;
+  for (const size_t emit : missed) hopeless += LearnOne(batch.row(emit), items[emit]) ? 0 : 1;
+  if (4 * hopeless > batch.count) batches_to_pass_ = kBatchesBetweenTrials;
+}
+
+bool KeyCache::LearnOne(const Value* leaves, KeyTable::Item item) {
+  std::array<ShortKey, kMaxLeaves> words;
+  for (size_t i = 0; i < leaves_; ++i) {
+    if (forms_[i].is_text && leaves[i].size() > ShortKey::kMaxSize) return false;
+    words[i] = forms_[i].WordsOf(leaves[i]);
+  }
+  const std::span<ShortKey> known = WordsOf(item + 1);
+  if (known[0] != kUnusedWords) return std::equal(known.begin(), known.end(), words.begin());
+  std::copy_n(words.begin(), leaves_, known.begin());
+  Place(static_cast<Entry>(item + 1));
+  return true;
+}
+
+void KeyCache::Place(Entry entry) {
+  size_t at = HashOfWords(WordsOf(entry)) >> shift_;
+  while (places_[at] != 0) at = (at + 1) & (places_.size() - 1);
+  places_[at] = entry;
+}
+
+}  // namespace szl

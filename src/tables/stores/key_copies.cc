@@ -1,0 +1,42 @@
+#include "tables/stores/key_copies.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/copy_text.h"
+
+namespace szl {
+namespace {
+
+size_t WordsOfCopy(std::string_view key) {
+  return 1 + (key.size() + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+const char* WriteCopy(std::string_view key, uint64_t* copy) {
+  copy[0] = key.size();
+  CopyText(key, reinterpret_cast<char*>(copy + 1));
+  return reinterpret_cast<const char*>(copy);
+}
+
+}  // namespace
+
+const char* KeyCopies::Add(std::string_view key) {
+  const size_t words = WordsOfCopy(key);
+  if (words > free_words_) [[unlikely]] {
+    constexpr size_t kSmallBlock = size_t{256} << 10;
+    constexpr size_t kLargeBlock = ZeroedWords::kHugePageBytes;
+    const size_t bytes = bytes_ < 2 * kLargeBlock ? std::min(bytes_, kSmallBlock) : kLargeBlock;
+    free_words_ = blocks_.emplace_back(std::max(words, bytes / sizeof(uint64_t))).size();
+    bytes_ += blocks_.back().bytes();
+  }
+  const ZeroedWords& block = blocks_.back();
+  return WriteCopy(key,
+                   block.data() + block.size() - std::exchange(free_words_, free_words_ - words));
+}
+
+const char* KeyCopies::Replace(std::string_view former, std::string_view key) {
+  if (WordsOfCopy(key) > WordsOfCopy(former)) return Add(key);
+  return WriteCopy(key, std::bit_cast<uint64_t*>(former.data()) - 1);
+}
+
+}  // namespace szl
