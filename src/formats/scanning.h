@@ -23,6 +23,14 @@ template <class Chunk = simd::BaselineChunk>
   return text.size();
 }
 
+// The same, for bytes that are likely to be near.
+[[gnu::always_inline]] inline size_t FindNear(std::string_view text, size_t at, auto... bytes) {
+  const simd::Bytes16 near(text.data() + at);
+  const uint32_t found = (near.Equal(bytes) | ...).Bits();
+  return found != 0 ? std::min(at + std::countr_zero(found), text.size())
+                    : FindAny(text, at + simd::Bytes16::kSize, bytes...);
+}
+
 // The same for the first quote that no backslash escapes.
 template <class Chunk = simd::BaselineChunk>
 [[gnu::always_inline]] inline size_t FindClosingQuote(std::string_view text, size_t at,
@@ -34,6 +42,47 @@ template <class Chunk = simd::BaselineChunk>
   }
   return at;
 }
+
+// FindAny for one search after another in a line. Each would have to wait for the one before to
+// say where it starts. But the line's first two chunks can be tested at once for them all.
+template <class Chunk>
+class LineScanner {
+ public:
+  [[gnu::always_inline]] explicit LineScanner(std::string_view line)
+      : line_(line),
+        first_(line.data()),
+        second_(line.data() + std::min(line.size(), simd::kChunkSize)) {}
+
+  std::string_view line() const { return line_; }
+
+  [[gnu::always_inline]] size_t Find(size_t at, auto... bytes) const {
+    constexpr size_t kSize = simd::kChunkSize;
+    if (at < kSize) [[likely]] {
+      const uint64_t in_first = first_.Equal(bytes...) >> at;
+      const uint64_t in_second = second_.Equal(bytes...) << (kSize - 1 - at) << 1;
+      if (const uint64_t found = in_first | in_second) [[likely]]
+        return std::min(at + std::countr_zero(found), line_.size());
+      at += kSize;
+    } else if (at < 2 * kSize) {
+      if (const uint64_t found = second_.Equal(bytes...) >> at % kSize) [[likely]]
+        return std::min(at + std::countr_zero(found), line_.size());
+    }
+    return FindAny<Chunk>(line_, at, bytes...);
+  }
+
+  // As FindClosingQuote.
+  [[gnu::always_inline]] size_t FindQuote(size_t at, bool& has_escapes) const {
+    at = Find(at, '"', '\\');
+    if (at == line_.size() || line_[at] == '"') [[likely]]
+      return at;
+    return FindClosingQuote<Chunk>(line_, at, has_escapes);
+  }
+
+ private:
+  std::string_view line_;
+  Chunk first_;
+  Chunk second_;
+};
 
 // Takes the text up to the next space, and that space.
 inline std::string_view TakeWord(std::string_view& text) {

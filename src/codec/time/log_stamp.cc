@@ -3,9 +3,11 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "codec/time/yearless.h"
 #include "codec/time/zone_names.h"
+#include "simd/bytes16.h"
 
 namespace szl {
 namespace {
@@ -15,6 +17,97 @@ constexpr int64_t kLeapYear = 2000;  // For a date without a year, so that 29 Fe
 
 // As POSIX reads %y.
 int64_t FullYear(int64_t year) { return year >= 100 ? year : year + (year < 69 ? 2000 : 1900); }
+
+// Levels differ in length from line to line, so a loop over their letters would be mispredicted.
+size_t CountCapitals(std::string_view text) {
+  if (text.size() < simd::Bytes16::kSize)
+    return std::ranges::find_if_not(text, absl::ascii_isupper) - text.begin();
+  return std::countr_one(simd::Bytes16(text.data()).Between('A', 'Z').Bits());
+}
+
+bool AtWordEnd(const TimeScanner& in) { return !in.AtDigit() && !in.AtLetter(); }
+
+// What may follow the seconds: a fraction, AM or PM, and a zone. It is all inlined, so that its
+// state stays in registers.
+class ClockEndScanner {
+ public:
+  ClockEndScanner(TimeScanner in, WrittenTime& time) : in_(in), kept_(in), time_(time) {}
+
+  [[gnu::always_inline]] bool Scan() {
+    if (in_.AtDigit()) return false;
+    if (!Keep(ScanFraction())) Keep(ScanMillisAfterColon());
+    Keep(ScanHalfOfDay());
+    Keep(ScanOffset());
+    Keep(ScanZoneName());
+    return true;
+  }
+
+  const TimeScanner& in() const { return in_; }
+
+ private:
+  // Undoes a step that failed.
+  [[gnu::always_inline]] bool Keep(bool has_succeeded) {
+    has_succeeded ? kept_ = in_ : in_ = kept_;
+    return has_succeeded;
+  }
+
+  [[gnu::always_inline]] bool ScanFraction() {
+    return (in_.Take('.') || in_.Take(',')) && in_.Fraction(time_.micros);
+  }
+
+  // These are printed as a number, so ":7" is 7 ms.
+  [[gnu::always_inline]] bool ScanMillisAfterColon() {
+    int64_t millis = 0;
+    if (!in_.Take(':') || !in_.Number(3, millis) || !AtWordEnd(in_) || in_.Peek() == '.')
+      return false;
+    time_.micros = millis * 1000;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool ScanHalfOfDay() {
+    constexpr std::string_view kNarrowSpace = "\u202f";  // Since Java 20.
+    if (in_.rest().starts_with(kNarrowSpace)) {
+      in_.Skip(kNarrowSpace.size());
+    } else if (!in_.Take(' ')) {
+      return false;
+    }
+    const bool is_after_noon = in_.Take('P');
+    if (!(is_after_noon || in_.Take('A')) || !in_.Take('M') || !AtWordEnd(in_) || time_.hour > 12)
+      return false;
+    time_.hour = time_.hour % 12 + (is_after_noon ? 12 : 0);
+    return true;
+  }
+
+  // After a space, "-12" is more likely the start of the message.
+  [[gnu::always_inline]] bool ScanOffset() {
+    const bool is_apart = in_.Take(' ');
+    const size_t start = in_.rest().size();
+    const bool is_west = in_.Peek() == '-';
+    std::optional<int64_t> offset;
+    if ((is_apart && !in_.AtSign()) || !in_.Offset(offset) || !AtWordEnd(in_)) return false;
+    if (*offset % (15 * kSecondsPerMinute) != 0 || std::abs(*offset) > 14 * kSecondsPerHour ||
+        (is_apart && is_west && start - in_.rest().size() == 3 && in_.rest().substr(0, 2) != " ["))
+      return false;
+    time_.offset = offset;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool ScanZoneName() {
+    if (!in_.Take(' ')) return false;
+    const std::string_view name = in_.rest().substr(0, CountCapitals(in_.rest()));
+    in_.Skip(name.size());
+    // The test of the last letter spares looking up nearly every level.
+    if (name.size() < 3 || (name.back() != 'T' && name.back() != 'C' && name.back() != 'K') ||
+        !AtWordEnd(in_) || !IsZoneAbbreviation(name))
+      return false;
+    time_.zone_name = name;
+    return true;
+  }
+
+  TimeScanner in_;
+  TimeScanner kept_;
+  WrittenTime& time_;
+};
 
 class StampScanner {
  public:
@@ -36,8 +129,6 @@ class StampScanner {
     return false;
   }
 
-  bool AtWordEnd() const { return !in_.AtDigit() && !in_.AtLetter(); }
-
   bool ScanFromNumber() {
     if (ScanUsualIso(in_, time_)) return ScanAfterSeconds();
     int64_t first = 0;
@@ -55,7 +146,7 @@ class StampScanner {
       return Exists(time_.date) && in_.Take(' ') && ScanClock();
     }
     if (digits == 3 || digits > 4 ||
-        std::string_view("-/. ").find(separator) == std::string_view::npos)
+        (separator != '-' && separator != '/' && separator != '.' && separator != ' '))
       return false;
     in_.Skip(1);
     if (in_.Name(kMonthNames, time_.date.month))
@@ -124,7 +215,7 @@ class StampScanner {
       return false;
     const auto year = [&] {
       return in_.Digits<4>(time_.date.year) && time_.date.year >= 1970 && time_.date.year < 2100 &&
-             AtWordEnd();
+             AtWordEnd(in_);
     };
     if (Try([&] { return year() && ScanGapBeforeClock(); })) return ScanClock();
     if (!ScanClock()) return false;
@@ -146,63 +237,10 @@ class StampScanner {
            in_.Take(':') && in_.Digits<2>(time_.second) && ScanAfterSeconds();
   }
 
-  bool ScanAfterSeconds() {
-    if (in_.AtDigit()) return false;
-    Try([&] { return (in_.Take('.') || in_.Take(',')) && in_.Fraction(time_.micros); }) ||
-        Try([&] { return ScanMillisAfterColon(); });
-    Try([&] { return ScanHalfOfDay(); });
-    Try([&] { return ScanOffset(); });
-    Try([&] { return ScanZoneName(); });
-    return true;
-  }
-
-  // These are printed as a number, so ":7" is 7 ms.
-  bool ScanMillisAfterColon() {
-    int64_t millis = 0;
-    if (!in_.Take(':') || !in_.Number(3, millis) || !AtWordEnd() || in_.Peek() == '.') return false;
-    time_.micros = millis * 1000;
-    return true;
-  }
-
-  bool ScanHalfOfDay() {
-    constexpr std::string_view kNarrowSpace = "\u202f";  // Since Java 20.
-    if (in_.rest().starts_with(kNarrowSpace)) {
-      in_.Skip(kNarrowSpace.size());
-    } else if (!in_.Take(' ')) {
-      return false;
-    }
-    const bool is_after_noon = in_.Take('P');
-    if (!(is_after_noon || in_.Take('A')) || !in_.Take('M') || !AtWordEnd() || time_.hour > 12)
-      return false;
-    time_.hour = time_.hour % 12 + (is_after_noon ? 12 : 0);
-    return true;
-  }
-
-  // After a space, "-12" is more likely the start of the message.
-  bool ScanOffset() {
-    const bool is_apart = in_.Take(' ');
-    const size_t start = in_.rest().size();
-    const bool is_west = in_.Peek() == '-';
-    std::optional<int64_t> offset;
-    if ((is_apart && !in_.AtSign()) || !in_.Offset(offset) || !AtWordEnd()) return false;
-    if (*offset % (15 * kSecondsPerMinute) != 0 || std::abs(*offset) > 14 * kSecondsPerHour ||
-        (is_apart && is_west && start - in_.rest().size() == 3 && in_.rest().substr(0, 2) != " ["))
-      return false;
-    time_.offset = offset;
-    return true;
-  }
-
-  bool ScanZoneName() {
-    if (!in_.Take(' ')) return false;
-    const std::string_view rest = in_.rest();
-    const std::string_view name = {rest.begin(),
-                                   std::ranges::find_if_not(rest, absl::ascii_isupper)};
-    in_.Skip(name.size());
-    // The test of the last letter spares looking up nearly every level.
-    if (name.size() < 3 || std::string_view("TCK").find(name.back()) == std::string_view::npos ||
-        !AtWordEnd() || !IsZoneAbbreviation(name))
-      return false;
-    time_.zone_name = name;
+  [[gnu::noinline]] bool ScanAfterSeconds() {
+    ClockEndScanner end(in_, time_);
+    if (!end.Scan()) return false;
+    in_ = end.in();
     return true;
   }
 
@@ -221,10 +259,22 @@ Date DateInOrder(const LogStamp& stamp, DateOrder order) {
 
 }  // namespace
 
-[[gnu::flatten]] std::optional<LogStamp> LogStamp::Read(std::string_view text) {
+[[gnu::noinline]] std::optional<LogStamp> LogStamp::Read(std::string_view text) {
   std::optional<LogStamp> stamp(std::in_place);
   if (!StampScanner(text, *stamp).Scan()) stamp.reset();
   return stamp;
+}
+
+// For the usual spelling, the compiler drops the arithmetic that only the time needs.
+LogStamp::Extent LogStamp::Measure(std::string_view text) {
+  TimeScanner in(text);
+  if (WrittenTime time; ScanUsualIso(in, time)) {
+    ClockEndScanner end(in, time);
+    return end.Scan() ? Extent{static_cast<uint32_t>(text.size() - end.in().size()), true}
+                      : Extent();
+  }
+  const std::optional<LogStamp> stamp = Read(text);
+  return stamp ? Extent{static_cast<uint32_t>(stamp->size), stamp->has_date} : Extent();
 }
 
 uint8_t LogStamp::PossibleOrders(uint8_t allowed) const {

@@ -22,6 +22,13 @@ struct LogStamp {
   //   14-Mar-2025 09:26:53   Mar 14, 2025 9:26:53   Fri Mar 14 09:26:53 2025    09:26:53
   static std::optional<LogStamp> Read(std::string_view text);
 
+  // Only where the stamp ends, and whether it has a date, which is quicker to tell.
+  struct Extent {
+    uint32_t size = 0;  // 0 if there is no stamp.
+    bool has_date = false;
+  };
+  static Extent Measure(std::string_view text);
+
   // Those of `allowed` in which its date exists. All of them if its spelling leaves no doubt.
   uint8_t PossibleOrders(uint8_t allowed) const;
 

@@ -27,7 +27,7 @@ struct WrittenTime {
   }
 
   // Nothing if there is no such time. `zone` is for text that gave neither an offset nor a name.
-  std::optional<uint64_t> Resolve(TimeZone& zone) const {
+  [[gnu::always_inline]] std::optional<uint64_t> Resolve(TimeZone& zone) const {
     if (!IsValid()) return std::nullopt;
     const int64_t local = LocalSeconds();
     if (offset) return TimeFromSeconds(local - *offset, micros);
@@ -72,7 +72,7 @@ class TimeScanner {
   }
 
   template <int kCount>
-  bool Digits(int64_t& number) {
+  [[gnu::always_inline]] bool Digits(int64_t& number) {
     if (end_ - next_ < kCount) return false;
     bool valid = true;
     int64_t value = 0;
@@ -111,7 +111,7 @@ class TimeScanner {
   void Skip(size_t count) { next_ += count; }
 
   // From one digit to `most`. Returns how many.
-  int UpToDigits(int most, int64_t& number) {
+  [[gnu::always_inline]] int UpToDigits(int most, int64_t& number) {
     int count = 0;
     int64_t value = 0;
     for (; count < most && AtDigit(); ++count) value = value * 10 + DigitValue(*next_++);
@@ -121,7 +121,7 @@ class TimeScanner {
   bool Number(int most, int64_t& number) { return UpToDigits(most, number) != 0; }
 
   // The digits after a decimal point. Those past the sixth are dropped, or with `round`, rounded.
-  bool Fraction(int64_t& micros, bool round = false) {
+  [[gnu::always_inline]] bool Fraction(int64_t& micros, bool round = false) {
     const int count = UpToDigits(6, micros);
     for (int i = count; i < 6; ++i) micros *= 10;
     if (round && AtDigit() && Peek() >= '5') ++micros;
@@ -130,7 +130,7 @@ class TimeScanner {
   }
 
   // Z, +hh, +hhmm or +hh:mm.
-  bool Offset(std::optional<int64_t>& offset) {
+  [[gnu::always_inline]] bool Offset(std::optional<int64_t>& offset) {
     offset = 0;
     if (Take('Z') || Take('z')) return true;
     const bool is_west = Take('-');
@@ -155,9 +155,11 @@ class TimeScanner {
 
   // One of `names` or its first three letters, in any case, numbered from 1. Takes nothing if
   // false.
-  bool Name(std::span<const std::string_view> names, int64_t& number) {
-    for (size_t i = 0; i < names.size() && AtLetter(); ++i) {
-      size_t same = 0;
+  [[gnu::always_inline]] bool Name(std::span<const std::string_view> names, int64_t& number) {
+    if (!AtLetter()) return false;
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (Lower(*next_) != Lower(names[i][0])) continue;
+      size_t same = 1;
       while (same < names[i].size() && next_ + same != end_ &&
              Lower(next_[same]) == Lower(names[i][same])) {
         ++same;

@@ -3,8 +3,14 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <bit>
+#include <initializer_list>
+#include <utility>
 
 #include "codec/time/log_stamp.h"
+#include "formats/scanning.h"
+#include "simd/dispatch.h"
+#include "tables/packing.h"
 
 namespace szl {
 namespace {
@@ -22,77 +28,131 @@ char CharAt(std::string_view text, size_t at) { return at < text.size() ? text[a
 
 constexpr char kTerminalEscape = '\x1b';
 
-// Programs that write to a terminal put its codes for colours around the items.
-void SkipColours(std::string_view& text) {
-  while (text.starts_with(kTerminalEscape)) [[unlikely]] {
+[[gnu::noinline]] std::string_view WithoutColours(std::string_view text) {
+  while (text.starts_with(kTerminalEscape)) {
     const size_t end = text.substr(0, kLongestItem).find_first_not_of("0123456789;", 2);
-    if (CharAt(text, 1) != '[' || CharAt(text, end) != 'm') return;
+    if (CharAt(text, 1) != '[' || CharAt(text, end) != 'm') break;
     text.remove_prefix(end + 1);
   }
+  return text;
 }
 
-// A word of up to twelve letters, in either case, as one number.
-constexpr size_t kLongestLevel = 12;
-constexpr uint64_t LetterCode(std::string_view letters) {
-  uint64_t code = 0;
-  for (const char letter : letters) code = code << 5 | (letter & 31);
-  return code;
+// Programs that write to a terminal put its codes for colours around the items.
+[[gnu::always_inline]] inline void SkipColours(std::string_view& text) {
+  if (text.starts_with(kTerminalEscape)) [[unlikely]]
+    text = WithoutColours(text);
 }
 
-bool IsLevelName(std::string_view letters) {
-  static constexpr auto kCodes =
-      [](auto... names) {
-        return std::array{LetterCode(names)...};
-      }("info", "debug", "warn", "warning", "error", "trace", "fatal", "notice", "note", "critical",
-        "crit", "severe", "fine", "finer", "finest", "config", "verbose", "information", "success",
-        "alert", "emerg", "emergency", "panic", "dpanic", "err", "inf", "wrn", "dbg", "ftl", "vrb",
-        "trc", "erro", "debu", "fata", "i", "d", "w", "e", "v", "f");
-  return letters.size() <= kLongestLevel && (letters.size() != 1 || letters[0] < 'a') &&
-         std::ranges::find(kCodes, LetterCode(letters)) != kCodes.end();
+// Levels and names differ from line to line, so a loop over their letters would be mispredicted.
+// These look at 16 bytes at once, which is more than any level has.
+
+[[gnu::always_inline]] inline size_t CountLetters(std::string_view text) {
+  const simd::Bytes16 bytes(text.data());
+  const uint32_t letters = (bytes.Between('a', 'z') | bytes.Between('A', 'Z')).Bits();
+  return std::min<size_t>(std::countr_one(letters), text.size());
 }
 
-bool IsUpperCase(std::string_view letters) {
-  return std::ranges::none_of(letters, [](char c) { return c >= 'a'; });
+bool IsUpperCase(std::string_view level) {
+  return (simd::Bytes16(level.data()).Between('a', 'z').Bits() & ((1U << level.size()) - 1)) == 0;
+}
+
+// A table in which each name of a level has a place to itself.
+class LevelNames {
+ public:
+  consteval LevelNames(std::initializer_list<std::string_view> names) {
+    const auto add = [&](std::string_view name) {
+      Letters letters = 0;
+      for (size_t i = 0; i < name.size(); ++i) letters |= Letters{name[i] & 31U} << 8 * i;
+      return std::exchange(places_[PlaceOf(letters)], letters) == 0;
+    };
+    for (; !std::ranges::all_of(names, add); multiplier_ *= kFirstMultiplier) places_ = {};
+  }
+
+  // `word` is from 1 to 16 letters, in either case.
+  bool Has(std::string_view word) const {
+    constexpr Letters kWithoutCase = ~Letters{0} / 0xFF * 31;
+    const Letters letters = LoadWord<Letters>(word.data()) & LowBytes(word.size()) & kWithoutCase;
+    return places_[PlaceOf(letters)] == letters;
+  }
+
+ private:
+  using Letters = __uint128_t;
+  static constexpr uint64_t kFirstMultiplier = 0x9e37'79b9'7f4a'7c15;
+
+  constexpr size_t PlaceOf(Letters letters) const {
+    return static_cast<uint64_t>(letters) * multiplier_ >> 56;
+  }
+
+  uint64_t multiplier_ = kFirstMultiplier;
+  std::array<Letters, 256> places_ = {};
+};
+
+constexpr LevelNames kLevelNames = {
+    "info",    "debug",       "warn",    "warning", "error", "trace",     "fatal",  "notice",
+    "note",    "critical",    "crit",    "severe",  "fine",  "finer",     "finest", "config",
+    "verbose", "information", "success", "alert",   "emerg", "emergency", "panic",  "dpanic",
+    "err",     "inf",         "wrn",     "dbg",     "ftl",   "vrb",       "trc",    "erro",
+    "debu",    "fata",        "i",       "d",       "w",     "e",         "v",      "f"};
+
+[[gnu::always_inline]] inline bool IsLevelName(std::string_view word) {
+  return !word.empty() && CountLetters(word) == word.size() &&
+         (word.size() != 1 || word[0] < 'a') && kLevelNames.Has(word);
 }
 
 bool IsDigits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, IsAsciiDigit);
 }
 
-std::string_view WithoutPadding(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view WithoutPadding(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return text;
 }
 
 // The "I" of glog's "I0314 09:26:53.120000".
-bool StartsWithGlogLevel(std::string_view text) {
+[[gnu::always_inline]] inline bool StartsWithGlogLevel(std::string_view text) {
   return text.size() > 5 && IsAsciiDigit(text[1]) && IsLevelName(text.substr(0, 1)) &&
-         LogStamp::Read(text.substr(1));
+         LogStamp::Measure(text.substr(1)).size != 0;
 }
 
 // A stamp before a comma is a cell of CSV, and one before a letter or a dot is part of a name.
-bool CanFollowStamp(std::string_view rest) {
+[[gnu::always_inline]] inline bool CanFollowStamp(std::string_view rest) {
   return rest.empty() || rest[0] == ' ' || rest[0] == ']' || rest[0] == '\t' || rest[0] == '|' ||
          rest[0] == ':' || rest[0] == '[' || rest[0] == kTerminalEscape || rest.starts_with(", ");
 }
 
+// After any letters at the start of a stamp, which name a day or a month, come a comma or a space.
+[[gnu::always_inline]] inline bool MayStartStamp(std::string_view text) {
+  const size_t letters = CountLetters(text);
+  const char next = CharAt(text, letters);
+  return letters == 0 ? IsAsciiDigit(next) : next == ',' || absl::ascii_isspace(next);
+}
+
 // Whether a `[` opens a part of the header, as in "[2025-03-14 09:26:53 INFO]" or "[I 250314 ...]".
-bool OpensHeader(std::string_view inside) {
-  const auto letters = std::ranges::find_if_not(inside, IsAsciiLetter) - inside.begin();
-  if (letters > 0 && CharAt(inside, letters) == ' ' && IsLevelName(inside.substr(0, letters)))
+[[gnu::always_inline]] inline bool OpensHeader(std::string_view inside) {
+  const size_t letters = CountLetters(inside);
+  if (CharAt(inside, letters) == ' ' && IsLevelName(inside.substr(0, letters)))
     inside = WithoutPadding(inside.substr(letters));
-  return LogStamp::Read(inside).has_value();
+  return MayStartStamp(inside) && LogStamp::Measure(inside).size != 0;
+}
+
+bool MayBeInMark(char c) {
+  static constexpr auto kTable = [] {
+    std::array<bool, 256> table = {};
+    for (const char member : {' ', '-', '|', '\t', ':', kTerminalEscape}) table[member] = true;
+    return table;
+  }();
+  return kTable[static_cast<uint8_t>(c)];
 }
 
 // One that could as well be a part of a sentence.
-bool IsPlainWord(const HeaderItem& item) {
+[[gnu::always_inline]] inline bool IsPlainWord(const HeaderItem& item) {
   return item.kind == ItemKind::kWord && std::ranges::all_of(item.text, IsAsciiLetter);
 }
 
 }  // namespace
 
-HeaderItem HeaderReader::Next() {
+[[gnu::always_inline]] inline HeaderItem HeaderReader::Next() {
   HeaderItem item = {.text = {}, .kind = ItemKind::kEnd, .mark = ItemMark::kNone, .opener = '\0'};
   SkipColours(rest_);
   if (rest_.empty()) return item;
@@ -107,23 +167,24 @@ HeaderItem HeaderReader::Next() {
   return item;
 }
 
-bool HeaderReader::TakeStamp(HeaderItem& item) {
-  if (!IsAsciiDigit(rest_[0]) && !absl::ascii_isupper(rest_[0])) return false;
-  const std::optional<LogStamp> stamp = LogStamp::Read(rest_);
-  if (!stamp || !CanFollowStamp(rest_.substr(stamp->size))) return false;
+[[gnu::always_inline]] inline bool HeaderReader::TakeStamp(HeaderItem& item) {
+  if (!IsAsciiDigit(rest_[0]) && !(absl::ascii_isupper(rest_[0]) && MayStartStamp(rest_)))
+    return false;
+  const LogStamp::Extent stamp = LogStamp::Measure(rest_);
+  if (stamp.size == 0 || !CanFollowStamp(rest_.substr(stamp.size))) return false;
   item.kind = ItemKind::kStamp;
-  item.text = rest_.substr(0, stamp->size);
-  has_date_ = stamp->has_date;
-  rest_.remove_prefix(stamp->size);
+  item.text = rest_.substr(0, stamp.size);
+  has_date_ = stamp.has_date;
+  rest_.remove_prefix(stamp.size);
   return true;
 }
 
-bool HeaderReader::TakeLevel(HeaderItem& item) {
-  size_t size = 0;
-  while (size <= kLongestLevel && IsAsciiLetter(CharAt(rest_, size))) ++size;
+[[gnu::always_inline]] inline bool HeaderReader::TakeLevel(HeaderItem& item) {
+  if (!IsAsciiLetter(rest_[0])) return false;
+  const size_t size = CountLetters(rest_);
   const std::string_view after = rest_.substr(size);
   // Ruby's "I, [" only repeats the level that comes later.
-  if (size == 0 || !(CanFollowStamp(after) || after[0] == '/') || after.starts_with(", [") ||
+  if (!(CanFollowStamp(after) || after[0] == '/') || after.starts_with(", [") ||
       after.starts_with("::") || !IsLevelName(rest_.substr(0, size)))
     return false;
   item.kind = ItemKind::kLevel;
@@ -132,40 +193,38 @@ bool HeaderReader::TakeLevel(HeaderItem& item) {
   return true;
 }
 
-bool HeaderReader::TakeBracket(HeaderItem& item) {
+[[gnu::always_inline]] inline bool HeaderReader::TakeBracket(HeaderItem& item) {
   const char opener = rest_[0];
   if (opener != '[' && opener != '(' && opener != '{' && opener != '<') return false;
   const char closer = static_cast<char>(opener + (opener == '(' ? 1 : 2));
-  size_t size = 0;
-  int depth = 0;
-  do {
-    if (size == std::min(rest_.size(), kLongestItem)) return false;
-    depth += static_cast<int>(rest_[size] == opener) - static_cast<int>(rest_[size] == closer);
-    ++size;
-  } while (depth > 0);
+  const std::string_view reach = rest_.substr(0, kLongestItem);
+  size_t size = 1;
+  for (int depth = 1; depth > 0; ++size) {
+    size = FindAny(reach, size, opener, closer);
+    if (size == reach.size()) return false;
+    depth += reach[size] == opener ? 1 : -1;
+  }
   const std::string_view text = WithoutPadding(rest_.substr(1, size - 2));
   if (opener == '{' && text.find('"') != std::string_view::npos) return false;  // It is JSON.
-  const bool is_level =
-      !text.empty() && std::ranges::all_of(text, IsAsciiLetter) && IsLevelName(text);
-  item = {text, is_level ? ItemKind::kLevel : ItemKind::kBracket, ItemMark::kNone, opener};
+  item = {text, IsLevelName(text) ? ItemKind::kLevel : ItemKind::kBracket, ItemMark::kNone, opener};
   rest_.remove_prefix(size);
   return true;
 }
 
-void HeaderReader::TakeWord(HeaderItem& item) {
-  const auto ends_word = [&](char c) {
-    return c == ' ' || c == '\t' || c == '|' || c == '[' || c == ']' || c == '(' ||
-           c == kTerminalEscape || (c == ':' && is_after_bare_colon_);
-  };
-  const std::string_view reach = rest_.substr(0, kLongestItem);
-  std::string_view word = {reach.begin(), std::find_if(reach.begin() + 1, reach.end(), ends_word)};
+[[gnu::always_inline]] inline void HeaderReader::TakeWord(HeaderItem& item) {
+  const size_t size =
+      simd::Dispatch([reach = rest_.substr(0, kLongestItem),
+                      colon = is_after_bare_colon_ ? ':' : ' ']<class Chunk>() SZL_SIMD_KERNEL {
+        return FindAny<Chunk>(reach, 1, ' ', '\t', '|', '[', ']', '(', kTerminalEscape, colon);
+      });
+  std::string_view word = rest_.substr(0, size);
   if (word.size() > 1 && (word.back() == ':' || word.back() == ',')) {
     word.remove_suffix(1);
     // Monolog writes "channel.ERROR:".
-    const size_t dot = word.rfind('.');
+    const size_t dot = absl::ascii_isupper(word.back()) ? word.rfind('.') : std::string_view::npos;
     const std::string_view last = word.substr(dot + 1);
-    if (dot != std::string_view::npos && dot > 0 && last.size() > 1 &&
-        std::ranges::all_of(last, absl::ascii_isupper) && IsLevelName(last))
+    if (dot != std::string_view::npos && dot > 0 && last.size() > 1 && IsLevelName(last) &&
+        IsUpperCase(last))
       word = word.substr(0, dot);
   }
   rest_.remove_prefix(word.size());
@@ -174,13 +233,13 @@ void HeaderReader::TakeWord(HeaderItem& item) {
   item.text = item.kind == ItemKind::kNumber ? digits : word;
 }
 
-ItemMark HeaderReader::TakeMark(ItemKind after) {
+[[gnu::always_inline]] inline ItemMark HeaderReader::TakeMark(ItemKind after) {
   const auto take = [&](char c) {
     const bool is_there = rest_.starts_with(c);
     if (is_there) rest_.remove_prefix(1);
     return is_there;
   };
-  const auto take_spaces = [&] {
+  const auto take_spaces = [&]() __attribute__((always_inline)) {
     const size_t before = rest_.size();
     do {
       SkipColours(rest_);
@@ -191,6 +250,13 @@ ItemMark HeaderReader::TakeMark(ItemKind after) {
     return size == rest_.size() || rest_[size] == ' ' || rest_[size] == kTerminalEscape;
   };
 
+  // Most items are followed by ": " or a space, and then by the next.
+  if (const size_t size = rest_.starts_with(':') ? 2 : 1;
+      size < rest_.size() && rest_[size - 1] == ' ' && !MayBeInMark(rest_[size])) [[likely]] {
+    is_after_bare_colon_ = false;
+    rest_.remove_prefix(size);
+    return size == 2 ? ItemMark::kColon : ItemMark::kNone;
+  }
   SkipColours(rest_);
   is_after_bare_colon_ = rest_.starts_with(':') && !is_apart(1);
   if (is_after_bare_colon_ || (after == ItemKind::kLevel && rest_.starts_with('/')) ||
@@ -220,60 +286,66 @@ ItemMark HeaderReader::TakeMark(ItemKind after) {
   return mark;
 }
 
-std::optional<EntryHead> EntryHead::Read(std::string_view line, uint8_t believed) {
+void HeaderReader::Peek(std::span<HeaderItem> items, std::span<std::string_view> rests) const {
+  HeaderReader reader = *this;
+  for (size_t i = 0; i < items.size(); ++i) {
+    items[i] = reader.Next();
+    if (!rests.empty()) rests[i] = reader.rest_;
+  }
+}
+
+bool EntryHead::Read(std::string_view line, uint8_t believed) {
   constexpr size_t kMostBeforeStamp = 3;
-  std::optional<EntryHead> head;
-  if (line.empty() || line[0] == ' ' || line[0] == '\t') return head;
-  head.emplace();
+  if (line.empty() || line[0] == ' ' || line[0] == '\t') return false;
   HeaderReader reader(line);
   size_t plain_words = 0;  // Since the stamp, or else the start.
   size_t words = 0;
-  for (size_t size = 1; size <= kMostItems; ++size) {
-    HeaderItem& item = head->storage[size - 1] = reader.Next();
-    const bool has_stamp = head->stamp.data() != nullptr;
-    const bool has_level = head->level.data() != nullptr;
+  for (size_t count = 1; count <= kMostItems; ++count) {
+    HeaderItem item = reader.Next();
+    storage[count - 1] = item;
+    const bool has_stamp = stamp.data() != nullptr;
+    const bool has_level = level.data() != nullptr;
     if (item.kind == ItemKind::kEnd) break;
     if (item.kind == ItemKind::kStamp && !has_stamp) {
-      if (!reader.has_date() && (believed & kNoDate) == 0) break;
-      if (!reader.has_date()) head->doubts |= kNoDate;
-      if (plain_words > 0 || words > 1) head->doubts |= kWordBeforeStamp;
-      head->stamp = item.text;
+      if (!reader.has_date_ && (believed & kNoDate) == 0) break;
+      if (!reader.has_date_) doubts |= kNoDate;
+      if (plain_words > 0 || words > 1) doubts |= kWordBeforeStamp;
+      stamp = item.text;
       plain_words = 0;
     } else if (item.kind == ItemKind::kLevel && !has_level) {
       const bool is_letter = item.text.size() == 1 && item.mark != ItemMark::kAttached;
       const bool is_weak =
           is_letter || plain_words > 0 || (item.opener == '\0' && !IsUpperCase(item.text));
       if (is_weak && (believed & kWeakLevel) == 0) break;
-      if (is_weak) head->doubts |= kWeakLevel;
-      head->level = item.text;
+      if (is_weak) doubts |= kWeakLevel;
+      level = item.text;
     } else {
-      if (item.kind == ItemKind::kLevel) item.kind = ItemKind::kWord;
+      if (item.kind == ItemKind::kLevel) storage[count - 1].kind = item.kind = ItemKind::kWord;
       // Before a stamp, and unlike after it, a word is doubtful whatever marks it off.
       const bool is_in_sentence =
           IsPlainWord(item) && (has_stamp ? item.mark == ItemMark::kNone : item.text.size() > 1);
       words += item.kind == ItemKind::kWord ? 1 : 0;
       plain_words += is_in_sentence ? 1 : 0;
-      if (plain_words > (has_level ? 0 : 1) || (!has_stamp && size > kMostBeforeStamp)) break;
+      if (plain_words > (has_level ? 0 : 1) || (!has_stamp && count > kMostBeforeStamp)) break;
       continue;
     }
-    head->size = size;
-    head->tail = reader;
+    size = count;
+    tail = reader;
     if (has_stamp || has_level) break;
   }
   // A level vouches for the stamp beside it.
-  if (head->level.data() != nullptr && (head->doubts & kWeakLevel) == 0)
-    head->doubts &= ~kWordBeforeStamp;
-  if (head->stamp.data() == nullptr) head->doubts |= kNoStamp;
-  if (head->size == 0 || (head->doubts & ~believed) != 0) head.reset();
-  return head;
+  if (level.data() != nullptr && (doubts & kWeakLevel) == 0) doubts &= ~kWordBeforeStamp;
+  if (stamp.data() == nullptr) doubts |= kNoStamp;
+  return size != 0 && (doubts & ~believed) == 0;
 }
 
 bool EntryHead::Starts(std::string_view line, uint8_t believed) {
   if (!line.empty() && IsAsciiDigit(line[0])) {
-    const std::optional<LogStamp> stamp = LogStamp::Read(line);
-    if (stamp && stamp->has_date && CanFollowStamp(line.substr(stamp->size))) return true;
+    const LogStamp::Extent stamp = LogStamp::Measure(line);
+    if (stamp.has_date && CanFollowStamp(line.substr(stamp.size))) return true;
   }
-  return Read(line, believed).has_value();
+  EntryHead head;
+  return head.Read(line, believed);
 }
 
 std::string_view TakeService(std::string_view& text) {
@@ -288,8 +360,7 @@ std::string_view TakeService(std::string_view& text) {
   if (name.empty() || !IsAsciiLetter(name[0])) return {};
   const size_t bar = reach.find_first_not_of(' ', name.size());
   if (bar == name.size() || CharAt(line, bar) != '|' ||
-      (bar + 1 < line.size() && line[bar + 1] != ' ') ||
-      (std::ranges::all_of(name, IsAsciiLetter) && IsLevelName(name)))
+      (bar + 1 < line.size() && line[bar + 1] != ' ') || IsLevelName(name))
     return {};
   text = line.substr(std::min(bar + 2, line.size()));
   SkipColours(text);
@@ -298,7 +369,7 @@ std::string_view TakeService(std::string_view& text) {
 
 bool IsQualifiedName(std::string_view text) {
   const auto in_name = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("._$:/").find(c) != std::string_view::npos;
+    return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '$' || c == ':' || c == '/';
   };
   const size_t dot = text.find('.');
   return !text.empty() && (IsAsciiLetter(text[0]) || text[0] == '_') &&

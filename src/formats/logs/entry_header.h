@@ -6,13 +6,12 @@
 //
 // The head runs to the stamp or the level, whichever is later, and a line shows by itself where
 // that is. Only a whole file can show how much of what follows is a tail and not the message: see
-// entry_layout.h.
+// entry_layout.h. All text here is padded.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -41,15 +40,17 @@ class HeaderReader {
  public:
   explicit HeaderReader(std::string_view line) : rest_(line) {}
 
-  // Takes an item and what parts it from the next.
-  HeaderItem Next();
+  // Reads the next items, but stays where it is. `rests` is empty, or gets the text after each.
+  void Peek(std::span<HeaderItem> items, std::span<std::string_view> rests = {}) const;
 
   std::string_view rest() const { return rest_; }
 
-  // What the latest stamp has.
-  bool has_date() const { return has_date_; }
-
  private:
+  friend struct EntryHead;
+
+  // Takes an item and what parts it from the next. It is all inlined, to stay in registers.
+  HeaderItem Next();
+
   bool TakeStamp(HeaderItem& item);
   bool TakeLevel(HeaderItem& item);
   bool TakeBracket(HeaderItem& item);
@@ -58,7 +59,7 @@ class HeaderReader {
 
   std::string_view rest_;
   bool is_after_bare_colon_ = false;
-  bool has_date_ = false;
+  bool has_date_ = false;  // Of the latest stamp.
 };
 
 // What a head may have that the middle of an entry or a message could have too. It is believed only
@@ -74,8 +75,8 @@ enum HeadDoubt : uint8_t {
 struct EntryHead {
   static constexpr size_t kMostItems = 8;
 
-  // Nothing unless the line starts an entry, with no doubts but those `believed`.
-  static std::optional<EntryHead> Read(std::string_view line, uint8_t believed);
+  // False unless the line starts an entry, with no doubts but those `believed`. Call it once.
+  bool Read(std::string_view line, uint8_t believed);
 
   // The same answer as Read's, but quicker.
   static bool Starts(std::string_view line, uint8_t believed);

@@ -15,8 +15,8 @@ struct SampledEntry {
   SampledEntry(std::string_view line, const EntryHead& head)
       : line(line), stamp(head.stamp), head_size(head.size) {
     items.assign(head.items().begin(), head.items().end());
-    HeaderReader reader = head.tail;
-    for (size_t i = 0; i < kLongestTail; ++i) items.push_back(reader.Next());
+    items.resize(head_size + kLongestTail);
+    head.tail.Peek(std::span(items).last(kLongestTail));
   }
 
   std::string_view line;
@@ -183,7 +183,7 @@ class StyleFinder {
 uint8_t BelievedDoubts(std::span<const std::string_view> lines) {
   std::vector<uint8_t> doubts;
   for (const std::string_view line : lines) {
-    if (const auto head = EntryHead::Read(line, kAllDoubts)) doubts.push_back(head->doubts);
+    if (EntryHead head; head.Read(line, kAllDoubts)) doubts.push_back(head.doubts);
   }
   uint8_t believed = 0;
   for (const HeadDoubt doubt : {kNoStamp, kNoDate, kWordBeforeStamp, kWeakLevel}) {
@@ -233,16 +233,14 @@ void ReadItems(const EntryHead& head, const EntryStyle& style, std::string_view&
       fields[static_cast<size_t>(field)] = text;
   };
   for (size_t place = 0; place < head.size; ++place) set(place, head.items()[place].text);
-  HeaderReader reader = head.tail;
-  message = reader.rest();
-  std::array<std::string_view, kLongestTail> texts;
-  for (size_t i = 0, kept = 0; i < style.tail.size(); ++i) {
-    const HeaderItem item = reader.Next();
-    if (!FitsStep(item, style.tail[i])) break;
-    texts[i] = item.text;
+  message = head.tail.rest();
+  std::array<HeaderItem, kLongestTail> items;
+  std::array<std::string_view, kLongestTail> rests;
+  head.tail.Peek(std::span(items).first(style.tail.size()), rests);
+  for (size_t i = 0, kept = 0; i < style.tail.size() && FitsStep(items[i], style.tail[i]); ++i) {
     if (!style.tail[i].may_end_header) continue;
-    for (; kept <= i; ++kept) set(head.size + kept, texts[kept]);
-    message = reader.rest();
+    for (; kept <= i; ++kept) set(head.size + kept, items[kept].text);
+    message = rests[i];
   }
 }
 
@@ -262,11 +260,11 @@ EntryLayout EntryLayout::Find(std::span<const std::string_view> lines) {
 
   std::map<std::pair<std::string_view, uint64_t>, std::vector<SampledEntry>> groups;
   for (size_t i = 0; i < texts.size(); ++i) {
-    const std::optional<EntryHead> head = EntryHead::Read(texts[i], layout.believed_doubts_);
-    if (!head) continue;
-    groups[{services[i], KindsOf(*head)}].emplace_back(texts[i], *head);
+    EntryHead head;
+    if (!head.Read(texts[i], layout.believed_doubts_)) continue;
+    groups[{services[i], KindsOf(head)}].emplace_back(texts[i], head);
     ++layout.entries_;
-    layout.entries_with_level_ += head->level.empty() ? 0 : 1;
+    layout.entries_with_level_ += head.level.empty() ? 0 : 1;
   }
   for (const auto& [key, entries] : groups) {
     EntryStyle& style = layout.styles_.emplace_back(StyleFinder(entries).Find());
@@ -291,25 +289,25 @@ bool EntryLayout::Read(std::string_view entry, bool wants_tail,
   const std::string_view service = has_services_ ? TakeService(entry) : std::string_view();
   field(EntryField::kService) = service;
   std::string_view line = entry.substr(0, entry.find('\n'));
-  const std::optional<EntryHead> head = EntryHead::Read(line, believed_doubts_);
-  if (!head) {
+  EntryHead head;
+  if (!head.Read(line, believed_doubts_)) {
     field(EntryField::kMessage) = entry;
     return false;
   }
-  field(EntryField::kTime) = head->stamp;
-  field(EntryField::kLevel) = head->level;
+  field(EntryField::kTime) = head.stamp;
+  field(EntryField::kLevel) = head.level;
   if (!wants_tail) return true;
 
-  const uint64_t kinds = KindsOf(*head);
+  const uint64_t kinds = KindsOf(head);
   const auto style = std::ranges::find_if(styles_, [&](const EntryStyle& known) {
     return known.head_kinds == kinds && known.service == service;
   });
   std::string_view message;
   if (style == styles_.end()) {
-    const SampledEntry alone(line, *head);
-    ReadItems(*head, StyleFinder({&alone, 1}).Find(), message, fields);
+    const SampledEntry alone(line, head);
+    ReadItems(head, StyleFinder({&alone, 1}).Find(), message, fields);
   } else {
-    ReadItems(*head, *style, message, fields);
+    ReadItems(head, *style, message, fields);
   }
   const char* end = entry.data() + entry.size();
   if (style != styles_.end() && style->ends_with_logger) {

@@ -1,4 +1,5 @@
-// How the entries of one application's log are laid out, as its first lines show.
+// How the entries of one application's log are laid out, as its first lines show. All text here is
+// padded.
 #pragma once
 
 #include <array>

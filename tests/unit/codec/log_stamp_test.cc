@@ -11,6 +11,7 @@ constexpr int64_t kStampSeconds = 1'741'944'413;  // 2025-03-14 09:26:53 UTC, by
 std::optional<int64_t> MillisOf(const std::string& text, uint8_t orders = kAnyDateOrder) {
   const std::string line = text + " GET /cart";
   const std::optional<LogStamp> stamp = LogStamp::Read(line);
+  EXPECT_EQ(LogStamp::Measure(line).size, stamp ? stamp->size : 0) << text;
   TimeZone utc = TimeZone::Utc();
   if (!stamp || stamp->size != text.size()) return std::nullopt;
   const auto time = stamp->Resolve(orders, kStampSeconds + 300 * kSecondsPerDay, utc);

@@ -4,14 +4,27 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <deque>
 #include <string>
 #include <vector>
+
+#include "runtime/value.h"
 
 namespace szl {
 namespace {
 
+// Copies of the lines, which live in `storage`.
+std::vector<std::string_view> PaddedLines(std::vector<std::string_view> lines,
+                                          std::deque<std::string>& storage) {
+  for (std::string_view& line : lines)
+    line = {storage.emplace_back(line).append(kTextPadding, 'x').data(), line.size()};
+  return lines;
+}
+
 // The fields of the first line, by the layout of them all.
-std::string FieldsOfFirst(const std::vector<std::string_view>& lines) {
+std::string FieldsOfFirst(const std::vector<std::string_view>& texts) {
+  std::deque<std::string> storage;
+  const std::vector<std::string_view> lines = PaddedLines(texts, storage);
   std::array<std::string_view, kEntryFieldNames.size()> fields;
   if (!EntryLayout::Find(lines).Read(lines[0], /*wants_tail=*/true, fields)) return "no entry";
   std::string text;
@@ -107,12 +120,14 @@ TEST(EntryLayout, StartsNoEntryInTheMiddleOfAnother) {
   const std::string_view entry = "2025-03-14 09:26:53 INFO open";
   for (const std::string_view line :
        {"Date: 2025-03-14 09:26:53", "ERROR: no such file", "09:26:53 up 3 days",
-        "  2025-03-14 09:26:53 INFO quoted", "Error: expired at 2025-03-14 09:26:53"})
+        ")2025-03-14 09:26:53 x", "  2025-03-14 09:26:53 INFO quoted",
+        "Error: expired at 2025-03-14 09:26:53"})
     EXPECT_EQ(FieldsOfFirst({line, entry, entry}), "no entry") << line;
 }
 
 uint8_t OrdersOf(const std::vector<std::string_view>& lines) {
-  return EntryLayout::Find(lines).date_orders();
+  std::deque<std::string> storage;
+  return EntryLayout::Find(PaddedLines(lines, storage)).date_orders();
 }
 
 TEST(EntryLayout, LetsOneDateSettleTheOrderOfAll) {
