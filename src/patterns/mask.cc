@@ -8,20 +8,35 @@
 
 #include "patterns/characters.h"
 #include "patterns/sql.h"
-#include "simd/bytes16.h"
+#include "simd/dispatch.h"
+#include "simd/unpadded.h"
 
 namespace szl::patterns {
 namespace {
 
-constexpr size_t kVector = simd::Bytes16::kSize;
+constexpr size_t kShortCopy = 32;
+
+consteval simd::AsciiSet SetOf(uint8_t classes, std::string_view others = "") {
+  simd::AsciiSet set = {};
+  for (int c = 0; c < 128; ++c) {
+    if ((kCharacterClasses[c] & classes) != 0 || others.find(static_cast<char>(c)) != others.npos)
+      set[c % 16] |= 1 << c / 16;
+  }
+  return set;
+}
 
 // Every value has one of these characters, so the text between them is only copied.
-uint32_t CluesIn(const char* text) {
-  const simd::Bytes16 bytes(text);
-  return (bytes.Between('/', '9') | bytes.Equal('\\') | bytes.Equal('@') | bytes.Equal('\'') |
-          bytes.Equal('\n'))
-      .Bits();
-}
+constexpr simd::AsciiSet kClues = SetOf(kDigit | kSlash | kAtSign, "'\n");
+constexpr simd::AsciiSet kWordCharacters = SetOf(kInWord);
+
+// A clue, and as much of the word around it as lies in the same chunk. Words differ in length, so
+// loops over their characters would be mispredicted.
+struct Clue {
+  const char* at;
+  const char* start = at;
+  const char* stop = at;
+  uint8_t classes = 0;  // kDigit and kSlash, if they occur from `at` to `stop`.
+};
 
 // What is between two values of one run: joiners, or the `), (` of a list of rows.
 bool JoinsValues(std::string_view gap) {
@@ -36,13 +51,17 @@ class MaskWriter {
   MaskWriter(std::string_view text, char* out)
       : begin_(text.data()), end_(begin_ + text.size()), copied_(begin_), first_(out), out_(out) {}
 
-  std::string_view Write() {
-    for (const char* at = begin_; !is_full() && (at = NextClue(at)) != end_;) {
+  template <class Chunk>
+  [[gnu::always_inline]] std::string_view Write() {
+    for (const char* at = begin_; !is_full();) {
+      const Clue clue = NextClue<Chunk>(at);
+      at = clue.at;
+      if (at == end_) break;
       if (*at == '\n') {
         if (!GoesOnPastLine()) end_ = at--;
         ++at;
       } else {
-        at = *at == '\'' ? TakeQuoted(at) : TakeWord(at);
+        at = *at == '\'' ? TakeQuoted(at) : TakeWord(clue);
       }
     }
     CopyUpTo(end_);
@@ -53,19 +72,25 @@ class MaskWriter {
  private:
   bool is_full() const { return out_ >= first_ + kLongestMask; }
 
-  const char* NextClue(const char* at) const {
-    for (; at + kVector <= end_; at += kVector) {
-      if (const uint32_t clues = CluesIn(at); clues != 0) return at + std::countr_zero(clues);
+  template <class Chunk>
+  [[gnu::always_inline]] Clue NextClue(const char* at) const {
+    for (size_t left = end_ - at; left > 0; at += simd::kChunkSize, left -= simd::kChunkSize) {
+      const Chunk chunk(simd::ReadableChunk({at, left}));
+      const uint64_t all = simd::FirstBits(left);
+      const uint64_t clues = chunk.Members(kClues) & all;
+      if (clues == 0 && left <= simd::kChunkSize) break;
+      if (clues == 0) continue;
+      const int offset = std::countr_zero(clues);
+      const uint64_t before = ~clues & (clues - 1);
+      const uint64_t breaks = ~(chunk.Members(kWordCharacters) & all);
+      const uint64_t later_breaks = breaks & ~before;
+      const uint64_t word = ~later_breaks & (later_breaks - 1) & ~before;
+      const int digit = (chunk.Between('0', '9') & word) != 0 ? kDigit : 0;
+      const int slash = (chunk.Equal('/', '\\') & word) != 0 ? kSlash : 0;
+      return {at + offset, at + std::bit_width(breaks & before),
+              at + std::countr_zero(later_breaks), static_cast<uint8_t>(digit | slash)};
     }
-    uint32_t clues = 0;
-    if (begin_ + kVector <= end_) {
-      clues = CluesIn(end_ - kVector) >> (kVector - (end_ - at));
-    } else {
-      std::array<char, kVector> padded{};
-      std::copy(at, end_, padded.begin());
-      clues = CluesIn(padded.data());
-    }
-    return clues == 0 ? end_ : at + std::countr_zero(clues);
+    return {end_};
   }
 
   bool GoesOnPastLine() {
@@ -91,11 +116,9 @@ class MaskWriter {
     return open + 1;
   }
 
-  const char* TakeWord(const char* clue) {
-    const char* start = clue;
+  [[gnu::always_inline]] const char* TakeWord(const Clue& found) {
+    auto [clue, start, stop, classes] = found;
     while (start != copied_ && Is(start[-1], kInWord)) --start;
-    const char* stop = clue;
-    uint8_t classes = 0;
     for (; stop != end_ && Is(*stop, kInWord); ++stop) classes |= ClassOf(*stop);
     const char* const next = stop;
     while (stop[-1] == '.') --stop;  // It ends a sentence. The clue is no dot, so this stops.
@@ -157,7 +180,7 @@ class MaskWriter {
     return Replace(start, stop);
   }
 
-  const char* Replace(const char* start, const char* stop) {
+  [[gnu::always_inline]] const char* Replace(const char* start, const char* stop) {
     if (copied_ == begin_ || !JoinsValues({copied_, start})) {
       CopyUpTo(start);
       if (!is_full()) out_ = std::ranges::copy(kWildcard, out_).out;
@@ -166,7 +189,7 @@ class MaskWriter {
     return stop;
   }
 
-  void CopyUpTo(const char* stop) {
+  [[gnu::always_inline]] void CopyUpTo(const char* stop) {
     if (is_full()) return;
     const size_t room = first_ + kLongestMask - out_;
     size_t size = stop - copied_;
@@ -175,8 +198,8 @@ class MaskWriter {
       std::fill(out_ + size, out_ + room, ' ');  // In place of a character that would be cut.
       std::copy_n(copied_, size, out_);
       size = room;
-    } else if (size <= 2 * kVector && copied_ + 2 * kVector <= end_) {
-      std::memcpy(out_, copied_, 2 * kVector);
+    } else if (size <= kShortCopy && copied_ + kShortCopy <= end_) {
+      std::memcpy(out_, copied_, kShortCopy);
     } else {
       std::copy_n(copied_, size, out_);
     }
@@ -194,10 +217,13 @@ class MaskWriter {
 
 }  // namespace
 
-std::string_view Masker::Mask(std::string_view text) {
+std::string_view Masker::Mask(std::string_view text, simd::Level level) {
   while (!text.empty() && Is(text.front(), kSpace)) text.remove_prefix(1);
   if (text.empty()) return {buffer_.data(), 0};
-  return MaskWriter(text, buffer_.data()).Write();
+  const auto write = [&]<class Chunk>() SZL_SIMD_KERNEL {
+    return MaskWriter(text, buffer_.data()).Write<Chunk>();
+  };
+  return simd::Dispatch(write, level);
 }
 
 }  // namespace szl::patterns

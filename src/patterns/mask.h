@@ -11,6 +11,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "simd/dispatch.h"
+
 namespace szl::patterns {
 
 // A longer mask is cut here.
@@ -24,7 +26,7 @@ class Masker {
   // counts, so that a stack trace makes no new kind of message.
   //
   // The result is valid until the next call, and is UTF-8 if `text` is.
-  std::string_view Mask(std::string_view text);
+  std::string_view Mask(std::string_view text, simd::Level level = simd::kLevel);
 
  private:
   // With room for a last wildcard, and for copying in whole vectors.

@@ -14,7 +14,10 @@ Routine BindMask(const CallSite& site) {
   return MakeRoutine([is_string, masker = patterns::Masker()](Context& context, const Value* args,
                                                               Value& result) mutable {
     const std::string_view mask = masker.Mask(args[0].text());
-    result = is_string ? CopyString(context.heap, mask) : CopyBytes(context.heap, mask);
+    result = CopyBytes(context.heap, mask);
+    if (!is_string) return;
+    const size_t characters = args[0].is_ascii() ? mask.size() : CountCharacters(mask);
+    result = Value::String(result.text(), characters, result.owner);
   });
 }
 

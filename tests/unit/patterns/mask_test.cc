@@ -63,7 +63,7 @@ TEST(Mask, IsTheSameAfterAnyLengthOfPlainText) {
     std::string text = "x ";
     for (size_t size = random() % 40; size > 0; --size)
       text += kAlphabet[random() % kAlphabet.size()];
-    const std::string before(random() % 40, 'x');
+    const std::string before(random() % 140, 'x');
     ASSERT_EQ(MaskOf(before + text), before + MaskOf(text)) << text;
   }
 }
