@@ -68,6 +68,15 @@ bool HasKey(std::string_view name, bool (*is_ignored)(char), std::string_view ke
   return key.empty();
 }
 
+// Whether the plain letters and digits that end a name already show that it has another key.
+bool EndsOtherwise(std::string_view name, std::string_view key) {
+  for (; !name.empty() && absl::ascii_isalnum(name.back()); name.remove_suffix(1)) {
+    if (!key.ends_with(absl::ascii_tolower(name.back()))) return true;
+    key.remove_suffix(1);
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string FoldName(std::string_view name) {
@@ -102,7 +111,9 @@ size_t NameMatcher::BucketOfUnusual(std::string_view name) {
 }
 
 Likeness NameMatcher::Compare(const Entry& entry, std::string_view written) {
-  if (entry.key.empty()) return Likeness::kNone;
+  if (entry.key.empty() ||
+      (EndsOtherwise(written, entry.key) && EndsOtherwise(written, entry.unaccented_key)))
+    return Likeness::kNone;
   std::string folded;
   std::string unaccented;
   const bool is_ascii = IsAsciiName(written);

@@ -10,6 +10,7 @@
 #include "codec/json/text.h"
 #include "formats/format.h"
 #include "formats/framing/line_framer.h"
+#include "formats/framing/marked_chunks.h"
 
 namespace szl {
 namespace {
@@ -49,32 +50,63 @@ size_t SizeOfCutValue(std::string_view value) {
   return value.find('\n') >= size ? size : value.size();
 }
 
-size_t SkipJsonContainer(std::string_view text, size_t at) {
-  const size_t start = at;
-  size_t depth = 0;
-  size_t end = at;  // Of the last token.
-  while ((at = SkipJsonSpace(text, at)) < text.size()) {
-    const char c = text[at];
-    // Within a value an object follows one of these. If it starts a line and does not, the value
-    // before was cut short.
-    if (c == '{' && depth > 0 && text[at - 1] == '\n' &&
-        std::string_view(",[:").find(text[end - 1]) == std::string_view::npos) {
-      return start + SizeOfCutValue(text.substr(start, end - start));
+// Within a value an object follows one of `,[:`. If it starts a line and does not, the value before
+// was cut short. `before` is that value up to the object. Returns its size, or 0 if it goes on.
+size_t SizeIfCutShort(std::string_view before) {
+  before = before.substr(0, before.find_last_not_of(" \t\r\n") + 1);
+  const bool goes_on = before.ends_with(',') || before.ends_with('[') || before.ends_with(':');
+  return goes_on ? 0 : SizeOfCutValue(before);
+}
+
+// Takes a chunk at a time, up to its first backslash or line end within a string. Those are rare,
+// and the next chunk starts after them.
+template <class Chunk>
+[[gnu::always_inline]] inline size_t SkipJsonContainer(std::string_view text, size_t start) {
+  int64_t depth = 1;
+  uint64_t starts_inside = 0;  // All ones if the chunk starts in a string.
+  for (size_t at = start + 1; at < text.size();) {
+    const Chunk chunk(&text[at]);
+    const uint64_t all = simd::FirstBits(text.size() - at);
+    const uint64_t inside = simd::PrefixXor(chunk.Equal('"')) ^ starts_inside;
+    const uint64_t line_ends = chunk.Equal('\n');
+    const uint64_t stops = (chunk.Equal('\\') | (line_ends & inside)) & all;
+    const uint64_t outside = ~inside & all & ~stops & (stops - 1);
+    const uint64_t opens = chunk.Equal('{', '[') & outside;
+    const uint64_t closes = chunk.Equal('}', ']') & outside;
+    const uint64_t line_starts = line_ends << 1 | (text[at - 1] == '\n' ? 1 : 0);
+    const uint64_t suspects = chunk.Equal('{') & outside & line_starts;
+    for (uint64_t marks = closes | suspects; marks != 0; marks &= marks - 1) {
+      const uint64_t earlier = ~marks & (marks - 1);
+      const size_t mark = at + std::countr_zero(marks);
+      if (text[mark] == '{') [[unlikely]] {
+        if (const size_t size = SizeIfCutShort(text.substr(start, mark - start)))
+          return start + size;
+      } else if (depth + std::popcount(opens & earlier) - std::popcount(closes & earlier) == 1) {
+        return mark + 1;
+      }
     }
-    if (c == '"') {
-      at = end = SkipJsonString(text, at);
-      if (at == kUnfinished || text[at - 1] != '"') return at;
+    depth += std::popcount(opens) - std::popcount(closes);
+    if (stops == 0) [[likely]] {
+      starts_inside = 0 - (inside >> 63);
+      at += simd::kChunkSize;
       continue;
     }
-    end = ++at;
-    if (c == '{' || c == '[') ++depth;
-    if ((c == '}' || c == ']') && --depth == 0) return at;
+    starts_inside = 0 - (inside >> std::countr_zero(stops) & 1);
+    at += std::countr_zero(stops);
+    if (text[at] == '\n') {
+      if (text[at - 1] != '"') return at;
+      starts_inside = 0;
+    }
+    at += starts_inside != 0 && !text.substr(at + 1).starts_with('\n') ? 2 : 1;
   }
   return kUnfinished;
 }
 
 size_t SkipJsonValue(std::string_view text, size_t at, bool is_top_level) {
-  if (text[at] == '{' || (text[at] == '[' && !is_top_level)) return SkipJsonContainer(text, at);
+  if (text[at] == '{' || (text[at] == '[' && !is_top_level)) {
+    return simd::Dispatch([=]<class Chunk>()
+                              SZL_SIMD_KERNEL { return SkipJsonContainer<Chunk>(text, at); });
+  }
   if (text[at] == '"') return SkipJsonString(text, at);
   // At the top level anything else is the rest of the line, which may not be JSON at all.
   return text.find_first_of(is_top_level ? "\r\n" : ",]} \t\r\n", at + 1);
@@ -95,23 +127,65 @@ std::optional<bool> OpensArray(std::string_view text, Sequel sequel) {
                                                                      : std::nullopt;
 }
 
-// The size of the first line of padded text, if that plainly is one object. In valid JSON, `}` can
-// come just before `{` only between two top-level values. So it is enough that the next line starts
-// with `{`, and that every earlier `}` in this one has a fitting neighbour.
-template <class Chunk>
-[[gnu::always_inline]] inline size_t SizeOfObjectLine(std::string_view text) {
-  for (size_t base = 0; base + simd::kChunkSize < text.size(); base += simd::kChunkSize) {
-    const Chunk here(&text[base]);
-    const uint64_t stops =
-        here.Equal('\n') | (here.Equal('}') & ~Chunk(&text[base + 1]).Equal(',', '}', ']', '"'));
-    if (stops == 0) continue;
-    const size_t size = base + std::countr_zero(stops) + 1;
-    const std::string_view rest = text.substr(size);
-    return text[size - 1] == '}' && (rest.starts_with("\n{") || rest.starts_with("\r\n{")) ? size
-                                                                                           : 0;
+// Finds the lines of a padded text that plainly are one object each. In valid JSON, `}` can come
+// just before `{` only between two top-level values. So it is enough that the next line starts with
+// `{`, and that every earlier `}` in this one has a fitting neighbour.
+class ObjectLines {
+ public:
+  explicit ObjectLines(std::string_view text) : text_(text) {}
+
+  // Takes such lines from `at` on, and returns where it stopped. Each call must start no earlier.
+  size_t Take(size_t at, Framed& framed, Buffer<std::string_view>& records) {
+    const std::string_view text = text_;
+    while (at < text.size() && text[at] == '{') {
+      const size_t end = StopAfter(at);
+      const size_t line_end = end + (text.substr(end).starts_with('\r') ? 1 : 0);
+      if (text[end - 1] != '}' || !text.substr(line_end).starts_with("\n{") ||
+          (text[at + 1] != '"' && !BeginsJsonObject(text.substr(at)))) [[unlikely]]
+        break;
+      records.Push(text.substr(at, end - at));
+      at = line_end + 1;
+      ++framed.line_ends;
+    }
+    return at;
   }
-  return 0;
-}
+
+ private:
+  // A stop is a line end, or what follows a `}` and does not fit it, or else the end of the text.
+  size_t StopAfter(size_t at) {
+    while (true) {
+      for (; next_ < count_; ++next_) {
+        if (base_ + stops_[next_] > at) return base_ + stops_[next_++];
+      }
+      base_ = std::max(end_, at + 1);
+      if (base_ >= text_.size()) return text_.size();
+      ListStops();
+    }
+  }
+
+  [[gnu::noinline]] void ListStops() {
+    const std::string_view window = FindWindowAt(text_, base_);
+    end_ = base_ + window.size();
+    next_ = 0;
+    count_ = simd::Dispatch([&]<class Chunk>() SZL_SIMD_KERNEL {
+      uint64_t carry = text_[base_ - 1] == '}' ? 1 : 0;
+      MarkedChunks chunks;
+      chunks.Mark<Chunk>(window, [&](const Chunk& chunk) SZL_SIMD_KERNEL {
+        const uint64_t braces = chunk.Equal('}');
+        const uint64_t after_braces = braces << 1 | std::exchange(carry, braces >> 63);
+        return chunk.Equal('\n') | (after_braces & ~braces & ~chunk.Equal(',', ']', '"'));
+      });
+      return chunks.List<Chunk>(stops_.data());
+    });
+  }
+
+  const std::string_view text_;
+  size_t base_ = 0;  // The window whose stops are listed.
+  size_t end_ = 0;
+  size_t next_ = 0;
+  size_t count_ = 0;
+  FoundOffsets stops_;
+};
 
 // The state is how many containers around the records are open. With a root, one more bit says that
 // it has been found.
@@ -131,19 +205,26 @@ class JsonFramer final : public Framer {
                Buffer<std::string_view>& records) const override {
     Framed framed = {.state = state};
     size_t at = 0;
+    ObjectLines lines(text);
+    size_t counted = 0;
+    const auto count_line_ends = [&] {
+      framed.line_ends += CountByte(text.substr(counted, at - counted), '\n');
+    };
     while (true) {
-      if (framed.state == 0 && root_.empty()) at = TakeObjectLines(text, at, framed, records);
+      if (framed.state == 0 && root_.empty()) {
+        count_line_ends();
+        counted = at = lines.Take(SkipLineEnd(text, at, framed), framed, records);
+      }
       const size_t start = SkipJsonSpace(text, at);
       const size_t end =
           start == text.size() ? kUnfinished : Step(text, start, sequel, framed, records);
       // An unfinished line keeps its indent.
       const bool keeps_indent = start > at && IsIndented(text.substr(start - 1)) &&
                                 (start < text.size() || sequel == Sequel::kUnknown);
-      const size_t used = end != kUnfinished ? end : keeps_indent ? start - 1 : start;
-      framed.line_ends += CountByte(text.substr(at, used - at), '\n');
-      at = used;
+      at = end != kUnfinished ? end : keeps_indent ? start - 1 : start;
       if (end == kUnfinished) break;
     }
+    count_line_ends();
     framed.size = at;
     if (sequel == Sequel::kEndOfFile && framed.error.ok())
       framed.error = CheckEnd(framed.state, at == text.size());
@@ -157,25 +238,11 @@ class JsonFramer final : public Framer {
  private:
   static constexpr uint64_t kFoundRoot = uint64_t{1} << 32;
 
-  static size_t TakeObjectLines(std::string_view text, size_t at, Framed& framed,
-                                Buffer<std::string_view>& records) {
-    if (const size_t line_end = text.substr(at).starts_with("\r\n") ? at + 1 : at;
-        text.substr(line_end).starts_with('\n')) {
-      at = line_end + 1;
-      ++framed.line_ends;
-    }
-    if (!text.substr(at).starts_with('{')) return at;
-    return simd::Dispatch([&]<class Chunk>() SZL_SIMD_KERNEL {
-      size_t next = at;
-      while (const size_t size = SizeOfObjectLine<Chunk>(text.substr(next))) {
-        if (text[next + 1] != '"' && !BeginsJsonObject(text.substr(next))) [[unlikely]]
-          break;
-        records.Push(text.substr(next, size));
-        next += size + (text[next + size] == '\r' ? 2 : 1);
-        ++framed.line_ends;
-      }
-      return next;
-    });
+  static size_t SkipLineEnd(std::string_view text, size_t at, Framed& framed) {
+    const size_t line_end = text.substr(at).starts_with("\r\n") ? at + 1 : at;
+    if (!text.substr(line_end).starts_with('\n')) return at;
+    ++framed.line_ends;
+    return line_end + 1;
   }
 
   static size_t SkipLine(std::string_view text, size_t at, Sequel sequel) {

@@ -37,11 +37,11 @@ struct ScalarExtent {
   return node.is_string() ? ScalarExtent() : ScalarExtent{at + node.text.size(), node.kind};
 }
 
-[[gnu::always_inline]] inline ScalarExtent ScanLiteral(std::string_view text,
-                                                       const uint64_t* digits, size_t at) {
+template <class Chunk>
+[[gnu::always_inline]] inline ScalarExtent ScanLiteral(std::string_view text, size_t at) {
   const char* const start = text.data() + at;
   const size_t sign = start[0] == '-' ? 1 : 0;
-  const uint64_t others = ~simd::BitsFrom(digits, at) & ~sign;
+  const uint64_t others = ~Chunk(start).Between('0', '9') & ~sign;
   const size_t whole = std::countr_zero(others);
   if (whole >= simd::kBitsAtOnce / 2 || whole == sign ||
       (int{start[sign] == '0'} & int{whole > sign + 1}) != 0)
@@ -63,36 +63,40 @@ uint64_t NewJsonSerial() {
   return ++last;
 }
 
-// Finds the digits and the quotes that are not escaped. Returns false if any string would be
-// faulty.
+// Finds the quotes that are not escaped. Returns false if any string would be faulty.
 template <class Chunk>
 [[gnu::always_inline]] inline bool JsonShapes::MarkBytes(JsonDocument& document) {
   const std::string_view text = document.text_;
   uint64_t* quotes = document.quotes_.get();
-  uint64_t* digits = document.digits_.get();
   UnplainText unplain(text);
   for (size_t base = 0; base < text.size(); base += simd::kChunkSize) {
-    const Chunk chunk(&text[base]);
-    const uint64_t all = simd::FirstBits(text.size() - base);
+    Chunk chunk(&text[base]);
+    const auto unusual = [&]() SZL_SIMD_KERNEL {
+      return chunk.Equal('\\') | ~chunk.Between(' ', 0x7F);
+    };
     uint64_t escaped = unplain.EscapedFirst(base);
-    if (((chunk.Equal('\\') | ~chunk.Between(' ', 0x7F)) & all) != 0) {
+    while (text.size() - base > simd::kChunkSize && (unusual() | escaped) == 0) {
+      *quotes++ = chunk.Equal('"');
+      chunk = Chunk(&text[base += simd::kChunkSize]);
+    }
+    const uint64_t all = simd::FirstBits(text.size() - base);
+    if ((unusual() & all) != 0) {
       if ((chunk.AtMost(' ' - 1) & all) != 0) return false;
       escaped |= unplain.Note(base, chunk.Equal('\\') & all, chunk.NonAscii() & all);
     }
     *quotes++ = chunk.Equal('"') & all & ~escaped;
-    *digits++ = chunk.Between('0', '9') & all;
   }
-  quotes[0] = digits[0] = 0;
+  *quotes = 0;
   document.unplain_begin_ = unplain.begin();
   document.unplain_end_ = unplain.end();
   return unplain.empty() || (unplain.bad_escape() == SIZE_MAX && unplain.IsUtf8());
 }
 
 // A step may match past the end of the text, but then no other is taken.
+template <class Chunk>
 [[gnu::always_inline]] inline bool JsonShapes::Match(JsonDocument& document) const {
   const std::string_view text = document.text_;
   const uint64_t* const quotes = document.quotes_.get();
-  const uint64_t* const digits = document.digits_.get();
   char* kinds = document.kinds_.get();
   uint32_t* offsets = document.offsets_.get();
   size_t at = 0;
@@ -116,7 +120,7 @@ template <class Chunk>
     if (step->sequel == Sequel::kScalar) [[likely]] {
       const ScalarExtent scalar =
           text.data()[end] == '"' ? ScalarExtent{simd::FindBit(quotes, end + 1, text.size()) + 1}
-                                  : ScanLiteral(text, digits, end);
+                                  : ScanLiteral<Chunk>(text, end);
       if (scalar.end > text.size()) {
         step = step->alternative;
         continue;
@@ -149,8 +153,9 @@ bool JsonShapes::Parse(std::string_view text, JsonDocument& document, Cause& cau
   }
   if (++texts_ == kTextsPerReview) Review();
   document.Begin(text);
-  const auto match = [&]<class Chunk>()
-                         SZL_SIMD_KERNEL { return MarkBytes<Chunk>(document) && Match(document); };
+  const auto match = [&]<class Chunk>() SZL_SIMD_KERNEL {
+    return MarkBytes<Chunk>(document) && Match<Chunk>(document);
+  };
   if (simd::Dispatch(match, level)) return true;
   ++misses_;
   if (!document.Parse(text, cause, level)) return false;

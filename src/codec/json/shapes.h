@@ -64,6 +64,7 @@ class JsonShapes {
 
   template <class Chunk>
   static bool MarkBytes(JsonDocument& document);
+  template <class Chunk>
   bool Match(JsonDocument& document) const;
   void Learn(const JsonDocument& document);
   Step* Extend(Step** link, const Step& step);

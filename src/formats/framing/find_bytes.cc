@@ -3,72 +3,16 @@
 #include <algorithm>
 #include <bit>
 
-#include "simd/select.h"
+#include "formats/framing/marked_chunks.h"
 
 namespace szl {
-
-namespace {
-
-// The chunks of a window that have a byte that is sought, with a bit for each such byte.
-class MarkedChunks {
- public:
-  template <class Chunk>
-  [[gnu::always_inline]] void Mark(std::string_view window, auto... bytes) {
-    size_t size = 0;
-    size_t total = 0;
-    const auto add = [&](size_t base, uint64_t bits) SZL_SIMD_KERNEL {
-      bits_[size] = bits;
-      bases_[size] = base;
-      size += bits != 0 ? 1 : 0;
-      total += std::popcount(bits);
-    };
-    const size_t whole = window.size() / simd::kChunkSize * simd::kChunkSize;
-    for (size_t base = 0; base < whole; base += simd::kChunkSize)
-      add(base, Chunk(&window[base]).Equal(bytes...));
-    if (const size_t rest = window.size() - whole; rest != 0)
-      add(whole, Chunk(&window[whole]).Equal(bytes...) & simd::FirstBits(rest));
-    size_ = size;
-    total_ = total;
-  }
-
-  // One round of ListBits should nearly always suffice, and waste little.
-  template <class Chunk>
-  [[gnu::always_inline]] size_t List(uint16_t* out) const {
-    if (16 * total_ <= 17 * size_) {
-      ListInRounds<Chunk, 1>(out);
-    } else if (2 * total_ <= 3 * size_) {
-      ListInRounds<Chunk, 2>(out);
-    } else if (total_ <= 3 * size_) {
-      ListInRounds<Chunk, 4>(out);
-    } else {
-      ListInRounds<Chunk, 7>(out);
-    }
-    return total_;
-  }
-
- private:
-  static constexpr size_t kMostChunks = kFindWindow / simd::kChunkSize;
-
-  template <class Chunk, int kRound>
-  [[gnu::always_inline]] void ListInRounds(uint16_t* out) const {
-    for (size_t i = 0; i < size_; ++i) {
-      simd::ListBits<Chunk, kRound>(bits_[i], bases_[i], out);
-      out += std::popcount(bits_[i]);
-    }
-  }
-
-  std::array<uint64_t, kMostChunks> bits_;
-  std::array<uint32_t, kMostChunks> bases_;
-  size_t size_ = 0;
-  size_t total_ = 0;  // Of bits.
-};
-
-}  // namespace
 
 size_t FindBytes(std::string_view window, char a, char b, FoundOffsets& found, simd::Level level) {
   const auto find = [=, &found]<class Chunk>() SZL_SIMD_KERNEL {
     MarkedChunks chunks;
-    a == b ? chunks.Mark<Chunk>(window, a) : chunks.Mark<Chunk>(window, a, b);
+    const auto one = [=](const Chunk& chunk) SZL_SIMD_KERNEL { return chunk.Equal(a); };
+    const auto two = [=](const Chunk& chunk) SZL_SIMD_KERNEL { return chunk.Equal(a, b); };
+    a == b ? chunks.Mark<Chunk>(window, one) : chunks.Mark<Chunk>(window, two);
     return chunks.List<Chunk>(found.data());
   };
   return simd::Dispatch(find, level);

@@ -24,12 +24,19 @@ size_t FindBytes(std::string_view window, char a, char b, FoundOffsets& found,
 
 uint64_t CountByte(std::string_view text, char byte);
 
+// A window ends with a cache line, so that no chunk of the next takes two.
+inline std::string_view FindWindowAt(std::string_view text, size_t base) {
+  const auto address = reinterpret_cast<uintptr_t>(text.data() + base);
+  return text.substr(base, kFindWindow - address % simd::kChunkSize);
+}
+
 // Calls visit(base, offsets) for each window of `text`, whose finds are at base + offsets[i].
 template <class Visit>
 void ForEachFindWindow(std::string_view text, char a, char b, Visit visit) {
   FoundOffsets found;
-  for (size_t base = 0; base < text.size(); base += kFindWindow) {
-    const size_t count = FindBytes(text.substr(base, kFindWindow), a, b, found);
+  for (size_t base = 0, size = 0; base < text.size(); base += size) {
+    size = FindWindowAt(text, base).size();
+    const size_t count = FindBytes(text.substr(base, size), a, b, found);
     visit(base, std::span<const uint16_t>(found.data(), count));
   }
 }
