@@ -9,6 +9,7 @@
 #include "formats/framing/protobuf_evidence.h"
 #include "input/decoders/archive.h"
 #include "input/decoders/decoders.h"
+#include "simd/chunk.h"
 
 namespace szl {
 namespace {
@@ -116,7 +117,7 @@ bool LooksLikeUtf16(std::string_view head, size_t nul_index) {
 }
 
 // Text may use a few control characters, as Hive does for separators, and a log may quote some
-// junk. Packed or random bytes have many kinds of them, and have them all over.
+// junk. Packed or random bytes have many kinds of them, and have them all over. `head` is padded.
 bool LooksBinary(std::string_view head) {
   constexpr size_t kLookedAt = 4096;
   constexpr int kMostKindsInText = 6;
@@ -124,10 +125,12 @@ bool LooksBinary(std::string_view head) {
   head = head.substr(0, kLookedAt);
   uint32_t kinds = 0;
   size_t count = 0;
-  for (const uint8_t c : head) {
-    if (c >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1B') continue;
-    kinds |= uint32_t{1} << c;
-    ++count;
+  for (size_t base = 0; base < head.size(); base += simd::kChunkSize) {
+    const simd::BaselineChunk chunk(&head[base]);
+    uint64_t controls = chunk.AtMost(' ' - 1) & simd::FirstBits(head.size() - base);
+    if (controls != 0) controls &= ~chunk.Between('\a', '\r') & ~chunk.Equal('\x1B');
+    for (; controls != 0; controls &= controls - 1, ++count)
+      kinds |= uint32_t{1} << head[base + std::countr_zero(controls)];
   }
   return std::popcount(kinds) > kMostKindsInText &&
          count * kFewestBytesPerControlInText > head.size();

@@ -14,9 +14,12 @@ class PatternStarts final : public RecordStarts {
  public:
   explicit PatternStarts(std::string_view pattern) : matcher_(pattern) {}
 
+  void Expect(std::string_view text) override { matcher_.Expect(text); }
+
   Result<bool> Starts(std::string_view line) override {
     const Result<bool> matches = matcher_.Matches(line);
-    return matches.ok() ? matches : Error("--record_start: {}", matches.status().message());
+    if (matches.ok()) return *matches;
+    return Error("--record_start: {}", matches.status().message());
   }
 
  private:
@@ -115,6 +118,7 @@ class MultilineFramer final : public LineFramer {
   Framed FrameLines(std::string_view text, Sequel sequel,
                     Buffer<std::string_view>& records) const override {
     const std::shared_ptr<RecordStarts> starts = BorrowStarts();
+    starts->Expect(text);
     RecordGatherer gatherer(records);
     Status error;
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
@@ -163,6 +167,7 @@ class MultilineFramer final : public LineFramer {
     RecordStarts* const starts = idle_.back().release();
     idle_.pop_back();
     return {starts, [this](RecordStarts* returned) {
+              returned->Expect({});
               const std::lock_guard returning(mutex_);
               idle_.emplace_back(returned);
             }};
@@ -201,10 +206,15 @@ class PartStream final : public Stream {
 
 LineMatcher::LineMatcher(std::string_view pattern) : regex_(*Regex::Compile(pattern)) {}
 
+void LineMatcher::Expect(std::string_view text) {
+  context_.block.Reset(text);
+  context_.block.Classify();
+}
+
 // Only valid UTF-8 may be searched, so the search stops where that does.
 Result<bool> LineMatcher::Matches(std::string_view line) {
   line = WithoutLeadingMark(line);
-  const bool is_ascii = IsPlainAscii(line);
+  const bool is_ascii = context_.block.IsAscii(line.data()) || IsPlainAscii(line);
   if (!is_ascii && !simdjson::validate_utf8(line)) {
     size_t valid = 0;
     while (const size_t length = ValidSequenceLength(line.substr(valid))) valid += length;

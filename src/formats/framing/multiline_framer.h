@@ -24,6 +24,9 @@ class RecordStarts {
 
   virtual ~RecordStarts() = default;
 
+  // Says that the lines that follow lie in `text`, which is padded. An empty one takes that back.
+  virtual void Expect(std::string_view /*text*/) {}
+
   // Whether the line starts a record, whatever precedes it.
   virtual Result<bool> Starts(std::string_view line) = 0;
 
@@ -48,6 +51,9 @@ Result<std::unique_ptr<Framer>> NewMultilineFramer(const std::string& pattern,
 class LineMatcher {
  public:
   explicit LineMatcher(std::string_view pattern);
+
+  // As RecordStarts::Expect. One look at all the text spares checking each line's encoding.
+  void Expect(std::string_view text);
 
   // Fails if the search reaches a limit.
   Result<bool> Matches(std::string_view line);

@@ -131,13 +131,13 @@ class AccessLogParser final : public RecordParser {
   // Sets a piece to the text from `at` up to `literal`, and moves past that. The first `least`
   // bytes are the piece's in any case.
   template <class Chunk>
-  [[gnu::always_inline]] bool TakeUntil(std::string_view literal, std::string_view record,
+  [[gnu::always_inline]] bool TakeUntil(std::string_view literal, const LineScanner<Chunk>& scanner,
                                         size_t& at, size_t piece, size_t least = 0) {
+    const std::string_view record = scanner.line();
     bool has_escapes = false;
     size_t end = at + least;
     for (;; ++end) {
-      end = literal[0] == '"' ? FindClosingQuote<Chunk>(record, end, has_escapes)
-                              : FindAny<Chunk>(record, end, literal[0]);
+      end = literal[0] == '"' ? scanner.FindQuote(end, has_escapes) : scanner.Find(end, literal[0]);
       if (end + literal.size() > record.size()) return false;
       if (std::equal(literal.begin() + 1, literal.end(), &record[end] + 1)) break;
     }
@@ -165,13 +165,14 @@ class AccessLogParser final : public RecordParser {
       size_t start = 0;
       size_t size = 0;
     } spaced;
+    const LineScanner<Chunk> scanner(record);
     int retries = 0;
     size_t at = layout_.prefix.size();
     for (size_t i = 0; i < layout_.items.size(); ++i) {
       const LogLayout::Item& item = layout_.items[i];
       const size_t start = at;
       const size_t least = i == spaced.item ? spaced.size + 1 : 0;
-      if (TakeItem<Chunk>(record, at, i, least) &&
+      if (TakeItem(scanner, at, i, least) &&
           (spaced.item == kNone || Holds(item.content, pieces_[i]))) [[likely]] {
         if (has_escapes && !item.literal.starts_with('"')) UndoEscapes(i);
         if (item.content == LogLayout::Content::kSpaced && item.literal.starts_with(' '))
@@ -187,8 +188,9 @@ class AccessLogParser final : public RecordParser {
   }
 
   template <class Chunk>
-  [[gnu::always_inline]] bool TakeItem(std::string_view record, size_t& at, size_t item,
+  [[gnu::always_inline]] bool TakeItem(const LineScanner<Chunk>& scanner, size_t& at, size_t item,
                                        size_t least) {
+    const std::string_view record = scanner.line();
     const std::string& literal = layout_.items[item].literal;
     const size_t start = at;
     if (literal.empty()) {
@@ -197,28 +199,30 @@ class AccessLogParser final : public RecordParser {
       pieces_[item] = UnlessDash(record.substr(start, at - start));
       return true;
     }
-    if (!TakeUntil<Chunk>(literal, record, at, item, least)) return false;
+    if (!TakeUntil(literal, scanner, at, item, least)) return false;
     if (parts_[item] > 1) {
       const auto text = [&] { return record.substr(start, at - literal.size() - start); };
       while (CountParts(text(), literal) < parts_[item]) {
-        if (!TakeUntil<Chunk>(literal, record, at, item) || at - start > kLongestTime) return false;
+        if (!TakeUntil(literal, scanner, at, item) || at - start > kLongestTime) return false;
       }
       pieces_[item] = text();
       return true;
     }
     return !layout_.items[item].may_be_list || literal[0] != ' ' ||
-           TakeRestOfList<Chunk>(literal, record, start, at, item);
+           TakeRestOfList(literal, scanner, start, at, item);
   }
 
   // If nginx has tried several servers, each of its `upstream_` variables is a list such as
   // "502, 200" or "502 : 200". `at` is past the first item's `literal`, which starts with a space.
   template <class Chunk>
-  [[gnu::always_inline]] bool TakeRestOfList(std::string_view literal, std::string_view record,
-                                             size_t start, size_t& at, size_t piece) {
+  [[gnu::always_inline]] bool TakeRestOfList(std::string_view literal,
+                                             const LineScanner<Chunk>& scanner, size_t start,
+                                             size_t& at, size_t piece) {
+    const std::string_view record = scanner.line();
     while (record.substr(start, at - literal.size() - start).ends_with(',') ||
            (literal.size() == 1 && record.substr(at).starts_with(": "))) {
       at += record.substr(at).starts_with(": ") ? 2 : 0;
-      if (!TakeUntil<Chunk>(literal, record, at, piece)) return false;
+      if (!TakeUntil(literal, scanner, at, piece)) return false;
       pieces_[piece] = record.substr(start, at - literal.size() - start);
     }
     return true;
@@ -227,11 +231,12 @@ class AccessLogParser final : public RecordParser {
   // The same for kCombinedLayout, with its literals as constants.
   template <class Chunk>
   [[gnu::always_inline]] bool SplitUsual(Context& context, std::string_view record) {
+    const LineScanner<Chunk> scanner(record);
     size_t at = 0;
     const auto misfit = [&](UsualPiece piece) {
       return Misfit(context, "combined", names()[piece], record, record.data() + at);
     };
-    if (!TakeUntil<Chunk>(" ", record, at, kAddress)) return misfit(kAddress);
+    if (!TakeUntil(" ", scanner, at, kAddress)) return misfit(kAddress);
     pieces_[first_rare_ + kServerName] = pieces_[first_rare_ + kServerPort] = {};
     if (record.substr(at).starts_with("- - [")) [[likely]] {
       pieces_[kIdent] = pieces_[kUser] = {};
@@ -243,17 +248,17 @@ class AccessLogParser final : public RecordParser {
       if (!SplitClient(context, record, stamp)) return false;
       at = stamp + 2;
     }
-    if (!TakeUntil<Chunk>("] \"", record, at, kTime)) return misfit(kTime);
-    if (!TakeUntil<Chunk>("\" ", record, at, kRequest)) return misfit(kRequest);
+    if (!TakeUntil("] \"", scanner, at, kTime)) return misfit(kTime);
+    if (!TakeUntil("\" ", scanner, at, kRequest)) return misfit(kRequest);
     const std::string_view status = record.substr(at, 4);
     if (status.size() == 4 && status[3] == ' ' &&
         std::all_of(status.begin(), status.end() - 1, absl::ascii_isdigit)) [[likely]] {
       pieces_[kStatus] = status.substr(0, 3);
       at += 4;
-    } else if (!status.starts_with("- ") || !TakeUntil<Chunk>(" ", record, at, kStatus)) {
+    } else if (!status.starts_with("- ") || !TakeUntil(" ", scanner, at, kStatus)) {
       return misfit(kStatus);
     }
-    const size_t size_end = FindAny<Chunk>(record, at, ' ');
+    const size_t size_end = scanner.Find(at, ' ');
     pieces_[kSize] = UnlessDash({record.data() + at, size_end - at});
     if (!wants_tail_) return true;
 
@@ -261,11 +266,11 @@ class AccessLogParser final : public RecordParser {
     pieces_[kReferer] = pieces_[kAgent] = pieces_[forwarded] = {};
     if (!record.substr(size_end).starts_with(" \"")) return true;
     at = size_end + 2;
-    if (!TakeUntil<Chunk>("\" \"", record, at, kReferer)) return misfit(kReferer);
-    if (!TakeUntil<Chunk>("\"", record, at, kAgent)) return misfit(kAgent);
+    if (!TakeUntil("\" \"", scanner, at, kReferer)) return misfit(kReferer);
+    if (!TakeUntil("\"", scanner, at, kAgent)) return misfit(kAgent);
     // nginx's stock `main` has the list next. Other layouts have other things there.
     if (wants_forwarded_ && record.substr(at).starts_with(" \"") &&
-        TakeUntil<Chunk>("\"", record, at += 2, forwarded) &&
+        TakeUntil("\"", scanner, at += 2, forwarded) &&
         !IsAddresses(pieces_[forwarded].substr(0, pieces_[forwarded].find(','))))
       pieces_[forwarded] = {};
     return true;
@@ -344,7 +349,7 @@ Result<std::unique_ptr<RecordParser>> NewAccessLogParser(const ParserOptions& op
 
 // With a client that has no names, or else with some words and then a date in brackets.
 bool BeginsAccessLog(std::string_view line) {
-  const size_t space = FindAny(line, 0, ' ');
+  const size_t space = FindNear(line, 0, ' ');
   if (space == 0) return false;
   if (line.substr(space).starts_with(" - - ")) [[likely]]
     return true;

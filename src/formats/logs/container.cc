@@ -6,14 +6,17 @@
 #include <algorithm>
 #include <array>
 
-#include "codec/json/document.h"
+#include "codec/json/shapes.h"
 #include "formats/format.h"
 #include "formats/framing/line_framer.h"
 #include "formats/framing/multiline_framer.h"
 #include "formats/scanning.h"
+#include "intrinsics/text/find_text.h"
 
 namespace szl {
 namespace {
+
+constexpr size_t kCriStreamSize = std::string_view("stdout").size();
 
 // One line of the file. One that is not of the format is whole, and has no message.
 struct Fragment {
@@ -23,29 +26,37 @@ struct Fragment {
   bool is_escaped = false;  // The message is JSON's text, which has its own line end.
 };
 
-Fragment SplitCriLine(std::string_view line) {
+[[gnu::always_inline]] inline Fragment SplitCriLine(std::string_view line) {
   TakeWord(line);
-  const std::string_view stream = TakeWord(line);
+  const bool is_stderr = line.starts_with("stderr ");
+  if (!is_stderr && !line.starts_with("stdout ")) return {};
+  line.remove_prefix(kCriStreamSize + 1);
+  if (line.starts_with("F ")) [[likely]]
+    return {line.substr(2), /*goes_on=*/false, is_stderr};
   const std::string_view tags = TakeWord(line);
   const bool is_tagged =
       (tags.starts_with('P') || tags.starts_with('F')) && (tags.size() == 1 || tags[1] == ':');
-  if (!is_tagged || (stream != "stdout" && stream != "stderr")) return {};
-  return {line, tags[0] == 'P', stream == "stderr"};
+  return is_tagged ? Fragment{line, tags[0] == 'P', is_stderr} : Fragment();
 }
 
-Fragment SplitDockerLine(std::string_view line) {
-  size_t start = line.find(R"("log":)");
-  if (start == std::string_view::npos ||
-      (start = line.find('"', start + 6)) == std::string_view::npos)
+[[gnu::always_inline]] inline Fragment SplitDockerLine(std::string_view line) {
+  constexpr std::string_view kUsualStart = R"({"log":")";
+  size_t start = kUsualStart.size() - 1;
+  if (!line.starts_with(kUsualStart) &&
+      ((start = line.find(R"("log":)")) == std::string_view::npos ||
+       (start = line.find('"', start + 6)) == std::string_view::npos))
     return {};
-  bool has_escapes = false;
-  const size_t end = FindClosingQuote(line, ++start, has_escapes);
+  const size_t end = simd::Dispatch([line, from = ++start]<class Chunk>() SZL_SIMD_KERNEL {
+    bool has_escapes = false;
+    return FindClosingQuote<Chunk>(line, from, has_escapes);
+  });
   if (end == line.size()) return {};
   const std::string_view message = line.substr(start, end - start);
   const std::string_view before_n = message.substr(0, message.size() - 1);
   const size_t backslashes = before_n.size() - (before_n.find_last_not_of('\\') + 1);
   const auto names_stderr = [](std::string_view text) {
-    return text.find(R"("stderr")") != std::string_view::npos;
+    constexpr std::string_view kName = R"("stderr")";
+    return text.size() >= kName.size() && FindShort(text, kName) != kNotFound;
   };
   return {message, !message.ends_with('n') || backslashes % 2 == 0,
           names_stderr(line.substr(end + 1)) || names_stderr(line.substr(0, start)),
@@ -142,7 +153,11 @@ class FragmentFramer final : public LineFramer {
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
       if (matcher && !scanned.error.ok()) return;
       line = WithoutLeadingMark(line);
-      if (const Fragment fragment = kSplit(line); fragment.message.data() != nullptr) {
+      const Fragment fragment = kSplit(line);
+      const bool has_message = fragment.message.data() != nullptr;
+      if (has_message && !fragment.goes_on && !matcher && open.empty()) [[likely]] {
+        records.Push(line);
+      } else if (has_message) {
         if (matcher && !open.IsInMessage(fragment)) {
           const Result<bool> starts = StartsEvent(*matcher, fragment);
           scanned.error = starts.status();
@@ -231,12 +246,12 @@ class CriParser final : public ContainerParser {
   bool Parse(Context& context, std::string_view record, const InputSource* /*source*/) override {
     std::string_view rest = record;
     pieces_[kTime] = TakeWord(rest);
-    pieces_[kStream] = TakeWord(rest);
     const Fragment fragment = SplitCriLine(record);
-    if (fragment.goes_on && !AcceptFragment(context, "cri")) return false;
+    if (fragment.message.data() == nullptr)
+      return Misfit(context, "cri", "stream", record, rest.data());
+    pieces_[kStream] = rest.substr(0, kCriStreamSize);
     pieces_[kMessage] = fragment.message;
-    return pieces_[kMessage].data() != nullptr ||
-           Misfit(context, "cri", "stream", record, pieces_[kStream].data());
+    return !fragment.goes_on || AcceptFragment(context, "cri");
   }
 };
 
@@ -245,33 +260,41 @@ class DockerParser final : public ContainerParser {
   explicit DockerParser(const ParserOptions& /*options*/) {}
 
   bool Parse(Context& context, std::string_view record, const InputSource* /*source*/) override {
-    if (!document_.Parse(record, context.cause)) return false;
-    DropTexts();
-    pieces_.assign(pieces_.size(), {});
+    if (!shapes_.Parse(record, document_, context.cause)) return false;
+    std::array<JsonNode, 3> nodes;
     if (document_.KindOf(JsonDocument::kRoot) == JsonKind::kObject) {
-      document_.ForEachMember(
-          JsonDocument::kRoot, [&](JsonDocument::Token name, JsonDocument::Token value) {
-            const std::string_view key = document_.Scalar(name).content();
-            if (document_.KindOf(value) == JsonKind::kString &&
-                (key == "log" || key == "stream" || key == "time")) {
-              pieces_[key == "log"    ? kMessage
-                      : key == "time" ? kTime
-                                      : kStream] = document_.Scalar(value).Unescaped(NewText());
-            }
-            return true;
-          });
+      document_.ForEachMember(JsonDocument::kRoot,
+                              [&](JsonDocument::Token name, JsonDocument::Token value) {
+                                const std::string_view key = document_.Scalar(name).content();
+                                if (document_.KindOf(value) != JsonKind::kString) return true;
+                                if (key == "log") nodes[kMessage] = document_.Scalar(value);
+                                if (key == "stream") nodes[kStream] = document_.Scalar(value);
+                                if (key == "time") nodes[kTime] = document_.Scalar(value);
+                                return true;
+                              });
     }
-    std::string_view& message = pieces_[kMessage];
-    if (message.data() == nullptr)
+    if (!nodes[kMessage].is_string())
       return context.Undefined("{text} has no member \"log\", which the format `docker` needs",
                                record);
+    for (const Piece piece : {kTime, kStream})
+      pieces_[piece] =
+          nodes[piece].is_string() ? nodes[piece].Unescaped(unescaped_[piece]) : std::string_view();
+    // A message whose only escape is its line end needs no copy.
+    std::string_view& message = pieces_[kMessage] = nodes[kMessage].content();
+    if (message.ends_with("\\n") && message.find('\\') == message.size() - 2) {
+      message.remove_suffix(2);
+      return true;
+    }
+    message = UnescapeJson(message, unescaped_[kMessage]);
     if (!message.ends_with('\n') && !AcceptFragment(context, "docker")) return false;
     message = WithoutLineEnd(message);
     return true;
   }
 
  private:
+  JsonShapes shapes_;
   JsonDocument document_;
+  std::array<std::string, 3> unescaped_;
 };
 
 bool BeginsCri(std::string_view line) {

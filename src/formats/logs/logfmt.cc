@@ -208,7 +208,7 @@ class LogfmtParser final : public RecordParser {
 // Plain text with a pair somewhere in it parses too, so a line must start with a pair.
 bool BeginsWithPair(std::string_view line) {
   if (line.starts_with('"')) return line.substr(FindAny(line, 1, '"')).starts_with("\"=");
-  const size_t end = FindAny(line, 0, '=', ' ', '\t', ',', ':', '{', '[', '<');
+  const size_t end = FindNear(line, 0, '=', ' ', '\t', ',', ':', '{', '[', '<');
   return end > 0 && end < line.size() && line[end] == '=';
 }
 

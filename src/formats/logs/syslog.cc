@@ -109,21 +109,28 @@ class SyslogParser final : public RecordParser {
   }
 
   // BusyBox writes it as a word such as "auth.info". Takes nothing if that is not next.
-  bool TakeNamedPriority(std::string_view& rest) {
-    const size_t dot = FindAny(rest, 0, '.', ' ', ':', '[');
-    if (dot == rest.size() || rest[dot] != '.') return false;
+  [[gnu::always_inline]] bool TakeNamedPriority(std::string_view& rest) {
+    const size_t dot = FindNear(rest, 0, '.', ' ', ':', '[');
+    if (dot == rest.size() || rest[dot] != '.') [[likely]]
+      return false;
+    const size_t size = ReadNamedPriority(rest, dot);
+    rest.remove_prefix(size);
+    return size != 0;
+  }
+
+  // Returns its size with the space after it, or 0.
+  size_t ReadNamedPriority(std::string_view rest, size_t dot) {
     std::string_view after = rest.substr(dot + 1);
     const std::string_view level = TakeWord(after);
     const auto* facility = std::ranges::find(kFacilities, rest.substr(0, dot));
     const auto* severity =
         std::ranges::find(kSyslogSeverities, level == "warn" ? "warning" : level);
-    if (facility == kFacilities.end() || severity == kSyslogSeverities.end()) return false;
+    if (facility == kFacilities.end() || severity == kSyslogSeverities.end()) return 0;
     SetPriority(facility - kFacilities.begin(), severity - kSyslogSeverities.begin());
-    rest = after;
-    return true;
+    return rest.size() - after.size();
   }
 
-  bool TakeStamp(std::string_view& rest, bool may_be_absent) {
+  [[gnu::always_inline]] bool TakeStamp(std::string_view& rest, bool may_be_absent) {
     const size_t size = SizeOfYearlessStamp(rest);
     is_yearless_ = size != 0;
     const std::string_view text = rest.substr(0, is_yearless_ ? size : FindAny(rest, 0, ' '));
@@ -135,28 +142,27 @@ class SyslogParser final : public RecordParser {
   }
 
   // Either may be missing. A tag ends with a colon, or has a pid in brackets.
-  void TakeHostAndTag(std::string_view& rest) {
+  [[gnu::always_inline]] void TakeHostAndTag(std::string_view& rest) {
     constexpr size_t kLongestTag = 128;
-    std::string_view after_host = rest;
-    if (const std::string_view host = TakeWord(after_host);
+    if (const std::string_view host = rest.substr(0, FindNear(rest, 0, ' '));
         !TakeNamedPriority(rest) && (!host.ends_with(':') || host.ends_with("::"))) {
       pieces_[kHost] = host;
-      rest = after_host;
+      rest.remove_prefix(std::min(host.size() + 1, rest.size()));
       TakeNamedPriority(rest);
     }
-    size_t end = FindAny(rest.substr(0, kLongestTag), 0, ':', '[');
+    size_t end = FindNear(rest.substr(0, kLongestTag), 0, ':', '[');
     if (end == 0 || end >= std::min(rest.size(), kLongestTag)) return;
     const std::string_view program = rest.substr(0, end);
     if (rest[end] == '[') {
       const size_t start = ++end;
-      end = FindAny(rest, end, ']', ' ');
+      end = FindNear(rest, end, ']', ' ');
       if (end == start || !rest.substr(end).starts_with(']')) return;
       // A process may have a name in place of its number, as in app[web.1].
       const bool is_usual =
-          FindAny(program, 0, ' ') == program.size() && absl::ascii_isdigit(rest[start]);
+          FindNear(program, 0, ' ') == program.size() && absl::ascii_isdigit(rest[start]);
       if (!is_usual && !rest.substr(end).starts_with("]:")) return;
       pieces_[kPid] = rest.substr(start, end++ - start);
-    } else if (FindAny(program, 0, ' ') < program.size()) {
+    } else if (FindNear(program, 0, ' ') < program.size()) {
       return;
     }
     pieces_[kProgram] = program;
