@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/program_state.h"
+#include "engine/record_screen.h"
 #include "engine/undefined_fault.h"
 #include "interp/interpreter.h"
 #include "lower/host.h"
@@ -22,6 +23,7 @@ struct Machine::State final : lower::Host {
   void OpenSink(size_t table);
   void InitializeStatics();
   void RunRecords(std::span<const std::string_view> records);
+  void RunOneByOne(const RecordBlock& records, bool is_screened);
   void Interpret(std::string_view record);
   void EndRecord();
   bool EndBlock(bool succeeded);
@@ -62,6 +64,8 @@ struct Machine::State final : lower::Host {
   const bool checks_leaks = program.options.check_leaks;
   const bool uses_input_key = program.facts.Uses(tree::RecordPart::kInputKey);
   const bool makes_calls = module.functions.size() > 2;
+  std::optional<RecordScreen> screen =
+      program.options.profile ? std::nullopt : RecordScreen::Of(program.checked->tree);
 
   uint64_t last_undefined_run = UINT64_MAX;
   Fault fault;
@@ -127,6 +131,19 @@ void Machine::State::RunRecords(std::span<const std::string_view> records) {
     if (next == last) return;
     EndRecord();
   }
+}
+
+void Machine::State::RunOneByOne(const RecordBlock& records, bool is_screened) {
+  const uint64_t first_position = position;
+  std::string key;
+  for (size_t i = 0; i < records.records.size(); ++i) {
+    if (is_screened && screen->RulesOut(block, records.records[i])) continue;
+    position = first_position + i;
+    if (uses_input_key) input_key = Value::Bytes(key = std::to_string(records.first_number + i));
+    RunRecords(records.records.subspan(i, 1));
+    EndRecord();
+  }
+  position = first_position + records.records.size() - 1;
 }
 
 void Machine::State::Interpret(std::string_view record) {
@@ -231,14 +248,10 @@ bool Machine::RunBlock(const RecordBlock& block) {
   State& state = *state_;
   state.block.Reset(block.text);
   const bool succeeded = state.EndBlock(state.Catch([&] {
-    if (!state.uses_input_key) return state.RunRecords(block.records);
-    for (size_t i = 0; i < block.records.size(); ++i) {
-      if (i > 0) ++state.position;
-      const std::string key = std::to_string(block.first_number + i);
-      state.input_key = Value::Bytes(key);
-      state.RunRecords(block.records.subspan(i, 1));
-      state.EndRecord();
-    }
+    const bool is_screened =
+        state.screen && state.screen->BeginBlock(state.block, block.records.size());
+    is_screened || state.uses_input_key ? state.RunOneByOne(block, is_screened)
+                                        : state.RunRecords(block.records);
   }));
   if (succeeded) ++state.position;
   return succeeded;

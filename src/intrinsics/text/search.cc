@@ -4,6 +4,7 @@
 #include "base/copy_text.h"
 #include "intrinsics/groups.h"
 #include "intrinsics/text/find_text.h"
+#include "intrinsics/text/literal_search.h"
 #include "kernels/fast_paths.h"
 #include "runtime/arrays.h"
 #include "runtime/compare.h"
@@ -31,9 +32,20 @@ void Contains(Context& /*context*/, const Value* args, Value& result) {
   result = Value::Bool(FindFirst(args[0].text(), args[1].text()) != kNotFound);
 }
 
+Routine BindContainsText(const CallSite& site) {
+  const std::optional<Constant>& part = site.arguments[1].constant;
+  if (!part || part->text.empty()) return Always<Contains>(site);
+  return MakeRoutine([search = LiteralSearch({{part->text}})](Context& context, const Value* args,
+                                                              Value& result) mutable {
+    const LiteralSearch::Answer answer = search.Find(context.block, args[0].text());
+    if (answer == LiteralSearch::Answer::kUnknown) return Contains(context, args, result);
+    result = Value::Bool(answer == LiteralSearch::Answer::kPresent);
+  });
+}
+
 Routine BindContains(const CallSite& site) {
   const Type* element = site.arguments[0].type->element.type;
-  if (element == nullptr) return Always<Contains>(site);
+  if (element == nullptr) return BindContainsText(site);
   return MakeRoutine([element](Context&, const Value* args, Value& result) {
     size_t i = 0;
     while (i < args[0].size() && !Equal(*element, ElementAt(args[0], *element, i), args[1])) ++i;
