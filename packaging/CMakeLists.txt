@@ -12,7 +12,9 @@ foreach(target IN LISTS binaries)
   target_link_options(${target} PRIVATE LINKER:--wrap=arc4random,--wrap=arc4random_buf
                       LINKER:--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
   # An RPATH, unlike a RUNPATH, also serves the libraries that the tarball's libraries need.
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/szl;$ORIGIN")
+  # It is set at once, since the room that CMake would leave for it means the current folder.
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/szl;$ORIGIN"
+                        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 

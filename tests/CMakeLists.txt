@@ -50,7 +50,7 @@ add_test(NAME editors COMMAND tests/package/editors.sh WORKING_DIRECTORY ${PROJE
 
 add_test(NAME columnar
          COMMAND Python3::Interpreter -B -m pytest --quiet -p no:cacheprovider
-                 tests/python/test_columnar.py
+                 tests/python/test_columnar.py tests/python/test_row_skipping.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(columnar PROPERTIES ENVIRONMENT SZL=$<TARGET_FILE:szl>)
 if(SZL_BUILD_PYTHON)

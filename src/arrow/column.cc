@@ -14,7 +14,6 @@ namespace {
 using ColumnKind = Column::Kind;
 
 constexpr int kMaxColumnDepth = 100;
-constexpr int kMicrosecondScale = 6;
 
 // The integers of text such as "38,2,128".
 std::vector<int> IntegersOf(std::string_view text) {
@@ -243,25 +242,20 @@ double ColumnCell::DecimalValue() const {
   return value;
 }
 
-std::optional<int64_t> ColumnCell::Microseconds() const {
-  const int64_t ticks = integer();
-  if (column_->scale > kMicrosecondScale) return ticks / 1000 - (ticks % 1000 < 0 ? 1 : 0);
-  const int64_t unit = column_->counts_days  ? 86'400'000'000
-                       : column_->scale == 0 ? 1'000'000
-                       : column_->scale == 3 ? 1000
-                                             : 1;
-  int64_t microseconds = 0;
-  if (__builtin_mul_overflow(ticks, unit, &microseconds)) return std::nullopt;
-  return microseconds;
-}
-
 std::optional<int64_t> ColumnCell::Nanoseconds() const {
-  if (column_->scale > kMicrosecondScale) return integer();
+  if (column_->scale > Column::kMicrosecondScale) return integer();
   const std::optional<int64_t> microseconds = Microseconds();
   int64_t nanoseconds = 0;
   if (!microseconds || __builtin_mul_overflow(*microseconds, 1000, &nanoseconds))
     return std::nullopt;
   return nanoseconds;
+}
+
+bool IsSameDictionary(const ArrowArray* a, const ArrowArray* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return a->offset == b->offset && a->length == b->length &&
+         std::ranges::equal(std::span(a->buffers, a->n_buffers),
+                            std::span(b->buffers, b->n_buffers));
 }
 
 void AppendJsonCell(const ColumnCell& cell, std::string& out) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ struct Column {
   // The width of text that is held as views.
   static constexpr uint32_t kViews = 16;
   static constexpr uint32_t kLongestInView = 12;
+  static constexpr int kMicrosecondScale = 6;
 
   // Fails if it nests too deeply.
   static Result<Column> Of(const ArrowSchema& schema);
@@ -46,6 +48,24 @@ struct Column {
   size_t CountLeaves() const;
   bool is_nested() const { return kind >= Kind::kList && kind <= Kind::kStruct; }
   bool is_date() const { return format.starts_with("td"); }
+
+  // Whether its cells are stored as integers of at most 64 bits.
+  bool has_integers() const {
+    return kind == Kind::kInt || kind == Kind::kUint || kind == Kind::kDictionary ||
+           (kind >= Kind::kInstant && kind <= Kind::kDuration);
+  }
+
+  // Of a time's or a duration's integer. Nothing if they do not fit.
+  std::optional<int64_t> Microseconds(int64_t ticks) const {
+    if (scale > kMicrosecondScale) return ticks / 1000 - (ticks % 1000 < 0 ? 1 : 0);
+    const int64_t unit = counts_days  ? 86'400'000'000
+                         : scale == 0 ? 1'000'000
+                         : scale == 3 ? 1000
+                                      : 1;
+    int64_t microseconds = 0;
+    if (__builtin_mul_overflow(ticks, unit, &microseconds)) return std::nullopt;
+    return microseconds;
+  }
 
   // What its cells are, once a dictionary has been looked up.
   const Column& decoded() const { return kind == Kind::kDictionary ? children[0] : *this; }
@@ -100,7 +120,7 @@ class ColumnCell {
   double DecimalValue() const;
 
   // Nothing if they do not fit.
-  std::optional<int64_t> Microseconds() const;
+  std::optional<int64_t> Microseconds() const { return column_->Microseconds(integer()); }
   std::optional<int64_t> Nanoseconds() const;
 
   // Of a string or bytes.
@@ -155,25 +175,78 @@ class ColumnCell {
   int64_t index_;
 };
 
-// Calls `visit(i, cell)` for `count` cells from `first` on. The commonest layouts get loops of
-// their own, in which the cell's getters have nothing left to test.
-template <class Visit>
-[[gnu::always_inline]] inline void ForEachCellOf(const Column& column, const ArrowArray& stored,
-                                                 int64_t first, size_t count, Visit visit) {
-  const ArrowArray array = stored;  // The compiler can tell that `visit` leaves a copy alone.
-  const auto visit_all = [&](const Column& layout) __attribute__((always_inline)) {
-    for (size_t i = 0; i < count; ++i)
-      visit(i, ColumnCell(layout, array, first + static_cast<int64_t>(i)));
-  };
-  const auto has_layout = [&](Column::Kind kind, uint32_t width) __attribute__((always_inline)) {
-    if (column.kind != kind || column.width != width) return false;
-    visit_all({.kind = kind, .width = width});
-    return true;
-  };
-  if (!has_layout(Column::Kind::kInt, 8) && !has_layout(Column::Kind::kFloat, 8) &&
-      !has_layout(Column::Kind::kString, Column::kViews))
-    visit_all(column);
-}
+// An array of numbers that need not be aligned.
+template <class T>
+struct Unaligned {
+  T operator[](size_t index) const {
+    T value;
+    std::memcpy(&value, bytes + index * sizeof value, sizeof value);
+    return value;
+  }
+
+  const char* bytes;
+};
+
+// Some cells of one column: those that lie `picks` after `first`. Its loops test the layout once,
+// where a ColumnCell does so for each getter.
+struct CellRange {
+  ColumnCell operator[](size_t i) const { return {column, array, first + picks[i]}; }
+  size_t size() const { return picks.size(); }
+
+  // What a pick indexes. A null's place holds anything.
+  template <class T>
+  Unaligned<T> Stored() const {
+    return {static_cast<const char*>(array.buffers[1]) + (array.offset + first) * sizeof(T)};
+  }
+
+  // Calls `use(Stored<T>())`, for the T of a column of ints, times or a dictionary's codes.
+  template <class Use>
+  [[gnu::always_inline]] void WithIntegers(Use use) const {
+    if (column.width == 8) return use(Stored<int64_t>());
+    if (column.width == 4)
+      return column.is_signed ? use(Stored<int32_t>()) : use(Stored<uint32_t>());
+    if (column.width == 2)
+      return column.is_signed ? use(Stored<int16_t>()) : use(Stored<uint16_t>());
+    column.is_signed ? use(Stored<int8_t>()) : use(Stored<uint8_t>());
+  }
+
+  bool may_have_nulls() const { return array.null_count != 0 && array.buffers[0] != nullptr; }
+
+  // If it may have nulls. A dictionary's own are not seen.
+  bool IsNullAt(uint32_t pick) const {
+    const int64_t bit = array.offset + first + pick;
+    return (static_cast<const uint8_t*>(array.buffers[0])[bit >> 3] >> (bit & 7) & 1) == 0;
+  }
+
+  template <class Visit>
+  void ForEachNull(Visit visit) const {
+    if (!may_have_nulls()) return;
+    for (size_t i = 0; i < size(); ++i) {
+      if (IsNullAt(picks[i])) visit(i);
+    }
+  }
+
+  // Calls `visit(i, cell)` for each cell of strings or bytes.
+  template <class Visit>
+  [[gnu::always_inline]] void ForEachText(Visit visit) const {
+    const ArrowArray copy = array;  // The compiler can tell that `visit` leaves a copy alone.
+    const auto visit_all = [&, first = first, picks = picks](const Column& layout)
+                               __attribute__((always_inline)) {
+                                 for (size_t i = 0; i < picks.size(); ++i)
+                                   visit(i, ColumnCell(layout, copy, first + picks[i]));
+                               };
+    if (column.width != Column::kViews) return visit_all(column);
+    visit_all({.kind = Column::Kind::kString, .width = Column::kViews});
+  }
+
+  const Column& column;
+  const ArrowArray& array;
+  int64_t first;
+  std::span<const uint32_t> picks;
+};
+
+// Whether two batches, both still alive, share their dictionary or have none.
+bool IsSameDictionary(const ArrowArray* a, const ArrowArray* b);
 
 // A cell as JSON, in the forms that the "json" conversion reads.
 void AppendJsonCell(const ColumnCell& cell, std::string& out);

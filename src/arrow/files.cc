@@ -24,7 +24,9 @@ struct ArrowModule {
   int64_t (*rows_in_group)(const void* reader, size_t group);
   ByteRange (*range)(const void* reader, size_t group, size_t leaf);
   char* (*read)(const void* reader, size_t group, const uint8_t* leaves, size_t leaf_count,
-                size_t batch_rows, ArrowArrayStream* stream);
+                const uint8_t* rows, size_t row_bytes, size_t batch_rows, ArrowArrayStream* stream);
+  bool (*has_dictionary)(const void* reader, size_t group, size_t leaf);
+  char* (*statistics)(const void* reader, size_t column, ArrowArrayStream* stream);
   char* (*write)(ArrowArrayStream* stream, ArrowFormat format, Write write, void* context);
 
   Status Check(char* error) const {
@@ -45,6 +47,8 @@ Result<ArrowModule> LoadArrowModule() {
   loader.Find("szl_arrow_rows_in_group", functions.rows_in_group);
   loader.Find("szl_arrow_range", functions.range);
   loader.Find("szl_arrow_read", functions.read);
+  loader.Find("szl_arrow_has_dictionary", functions.has_dictionary);
+  loader.Find("szl_arrow_statistics", functions.statistics);
   loader.Find("szl_arrow_write", functions.write);
   if (!loader.status().ok())
     return Error("cannot load the module for Parquet and Arrow: {}", loader.status().message());
@@ -120,13 +124,43 @@ Status ArrowFile::read_failure() const {
   return ranges_->failure;
 }
 
-Result<std::shared_ptr<RowStream>> ArrowFile::Read(size_t group,
-                                                   std::span<const uint8_t> leaves) const {
+Result<std::shared_ptr<RowStream>> ArrowFile::Read(const Request& request) const {
   const ArrowModule& apache = *TheArrowModule();
   Owned<ArrowArrayStream> stream;
-  SZL_RETURN_IF_ERROR(apache.Check(
-      apache.read(reader_.get(), group, leaves.data(), leaves.size(), kRowsPerRange, &stream)));
+  SZL_RETURN_IF_ERROR(apache.Check(apache.read(reader_.get(), request.group, request.leaves.data(),
+                                               request.leaves.size(), request.rows.data(),
+                                               request.rows.size(), request.batch_rows, &stream)));
   return RowStream::Open(std::move(stream));
+}
+
+bool ArrowFile::HasDictionary(size_t group, size_t leaf) const {
+  return TheArrowModule()->has_dictionary(reader_.get(), group, leaf);
+}
+
+std::vector<ColumnStatistics> ArrowFile::StatisticsOf(size_t column) const {
+  enum Part : uint8_t { kLeast, kGreatest, kNulls, kIsOrdered };
+  const auto read = [&]() -> Result<RowRange> {
+    const ArrowModule& apache = *TheArrowModule();
+    Owned<ArrowArrayStream> stream;
+    SZL_RETURN_IF_ERROR(apache.Check(apache.statistics(reader_.get(), column, &stream)));
+    SZL_ASSIGN_OR_RETURN(const auto rows, RowStream::Open(std::move(stream)));
+    return rows->Next(std::ssize(group_rows_));
+  };
+  std::vector<ColumnStatistics> groups(group_rows_.size());
+  const Result<RowRange> footer = read();
+  for (int64_t i = 0; footer.ok() && i < footer->size; ++i) {
+    const ColumnCell row = (*footer)[i];
+    ColumnStatistics& group = groups[i];
+    group.owner = *footer;
+    if (!row.field(kNulls).is_null()) group.nulls = row.field(kNulls).integer();
+    if (group.nulls > group_rows_[i]) {
+      group.nulls.reset();
+    } else if (row.field(kIsOrdered).boolean() && !row.field(kLeast).is_null() &&
+               !row.field(kGreatest).is_null()) {
+      group.bounds = {row.field(kLeast), row.field(kGreatest)};
+    }
+  }
+  return groups;
 }
 
 Status WriteArrowFile(Owned<ArrowArrayStream> rows, ArrowFormat format,

@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "arrow/row_stream.h"
@@ -23,6 +25,14 @@ struct RangedFile {
   std::function<Status(uint64_t offset, std::span<char> out)> read;
 };
 
+// What a Parquet file's footer says of one column in one row group, if anything.
+struct ColumnStatistics {
+  // No value is less than the first, or greater than the second. NaN does not count.
+  std::optional<std::pair<ColumnCell, ColumnCell>> bounds;
+  std::optional<uint64_t> nulls;
+  RowRange owner;  // Of those cells.
+};
+
 class ArrowFile {
  public:
   // `file` must be a regular file. Errors do not name it.
@@ -34,11 +44,23 @@ class ArrowFile {
   // The size of each row group. An Arrow file has none, and is read as group 0.
   const std::vector<uint64_t>& group_rows() const { return group_rows_; }
 
-  // `leaves` says of each leaf of the schema, in order, whether it is needed. The rows may lack the
-  // others. Any threads may call it at once.
-  Result<std::shared_ptr<RowStream>> Read(size_t group, std::span<const uint8_t> leaves) const;
+  struct Request {
+    size_t group = 0;
+    // Whether each leaf of the schema, in order, is needed. The rows may lack the others.
+    std::span<const uint8_t> leaves;
+    std::span<const uint8_t> rows;  // If not all of a row group's are wanted, a bit for each.
+    size_t batch_rows = kRowsPerRange;
+  };
+  // Any threads may call it at once.
+  Result<std::shared_ptr<RowStream>> Read(const Request& request) const;
 
-  // The parts of a Parquet file that such a Read needs.
+  // Whether Read gives a top-level column of strings as codes into a dictionary.
+  bool HasDictionary(size_t group, size_t leaf) const;
+
+  // For each row group of a top-level column that is not nested.
+  std::vector<ColumnStatistics> StatisticsOf(size_t column) const;
+
+  // The parts of a Parquet file that a Read needs.
   std::vector<ByteRange> RangesOf(size_t group, std::span<const uint8_t> leaves) const;
 
   // Why a RangedFile could not be read, if that is so. The libraries take that for damage.

@@ -1,9 +1,26 @@
 #include "arrow/row_stream.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <system_error>
 
 namespace szl {
+
+std::span<const uint32_t> ConsecutivePicks() {
+  static constexpr auto kPicks = [] {
+    std::array<uint32_t, kRowsPerRange> picks = {};
+    std::iota(picks.begin(), picks.end(), 0);
+    return picks;
+  }();
+  return kPicks;
+}
+
+CellRange RowRange::Cells(size_t column, size_t start, size_t count) const {
+  const int64_t skipped = picks == nullptr ? static_cast<int64_t>(start) : 0;
+  return {schema->children[column], *batch->children[column], batch->offset + first + skipped,
+          picks == nullptr ? ConsecutivePicks().first(count) : std::span(picks + start, count)};
+}
 
 Result<std::shared_ptr<RowStream>> RowStream::Open(Owned<ArrowArrayStream> stream) {
   auto rows = std::make_shared<RowStream>(std::move(stream));
@@ -15,7 +32,7 @@ Result<std::shared_ptr<RowStream>> RowStream::Open(Owned<ArrowArrayStream> strea
   return rows;
 }
 
-Result<RowRange> RowStream::Next() {
+Result<RowRange> RowStream::Next(int64_t most) {
   last_.first += last_.size;
   while (last_.batch == nullptr || last_.first == last_.batch->length) {
     auto batch = std::make_shared<Owned<ArrowArray>>();
@@ -24,7 +41,7 @@ Result<RowRange> RowStream::Next() {
     if (batch->release == nullptr) return last_;
     last_.batch = std::move(batch);
   }
-  last_.size = std::min(kRowsPerRange, last_.batch->length - last_.first);
+  last_.size = std::min(most, last_.batch->length - last_.first);
   return last_;
 }
 

@@ -89,7 +89,7 @@ ObjectSample::PathTest ObjectSample::LeftOutOfSample() const {
 }
 
 ObjectSample::PathTest ObjectSample::LeftOutOfJob(const CheckedQuery& checked) const {
-  return has_urls_ ? CompilePartitionTest(checked.partition_test, options_, input_) : nullptr;
+  return CompilePartitionTest(checked.partition_test, options_, input_);
 }
 
 bool ObjectSample::WidenIfUnfit(const Schema& schema, const CheckedQuery& checked) {

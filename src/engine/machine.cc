@@ -1,18 +1,43 @@
 #include "engine/machine.h"
 
+#include <absl/cleanup/cleanup.h>
+
+#include <algorithm>
+#include <deque>
 #include <exception>
 #include <new>
 #include <optional>
 
 #include "engine/program_state.h"
 #include "engine/record_screen.h"
+#include "engine/row_analysis.h"
 #include "engine/undefined_fault.h"
 #include "interp/interpreter.h"
+#include "intrinsics/time.h"
 #include "lower/host.h"
 #include "runtime/fatal.h"
 #include "runtime/freeze.h"
 
 namespace szl {
+
+namespace {
+
+// Stands in for a table's sink while merged records run.
+class RepeatingSink final : public Sink {
+ public:
+  RepeatingSink(Sink& target, const uint32_t& times) : target_(target), times_(times) {}
+
+  void Emit(Context& context, const Value* leaves) override {
+    if (!target_.Discards()) target_.AddRepeated(context, leaves, times_);
+  }
+  bool Discards() const override { return target_.Discards(); }
+
+ private:
+  Sink& target_;
+  const uint32_t& times_;
+};
+
+}  // namespace
 
 struct Machine::State final : lower::Host {
   State(Program::State& program_state, SinkFactory sink_factory);
@@ -24,6 +49,7 @@ struct Machine::State final : lower::Host {
   void InitializeStatics();
   void RunRecords(std::span<const std::string_view> records);
   void RunOneByOne(const RecordBlock& records, bool is_screened);
+  void RunRepeated(const RecordBlock& merged);
   void Interpret(std::string_view record);
   void EndRecord();
   bool EndBlock(bool succeeded);
@@ -146,6 +172,22 @@ void Machine::State::RunOneByOne(const RecordBlock& records, bool is_screened) {
   position = first_position + records.records.size() - 1;
 }
 
+void Machine::State::RunRepeated(const RecordBlock& merged) {
+  uint32_t times = 0;
+  std::deque<RepeatingSink> repeating;
+  std::vector<Sink*> stand_ins;
+  for (Sink* sink : sinks) stand_ins.push_back(&repeating.emplace_back(*sink, times));
+  sinks.swap(stand_ins);
+  const absl::Cleanup restore = [&] { sinks.swap(stand_ins); };
+  for (size_t i = 0; i < merged.records.size(); ++i) {
+    if (i > 0) ++position;
+    times = merged.repeats[i];
+    RunRecords(merged.records.subspan(i, 1));
+    for (const size_t table : buffered_tables) buffers[table].Flush(*this, *sinks[table]);
+    EndRecord();
+  }
+}
+
 void Machine::State::Interpret(std::string_view record) {
   input = Value::Bytes(record);
   ++run;
@@ -237,6 +279,25 @@ bool Machine::Initialize() {
   });
 }
 
+std::shared_ptr<const RowPlan> Machine::PlanRows() const {
+  const Program::State& program = state_->program;
+  const auto tables = TablesOfPureRecords(program.checked->tree, program.facts);
+  if (!tables) return nullptr;
+  const auto plan = std::make_shared<RowPlan>();
+  plan->zone = DefaultZone(program.library);
+  // Records that an undefined value cuts short are counted one by one.
+  plan->merges_equal_rows =
+      !program.options.ignore_undefs && std::ranges::all_of(*tables, [&](size_t table) {
+        return state_->sinks[table]->Discards() || state_->sinks[table]->TakesRepeats();
+      });
+  const auto value_of = [&](const tree::Variable& variable) -> const Value* {
+    const auto slot = program.static_slots.find(&variable);
+    return slot == program.static_slots.end() ? nullptr : &program.statics[slot->second];
+  };
+  FindRowCondition(program.checked->tree, value_of, *plan);
+  return plan;
+}
+
 bool Machine::Run(std::string_view record, std::string_view key) {
   State& state = *state_;
   state.input_key = Value::Bytes(key);
@@ -248,6 +309,7 @@ bool Machine::RunBlock(const RecordBlock& block) {
   State& state = *state_;
   state.block.Reset(block.text);
   const bool succeeded = state.EndBlock(state.Catch([&] {
+    if (!block.repeats.empty()) return state.RunRepeated(block);
     const bool is_screened =
         state.screen && state.screen->BeginBlock(state.block, block.records.size());
     is_screened || state.uses_input_key ? state.RunOneByOne(block, is_screened)

@@ -17,6 +17,7 @@
 namespace szl {
 
 class TableReader;
+struct RowPlan;
 
 // Something that went wrong while running. Sources::Render shows it.
 struct Fault {
@@ -32,7 +33,8 @@ struct RecordBlock {
   std::span<const std::string_view> records;
   // The padded buffer in which most of them lie, in order. Any record may lie elsewhere.
   std::string_view text;
-  uint64_t first_number = 0;  // The `input_key` of the first record.
+  uint64_t first_number = 0;          // The `input_key` of the first record.
+  std::span<const uint32_t> repeats;  // If not empty, how many equal records each stands for.
 };
 
 // Gives one Machine its tables, in the order of Program::tables(). The sinks must outlive it.
@@ -53,6 +55,10 @@ class Machine {
   // Opens the tables. The first Machine of a Program also initialises the statics, and receives
   // what that emits; any others wait for it. After false, see fault().
   [[nodiscard]] bool Initialize();
+
+  // Which rows of columns need not be run, if no table draws samples. Null if all must be. For
+  // after Initialize, since it depends on the statics and the sinks.
+  std::shared_ptr<const RowPlan> PlanRows() const;
 
   // Runs the program on a record of at most kMaxValueSize bytes. After false, see fault(); the
   // Machine can go on to other records.

@@ -14,7 +14,7 @@ Program::State::State(std::unique_ptr<CheckedProgram> checked_program,
       options(engine_options),
       facts(checked->tree),
       module(lower::Lower(checked->tree, facts,
-                          {library, options.ignore_undefs, options.check_leaks})),
+                          {library, options.ignore_undefs, options.check_leaks}, &static_slots)),
       native_tier(*module, options),
       statics(module->static_count) {
   for (const tree::Table& table : checked->tree.tables) {

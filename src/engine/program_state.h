@@ -11,7 +11,7 @@
 #include "engine/native_tier.h"
 #include "engine/program.h"
 #include "ir/module.h"
-#include "lower/facts.h"
+#include "lower/lower.h"
 
 namespace szl {
 
@@ -23,6 +23,7 @@ struct Program::State {
   const LibraryOptions library;
   const EngineOptions options;
   const lower::Facts facts;
+  lower::StaticSlots static_slots;
   const std::unique_ptr<ir::Module> module;
   NativeTier native_tier;
 

@@ -5,6 +5,7 @@
 namespace szl {
 
 uint64_t Block::LineOf(size_t index) const {
+  if (!thinning.record_numbers.empty()) return thinning.record_numbers[index] + 1;
   if (straddler_line == 0) return first_record + index + 1;
   return LineAt((framed.empty() ? records : framed)[index].data());
 }

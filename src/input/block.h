@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -72,7 +74,14 @@ struct Block {
   // block is run many times: `refill` replaces the records by the next, or returns false.
   RowRange rows;
   std::function<bool(Block&)> refill;
-  std::vector<std::vector<uint32_t>> text_starts;  // What those of `rows` refer to.
+
+  // What became of the rows that the program need not see, by InputOptions::row_plan.
+  struct Thinning {
+    uint64_t spared_records = 0;
+    std::span<const uint64_t> record_numbers;  // Of those that are left, unless they are all.
+    std::span<const uint32_t> repeats;  // If equal rows are merged, how many each stands for.
+    std::span<const std::string> found_fields;  // Those that converting any row would have found.
+  } thinning;
 
   // The rest is the reader's.
   Buffer<std::string_view> records;

@@ -1,97 +1,15 @@
 #include "input/columnar_file.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "base/copy_text.h"
-#include "formats/columnar/row_conversion.h"
+#include "input/row_group_scan.h"
 #include "results/options.h"
 
 namespace szl {
 namespace {
 
-// Apache's libraries put the kind of each of an error's causes before it.
-std::string_view InnermostCause(const Status& status) {
-  constexpr std::string_view kAfterKind = " error: ";
-  const size_t last = status.message().rfind(kAfterKind);
-  return std::string_view(status.message())
-      .substr(last == std::string::npos ? 0 : last + kAfterKind.size());
-}
-
-// Appends each string and a line end to `text`. Leaves no `starts` if that would grow too large.
-void CopyStrings(const RowRange& rows, size_t child, Buffer<char>& text,
-                 std::vector<uint32_t>& starts) {
-  constexpr size_t kMostText = size_t{64} << 20;
-  const Column& column = rows.schema->children[child];
-  const auto for_each_string = [&](auto visit) {
-    ForEachCellOf(column, *rows.batch->children[child], rows.batch->offset + rows.first, rows.size,
-                  [&](size_t i, const ColumnCell& cell) {
-                    visit(i, cell.is_null() ? std::string_view() : cell.text());
-                  });
-  };
-  size_t size = 0;
-  for_each_string([&](size_t, std::string_view string) { size += string.size() + 1; });
-  if (text.size() + size > kMostText) return;
-
-  text.Spare(size + Column::kLongestInView);
-  starts.resize(rows.size + 1);
-  char* const base = text.data();
-  uint32_t* const places = starts.data();
-  size_t at = text.size();
-  const bool has_views = column.decoded().width == Column::kViews;
-  for_each_string([&](size_t i, std::string_view string) {
-    // A view has room for this much, so the copy need not depend on the size.
-    if (has_views && string.size() - 1 < Column::kLongestInView) {
-      std::memcpy(base + at, string.data(), Column::kLongestInView);
-    } else {
-      CopyText(string, base + at);
-    }
-    places[i] = at;
-    at += string.size() + 1;
-    base[at - 1] = '\n';
-  });
-  starts.back() = at;
-  text.Resize(at);
-}
-
-// Gives the block those of the rows that the options want. The first has the number `first`.
-void FillWithRows(RowRange rows, uint64_t first, std::shared_ptr<const InputSource> source,
-                  const InputOptions& options, const std::vector<bool>& is_unread, Block& block) {
-  const uint64_t end = first + rows.size;
-  block.first_record = std::clamp(options.begin_record, first, end);
-  rows.first += static_cast<int64_t>(block.first_record - first);
-  rows.size = static_cast<int64_t>(std::clamp(options.end_record, block.first_record, end) -
-                                   block.first_record);
-  block.sections = {{0, std::move(source)}};
-  block.text.Resize(0);
-  // A record has no text unless it is given some below, so those of the last rows serve again.
-  const size_t more = std::max<int64_t>(rows.size - std::ssize(block.records), 0);
-  std::ranges::fill(block.records.Spare(more), std::string_view(""));
-  block.records.Resize(rows.size);
-  if (!options.is_only_converted) {
-    std::string text;
-    std::vector<size_t> starts = {0};
-    for (int64_t i = 0; i < rows.size; ++i) {
-      AppendJsonCell(rows[i], text);
-      starts.push_back((text += '\n').size());
-    }
-    block.text.Append(text);
-    for (int64_t i = 0; i < rows.size; ++i)
-      block.records[i] = View(block.text).substr(starts[i], starts[i + 1] - starts[i] - 1);
-  } else if (rows.size > 0) {
-    // Text in the block is checked all at once, and is emitted without a copy.
-    const std::vector<Column>& columns = rows.schema->children;
-    block.text_starts.resize(columns.size());
-    for (size_t i = 0; i < columns.size(); ++i) {
-      block.text_starts[i].clear();
-      if (columns[i].decoded().kind == Column::Kind::kString &&
-          (is_unread.empty() || !is_unread[i]))
-        CopyStrings(rows, i, block.text, block.text_starts[i]);
-    }
-    rows.text_starts = block.text_starts;
-  }
-  block.rows = std::move(rows);
-}
+// Of a stream: enough to repay setting up their scan, and few enough to keep all threads busy.
+constexpr int64_t kRowsPerPart = 4 * kRowsPerRange;
 
 InputSource WithNullTexts(InputSource source, const InputOptions& options) {
   source.dialect.null_texts = options.null_texts;
@@ -138,14 +56,13 @@ Status ColumnarFile::ChooseColumns() {
     group_starts_.push_back(group_starts_.back() + rows);
   SZL_ASSIGN_OR_RETURN(leaves_, NeededLeaves(schema(), options_.row_types));
   if (!options_.is_only_converted) std::ranges::fill(leaves_, 1);
-  auto leaf = leaves_.begin();
-  for (const Column& column : file_ ? std::span<const Column>() : std::span(schema().children)) {
-    const auto first = std::exchange(leaf, leaf + static_cast<ptrdiff_t>(column.CountLeaves()));
-    is_unread_.push_back(std::count(first, leaf, 1) == 0);
-  }
   if (file_ && options_.format->columnar == ArrowFormat::kArrow) {
-    SZL_ASSIGN_OR_RETURN(stream_, file_->Read(0, leaves_));
+    SZL_ASSIGN_OR_RETURN(stream_, file_->Read({.leaves = leaves_}));
   }
+  if (stream_) return {};
+  const bool filters = options_.row_plan && options_.row_plan->tuple && options_.null_texts.empty();
+  verdicts_ = filters ? JudgeRowGroups(*options_.row_plan, *file_)
+                      : std::vector(file_->group_rows().size(), GroupVerdict::kRunAll);
   return {};
 }
 
@@ -156,17 +73,14 @@ std::optional<uint64_t> ColumnarFile::part_count() const {
 Result<ColumnarFile::Part> ColumnarFile::Take(uint64_t part) {
   if (!stream_) return part < *part_count() ? RowGroup(part) : nullptr;
   if (rows_taken_ >= options_.end_record) return Part();
-  Result<RowRange> rows = stream_->Next();
+  const auto scan = std::make_shared<RowScan>(options_, source_, schema());
+  Result<RowRange> rows = stream_->Next(scan->tallies() ? kRowsPerTally : kRowsPerPart);
   if (!rows.ok())
     return Error("cannot read record {}: {}", rows_taken_ + 1, rows.status().message());
   if (rows->size == 0) return Part();
   const uint64_t first = std::exchange(rows_taken_, rows_taken_ + rows->size);
-  return Part([rows = *std::move(rows), first, source = source_, is_unread = is_unread_,
-               &options = options_](Block& block) mutable {
-    if (rows.size == 0) return false;
-    FillWithRows(std::exchange(rows, {}), first, source, options, is_unread, block);
-    return true;
-  });
+  scan->Add(*std::move(rows), first);
+  return Part([scan](Block& block) { return scan->Fill(block); });
 }
 
 bool ColumnarFile::IsWanted(uint64_t group) const {
@@ -183,7 +97,7 @@ std::shared_ptr<void> ColumnarFile::FetchFrom(uint64_t group) {
          (next_fetched_ <= group ||
           (bytes_ahead_ < kMostBytesAhead && fetches_.size() < kMostGroupsAhead));
        ++next_fetched_) {
-    if (!IsWanted(next_fetched_)) continue;
+    if (!IsWanted(next_fetched_) || verdicts_[next_fetched_] == GroupVerdict::kSkip) continue;
     const std::vector<ByteRange> ranges = file_->RangesOf(next_fetched_, leaves_);
     Fetch& fetch = fetches_[next_fetched_] = {stored_->Prefetch(ranges)};
     for (const ByteRange& range : ranges) fetch.bytes += range.size();
@@ -196,35 +110,14 @@ std::shared_ptr<void> ColumnarFile::FetchFrom(uint64_t group) {
 }
 
 ColumnarFile::Part ColumnarFile::RowGroup(uint64_t group) {
-  const uint64_t end = group_starts_[group + 1];
-  uint64_t next = group_starts_[group];
   if (!IsWanted(group)) return [](Block&) { return false; };
-  std::shared_ptr<void> fetched = stored_ ? FetchFrom(group) : nullptr;
-  const Result<std::shared_ptr<RowStream>> stream = file_->Read(group, leaves_);
   const double bytes_per_row = static_cast<double>(file_size_) /
                                static_cast<double>(std::max<uint64_t>(group_starts_.back(), 1));
-  return [=, fetched = std::move(fetched), file = file_, source = source_,
-          &options = options_](Block& block) mutable {
-    if (next >= options.end_record) return false;
-    Result<RowRange> rows = stream.ok() ? (*stream)->Next() : stream.status();
-    if (rows.ok() && (rows->size == 0 ? next != end : next + rows->size > end))
-      rows = Error("it does not have as many rows as the footer says");
-    if (rows.ok() && rows->size == 0) return false;
-    FillWithRows(rows.ok() ? *rows : RowRange(), next, source, options, {}, block);
-    if (!rows.ok()) {
-      block.error_line = next + 1;
-      block.error = Error("{}: row group {} is damaged: {}",
-                          source->name == kStandardInputPath ? "standard input" : source->name,
-                          group + 1, InnermostCause(rows.status()));
-      if (const Status unread = file->read_failure(); !unread.ok())
-        block.error = Error("{}: {}", source->name, unread.message());
-      next = UINT64_MAX;
-      return true;
-    }
-    next += rows->size;
-    block.stored_bytes = static_cast<uint64_t>(bytes_per_row * static_cast<double>(rows->size));
-    return true;
-  };
+  const bool is_read = verdicts_[group] != GroupVerdict::kSkip;
+  const auto scan = std::make_shared<RowGroupScan>(RowGroupScan::Setting{
+      options_, source_, file_, leaves_, group, group_starts_[group], verdicts_[group],
+      bytes_per_row, stored_ && is_read ? FetchFrom(group) : nullptr});
+  return [scan](Block& block) { return scan->Fill(block); };
 }
 
 Result<File> CopyToTemporaryFile(Stream& stream, const std::string& folder) {

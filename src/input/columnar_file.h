@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "formats/columnar/row_filter.h"
 #include "input/block.h"
 #include "input/options.h"
 
@@ -47,7 +48,7 @@ class ColumnarFile {
   std::shared_ptr<const ArrowFile> file_;
   uint64_t file_size_ = 0;
   std::vector<uint8_t> leaves_;
-  std::vector<bool> is_unread_;  // For each column of a stream that has more than are wanted.
+  std::vector<GroupVerdict> verdicts_;
   std::vector<uint64_t> group_starts_ = {0};  // The number of each one's first row, and the total.
   std::shared_ptr<RowStream> stream_;         // Unless it is Parquet.
   uint64_t rows_taken_ = 0;

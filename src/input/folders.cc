@@ -243,9 +243,7 @@ Result<std::vector<ListedFile>> FindNamed(const std::string& path, const InputOp
 void DropRuledOut(std::vector<ListedFile>& files, const InputOptions& options) {
   if (!options.is_ruled_out || files.empty()) return;
   const ListedFile first = files.front();
-  std::erase_if(files, [&](const ListedFile& file) {
-    return IsUrl(file.path) && options.is_ruled_out(file.path);
-  });
+  std::erase_if(files, [&](const ListedFile& file) { return options.is_ruled_out(file.path); });
   if (files.empty()) files.push_back(first);
 }
 

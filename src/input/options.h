@@ -11,6 +11,8 @@
 
 namespace szl {
 
+struct RowPlan;
+
 // A record's position is its file's index, above its number in that file.
 inline constexpr int kRecordNumberBits = 44;
 inline constexpr uint64_t kMaxInputFiles = uint64_t{1} << (64 - kRecordNumberBits);
@@ -33,7 +35,8 @@ struct InputOptions : FormatOptions {
   std::shared_ptr<const Source> source;  // If set, it keeps all the files, whatever their paths.
   std::shared_ptr<const Source> buckets = NewBucketSource();  // For URLs.
   std::shared_ptr<const SampledPipe> sampled_pipe;
-  std::shared_ptr<RowStream> row_stream;  // If set, it stands for the job's one path.
+  std::shared_ptr<RowStream> row_stream;    // If set, it stands for the job's one path.
+  std::shared_ptr<const RowPlan> row_plan;  // If set, it tells which rows of columns to leave out.
 
   const Format* format = &kLinesFormat;
   std::string temp_dir;  // For a file of columns that is compressed or piped.
@@ -43,7 +46,7 @@ struct InputOptions : FormatOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
 
-  // If set, it tells from an object's URL that the program would pass over all its records.
+  // If set, it tells from a file's path that the program would pass over all its records.
   std::function<bool(const std::string&)> is_ruled_out;
 
   // For those patterns: the job's paths as they were named, and a cluster task's file.

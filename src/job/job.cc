@@ -130,6 +130,8 @@ void Job::Lead(Worker& worker) {
     if (options_.resumed)
       SZL_RETURN_IF_ERROR(history_.Add(*options_.resumed, Clock::now(), /*compacts=*/false));
     if (tables_.depend_on_order()) options_.input.repeatable_workers = options_.resources.threads;
+    if (options_.input.format->columnar && !tables_.draw_samples() && !options_.trace_input)
+      options_.input.row_plan = worker.PlanRows();
     {
       const std::lock_guard lock(mutex_);
       has_tables_ = true;

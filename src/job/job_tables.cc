@@ -85,6 +85,7 @@ Result<JobTables::Route> JobTables::Plan(const TableDeclaration& table, TableUse
   }
   if (!writer->WritesToMill()) return Route{To::kEcho};
   depend_on_order_ |= writer->DependsOnOrder();
+  draw_samples_ |= writer->Samples();
   return Route{To::kResults, aggregation_.AddTable({.name = table.name,
                                                     .writer = std::move(writer),
                                                     .wraps_totals = options_.wraps_totals})};

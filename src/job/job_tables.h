@@ -35,6 +35,9 @@ class JobTables {
   // Whether the results could show which worker had which records.
   bool depend_on_order() const { return depend_on_order_; }
 
+  // Whether they could show the records' numbers.
+  bool draw_samples() const { return draw_samples_; }
+
   Status EndBlock(int worker) { return aggregation_.EndBlock(worker); }
 
   std::mutex& mutex(int worker) { return aggregation_.mutex(worker); }
@@ -71,6 +74,7 @@ class JobTables {
   std::vector<Route> routes_;
   std::vector<WorkerSinks> workers_;
   bool depend_on_order_ = false;
+  bool draw_samples_ = false;
 };
 
 }  // namespace szl

@@ -128,7 +128,10 @@ bool Worker::RunBlock() {
   }
   if (const uint64_t count = std::exchange(block_.foreign_lines, 0); count != 0)
     machine_.context().notices.CountForeignLines(block_.sections[0].source->name, count);
-  shared_.records.fetch_add(block_.size(), std::memory_order_relaxed);
+  const Block::Thinning& thinning = block_.thinning;
+  for (size_t i = 0; block_.size() == 0 && i < thinning.found_fields.size(); ++i)
+    machine_.context().notices.DismissMissingField(thinning.found_fields[i]);
+  shared_.records.fetch_add(block_.size() + thinning.spared_records, std::memory_order_relaxed);
   shared_.bytes.fetch_add(block_.stored_bytes, std::memory_order_relaxed);
   shared_.undefined_records.fetch_add(std::exchange(undefined_in_block_, 0),
                                       std::memory_order_relaxed);
@@ -151,8 +154,8 @@ bool Worker::RunSection(const InputSource& source, size_t begin, size_t end) {
   context.position = first_position_ + begin;
   const std::span<const std::string_view> records(block_.records);
   if (!options_.trace_input) {
-    return machine_.RunBlock(
-        {records.subspan(begin, end - begin), View(block_.text), block_.first_record + begin});
+    return machine_.RunBlock({records.subspan(begin, end - begin), View(block_.text),
+                              block_.first_record + begin, block_.thinning.repeats});
   }
   for (size_t i = begin; i < end; ++i) {
     const uint64_t number = block_.first_record + i;

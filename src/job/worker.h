@@ -33,6 +33,8 @@ class Worker {
   // `counts_statics`. Returns false if the job has stopped.
   bool Initialize(bool counts_statics);
 
+  std::shared_ptr<const RowPlan> PlanRows() const { return machine_.PlanRows(); }
+
   void RunOnce();
   void RunBlocks(Reader& reader);
   bool RunFinally(size_t block, std::span<TableReader* const> readers);

@@ -287,7 +287,7 @@ struct EndTuple {
 // Tuples that the routine has made ahead, for the records from `first_position` on in one block. It
 // is a part of the routine's state.
 struct RowWindow {
-  static constexpr size_t kRows = 64;  // With a batch of emits, they fit the first cache.
+  static constexpr size_t kRows = 128;  // With a batch of emits, they fit the first cache.
 
   uint64_t block_id = 0;
   uint64_t first_position = 0;

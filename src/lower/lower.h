@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <unordered_map>
 
 #include "check/tree.h"
 #include "intrinsics/call_site.h"
@@ -16,8 +18,11 @@ struct Options {
   bool release_everything = false;
 };
 
+// The slot of each static that has one and cannot be undefined.
+using StaticSlots = std::unordered_map<const tree::Variable*, uint32_t>;
+
 // The module refers to the program's types and names. It must be run with a Host.
 std::unique_ptr<ir::Module> Lower(const tree::Program& program, const Facts& facts,
-                                  const Options& options);
+                                  const Options& options, StaticSlots* static_slots = nullptr);
 
 }  // namespace szl::lower

@@ -75,6 +75,7 @@ class ChunkReader {
     block.records.Resize(0);
     block.sections.clear();
     block.rows = {};
+    block.thinning = {};
     block.refill = nullptr;
   }
 

@@ -3,6 +3,7 @@
 
 mod input;
 mod reader;
+mod statistics;
 mod writer;
 
 use std::ffi::{CString, c_char, c_void};
@@ -99,6 +100,8 @@ unsafe extern "C" fn szl_arrow_read(
     group: usize,
     leaves: *const bool,
     leaf_count: usize,
+    rows: *const u8,
+    row_bytes: usize,
     batch_rows: usize,
     stream: *mut FFI_ArrowArrayStream,
 ) -> *mut c_char {
@@ -107,7 +110,26 @@ unsafe extern "C" fn szl_arrow_read(
             0 => &[],
             _ => unsafe { slice::from_raw_parts(leaves, leaf_count) },
         };
-        let batches = reader.read(group, wanted, batch_rows)?;
+        let rows = (row_bytes > 0).then(|| unsafe { slice::from_raw_parts(rows, row_bytes) });
+        let batches = reader.read(group, wanted, rows, batch_rows)?;
+        unsafe { stream.write(FFI_ArrowArrayStream::new(batches)) };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn szl_arrow_has_dictionary(reader: &Reader, group: usize, leaf: usize) -> bool {
+    without_panic(|| Ok(reader.has_dictionary(group, leaf))).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn szl_arrow_statistics(
+    reader: &Reader,
+    column: usize,
+    stream: *mut FFI_ArrowArrayStream,
+) -> *mut c_char {
+    error_of(|| {
+        let batches = reader.statistics(column)?;
         unsafe { stream.write(FFI_ArrowArrayStream::new(batches)) };
         Ok(())
     })

@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
+use arrow_buffer::{BooleanBuffer, Buffer};
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, DataType, FieldRef, Schema, SchemaRef, TimeUnit};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
 };
-use parquet::basic::LogicalType;
-use parquet::basic::Type::INT96;
+use parquet::basic::Type::{BYTE_ARRAY, INT96};
+use parquet::basic::{Encoding, LogicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{ChunkReader, Length};
@@ -21,7 +22,7 @@ use parquet::schema::types::ColumnDescPtr;
 use std::slice;
 
 use crate::input::Storage;
-use crate::{Format, Result, without_panic};
+use crate::{Format, Result, statistics, without_panic};
 
 type Batches = Box<dyn RecordBatchReader + Send>;
 
@@ -115,18 +116,74 @@ impl Reader {
         begin..begin.saturating_add(size).saturating_add(PAGE_HEADER_BUFFER as u64)
     }
 
-    pub fn read(&self, group: usize, leaves: &[bool], batch_rows: usize) -> Result<Batches> {
+    /// `rows` has a bit for each row of the group, if only some are wanted.
+    pub fn read(
+        &self,
+        group: usize,
+        leaves: &[bool],
+        rows: Option<&[u8]>,
+        batch_rows: usize,
+    ) -> Result<Batches> {
         let Some(parquet) = &self.parquet else {
             return Ok(guarded(open_ipc(&self.file, Some(self.columns_of(leaves)))?));
         };
         let wanted = (0..leaves.len()).filter(|&leaf| leaves[leaf]);
-        let batches =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), parquet.clone())
+        let metadata = self.keeping_dictionaries(parquet, group, leaves)?;
+        let mut builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), metadata)
                 .with_row_groups(vec![group])
                 .with_projection(ProjectionMask::leaves(parquet.parquet_schema(), wanted))
-                .with_batch_size(batch_rows)
-                .build()?;
-        Ok(guarded(Box::new(batches)))
+                .with_batch_size(batch_rows);
+        if let Some(bits) = rows {
+            let count = self.row_groups()[group].num_rows().try_into()?;
+            let mask = BooleanBuffer::new(Buffer::from(bits), 0, count);
+            builder = builder.with_row_selection(RowSelection::from_boolean_buffer(mask));
+        }
+        Ok(guarded(Box::new(builder.build()?)))
+    }
+
+    pub fn statistics(&self, column: usize) -> Result<Batches> {
+        let parquet = self.parquet.as_ref().ok_or("only Parquet has statistics")?;
+        let leaf = self.schema.fields()[..column].iter().map(count_leaves).sum();
+        let batch = statistics::of_column(parquet.metadata(), self.schema.field(column), leaf)?;
+        let schema = batch.schema();
+        Ok(Box::new(RecordBatchIterator::new([Ok(batch)], schema)))
+    }
+
+    /// Whether this row group stores all of a leaf's strings as codes into one dictionary.
+    pub fn has_dictionary(&self, group: usize, leaf: usize) -> bool {
+        let chunk = self.row_groups()[group].column(leaf);
+        chunk.column_type() == BYTE_ARRAY
+            && chunk.page_encoding_stats_mask().is_some_and(|encodings| {
+                encodings.is_only(Encoding::RLE_DICTIONARY)
+                    || encodings.is_only(Encoding::PLAIN_DICTIONARY)
+            })
+    }
+
+    /// Asks for the top-level strings that have a dictionary as their codes.
+    fn keeping_dictionaries(
+        &self,
+        parquet: &ArrowReaderMetadata,
+        group: usize,
+        leaves: &[bool],
+    ) -> Result<ArrowReaderMetadata> {
+        let mut fields = self.schema.fields().to_vec();
+        let mut leaf = 0;
+        for field in &mut fields {
+            if *field.data_type() == DataType::Utf8View
+                && leaves[leaf]
+                && self.has_dictionary(group, leaf)
+            {
+                let codes = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
+                *field = Arc::new(field.as_ref().clone().with_data_type(codes));
+            }
+            leaf += count_leaves(field);
+        }
+        if fields[..] == self.schema.fields()[..] {
+            return Ok(parquet.clone());
+        }
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+        Ok(ArrowReaderMetadata::try_new(parquet.metadata().clone(), options)?)
     }
 
     /// The top-level columns that have any of the leaves.
