@@ -1,6 +1,7 @@
 // Writes decimal digits eight at a time, so that no branch depends on how many there are.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -30,20 +31,26 @@ inline void StoreDigits(uint64_t digits, char* out) {
 }
 
 // These return the end of the text.
+inline char* WriteUpToEightDigits(uint64_t value, char* out) {
+  // The count does not wait for the digits, so the caller can go on to its next number meanwhile.
+  static constexpr std::array<uint32_t, 9> kLeastOfMore = {
+      0, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  const uint64_t rough = std::bit_width(value | 1) * 1233 >> 12;  // That is times log10(2).
+  const uint64_t count = rough + (value >= kLeastOfMore[rough] ? 1 : 0);
+  StoreDigits(EightDigits(value) >> 8 * (8 - count), out);
+  return out + count;
+}
+
 inline char* WriteDigits(uint64_t value, char* out) {
-  if (value >= kEightDigitsLimit) {
-    out = WriteDigits(value / kEightDigitsLimit, out);
-    StoreDigits(EightDigits(value % kEightDigitsLimit), out);
-    return out + 8;
-  }
-  const uint64_t digits = EightDigits(value);
-  const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
-  StoreDigits(digits >> 8 * zeros, out);
-  return out + 8 - zeros;
+  if (value < kEightDigitsLimit) return WriteUpToEightDigits(value, out);
+  out = WriteDigits(value / kEightDigitsLimit, out);
+  StoreDigits(EightDigits(value % kEightDigitsLimit), out);
+  return out + 8;
 }
 
 inline char* WriteDigits(int64_t value, char* out) {
   const auto bits = static_cast<uint64_t>(value);
+  if (bits < kEightDigitsLimit) return WriteUpToEightDigits(bits, out);
   *out = '-';
   return WriteDigits(value < 0 ? -bits : bits, out + (value < 0 ? 1 : 0));
 }

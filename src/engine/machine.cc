@@ -328,7 +328,7 @@ bool Machine::RunFinally(size_t block, std::span<TableReader* const> readers) {
   state.environment.stack_limit = ir::StackLimit();
   ++state.run;
   return state.EndBlock(
-      state.Catch([&] { state.interpreter.Run(static_cast<ir::FunctionId>(function.index)); }));
+      state.Catch([&] { state.interpreter.RunPart(static_cast<ir::FunctionId>(function.index)); }));
 }
 
 void Machine::Interrupt() { state_->environment.is_interrupted = true; }

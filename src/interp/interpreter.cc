@@ -39,8 +39,14 @@ Interpreter::Interpreter(const ir::Module& module, ir::Environment& environment,
   for (const ir::Function& function : module.functions) functions_.push_back(&function);
 }
 
+void Interpreter::RunPart(ir::FunctionId id) {
+  if (std::exchange(parted_, id) != id) work_of_parts_ = 0;
+  Run(id);
+}
+
 void Interpreter::Poll() {
   if (environment_.is_interrupted) ir::ThrowInterrupted();
+  work_of_parts_ += unreported_work_;
   native_ = accelerator_.AddWork(std::exchange(unreported_work_, 0));
 }
 
@@ -66,7 +72,9 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
   const ir::Instruction* in = code;
   const ir::Instruction* straight_from = code;  // Where work was last counted.
   uint64_t work = 0;
-  uint64_t next_poll = kWorkBetweenPolls;
+  uint64_t polled_work = 0;
+  const uint64_t earlier_work = id == parted_ ? work_of_parts_ : 0;
+  uint64_t next_poll = earlier_work == 0 ? kWorkBetweenPolls : 0;
 
   const auto dst = [&]() -> Value& { return registers[Index(in->dst)]; };
   const auto a = [&]() -> const Value& { return registers[Index(in->a)]; };
@@ -98,7 +106,7 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
     });
   };
   const auto finish = [&](bool defined) __attribute__((always_inline)) {
-    unreported_work_ += work + (in - straight_from) - (next_poll - kWorkBetweenPolls);
+    unreported_work_ += work + (in - straight_from) - polled_work;
     if (unreported_work_ >= kWorkBetweenPolls) [[unlikely]]
       Poll();
     return defined;
@@ -191,9 +199,10 @@ bool Interpreter::Interpret(ir::FunctionId id, Value* link, const Value* argumen
 
       case Op::kRepeat:
         if (work >= next_poll) [[unlikely]] {
-          unreported_work_ += work - (next_poll - kWorkBetweenPolls);
+          unreported_work_ += work - std::exchange(polled_work, work);
           next_poll = work + kWorkBetweenPolls;
-          if (const ir::NativeResume resume = accelerator_.AtLoop(id, in->target, work)) {
+          if (const ir::NativeResume resume =
+                  accelerator_.AtLoop(id, in->target, earlier_work + work)) {
             return resume(&environment_, link, registers, result, depth, cells);
           }
           Poll();

@@ -30,6 +30,10 @@ class Interpreter {
   // Runs a function that has no parameters or result, as native code if there is some.
   void Run(ir::FunctionId id) { Call(id, nullptr, nullptr, nullptr, 0); }
 
+  // The same, for a function that is run on one part of a long task after another. Its loops count
+  // as if they had gone on from the earlier runs.
+  void RunPart(ir::FunctionId id);
+
   // Asks the accelerator now, rather than after some work.
   void Poll();
 
@@ -59,6 +63,8 @@ class Interpreter {
   std::vector<const ir::Function*> functions_;
   const ir::NativeFunction* native_ = nullptr;
   uint64_t unreported_work_ = 0;
+  ir::FunctionId parted_ = ir::FunctionId::kStatics;  // That of the latest RunPart.
+  uint64_t work_of_parts_ = 0;                        // What has been reported since its first.
   std::vector<uint64_t> profile_;
 };
 

@@ -15,7 +15,6 @@ struct Columns {
   explicit Columns(const SzlTabWriter& writer);
 
   std::span<const SzlColumn> of_key() const { return std::span(all).first(key_count); }
-  std::span<const SzlColumn> of_values() const { return std::span(all).subspan(key_count); }
 
   // A tuple of them all.
   SzlType RowType() const;

@@ -14,8 +14,8 @@
 namespace szl {
 namespace {
 
-// Their states are still in the cache when they are read, after the search for those in use.
-constexpr size_t kSlotsPerSpan = 8192;
+// A thread takes so many at a time.
+constexpr size_t kSlotsPerSpan = 4096;
 
 const KeyedStore& KeyedStoreOf(const DrainedStore& drained) {
   return static_cast<const KeyedStore&>(drained.items->store());
@@ -31,8 +31,6 @@ class SlotItems : public ItemArray {
   bool has_distinct_keys() const override { return true; }
 
   std::string_view key(size_t item) const override {
-    if (constexpr size_t kAhead = 12; item + kAhead < slots_.size())
-      store_.PrefetchKey(slots_[item + kAhead]);
     const std::string_view key = store_.key(slots_[item]);
     return natural_keys_.is_needed() ? natural_keys_.Encode(key) : key;
   }
@@ -149,11 +147,9 @@ void UnsortedTable::SetApartSharedKeys() {
   const std::lock_guard lock(mutex_);
   if (!shared_items_.empty() || !runs_.empty()) return;
   shared_items_.resize(stores_.size() - own_count_);
-  std::vector<size_t> items;
   for (size_t own = 0; own < own_count_; ++own) {
     const KeyedStore& store = KeyedStoreOf(stores_[own]);
-    store.ListItems(0, store.slot_count(), items);
-    for (const size_t item : items) {
+    for (size_t item = 0; item < store.size(); ++item) {
       const size_t partition = TableShare::PartitionOf(store.key(item), shared_items_.size());
       if (const auto same = KeyedStoreOf(stores_[own_count_ + partition]).FindItem(store.key(item)))
         shared_items_[partition].push_back(*same);
@@ -173,8 +169,7 @@ UnsortedTable::Pass::Pass(UnsortedTable& table) : table_(table) {
   std::ranges::copy_if(table_.runs_, std::back_inserter(runs_),
                        [](const auto& run) { return run != nullptr; });
   for (size_t store = table_.runs_.size(); store < table_.stores_.size(); ++store) {
-    for (size_t slot = 0; slot < KeyedStoreOf(table_.stores_[store]).slot_count();
-         slot += kSlotsPerSpan)
+    for (size_t slot = 0; slot < KeyedStoreOf(table_.stores_[store]).size(); slot += kSlotsPerSpan)
       spans_.emplace_back(store, slot);
     const std::vector<size_t>& shared = table_.shared_items_[store - table_.own_count_];
     if (shared.empty()) continue;
@@ -190,14 +185,16 @@ ItemSpan UnsortedTable::Pass::Next() {
   spans_.pop_back();
   const KeyedStore& store = KeyedStoreOf(table_.stores_[number]);
   const std::vector<size_t>& shared = table_.shared_items_[number - table_.own_count_];
+  const size_t end = std::min(begin + kSlotsPerSpan, store.size());
   std::vector<size_t> slots;
-  store.ListItems(begin, std::min(begin + kSlotsPerSpan, store.slot_count()), slots);
-  if (auto next = std::ranges::lower_bound(shared, begin); next != shared.end()) {
-    std::erase_if(slots, [&](size_t slot) {
-      const bool is_shared = next != shared.end() && *next == slot;
-      next += is_shared ? 1 : 0;
-      return is_shared;
-    });
+  slots.reserve(end - begin);
+  auto next_shared = std::ranges::lower_bound(shared, begin);
+  for (size_t slot = begin; slot < end; ++slot) {
+    if (next_shared != shared.end() && *next_shared == slot) {
+      ++next_shared;
+    } else {
+      slots.push_back(slot);
+    }
   }
   const size_t size = slots.size();
   return {std::make_shared<SlotItems>(store, *table_.writer_, std::move(slots)), 0, size};

@@ -1,6 +1,6 @@
 // Sorting a million keys costs about as much as counting them, and many readers have no use for the
 // order: one that picks the ten largest totals, for one. So a large table in memory is sorted only
-// when its runs are first read. Until then its items can be had as they lie in their hash tables.
+// when its runs are first read. Until then its items can be had as they lie in their stores.
 //
 // No key is in two partitions, but a key of a worker's own store may be in any other store too.
 // Those keys are few. They are sorted and merged as usual, and the rest need neither.

@@ -41,10 +41,19 @@ inline bool TakePackedInt(std::string_view& rest, int64_t& value) {
 
 // The place of the first byte that is 0 or kEscape, or else the size.
 inline size_t FindByteToEscape(std::string_view bytes) {
+  using Block = uint8_t __attribute__((vector_size(16)));
+  using Halves = uint64_t __attribute__((vector_size(16)));
   size_t at = 0;
-  for (; bytes.size() - at >= 8; at += 8) {
+  for (; bytes.size() - at >= sizeof(Block); at += sizeof(Block)) {
+    const auto found = std::bit_cast<Halves>(LoadWord<Block>(bytes.data() + at) <= kEscape);
+    if ((found[0] | found[1]) != 0)
+      return at +
+             (found[0] != 0 ? std::countr_zero(found[0]) : 64 + std::countr_zero(found[1])) / 8;
+  }
+  if (bytes.size() - at >= 8) {
     if (const uint64_t found = BytesToEscape(LoadWord<uint64_t>(bytes.data() + at)))
       return at + std::countr_zero(found) / 8;
+    at += 8;
   }
   const auto last = static_cast<uint64_t>(LoadShort(bytes.data() + at, bytes.size() - at));
   return at + std::countr_zero(BytesToEscape(last)) / 8;

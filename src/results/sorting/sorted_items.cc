@@ -1,105 +1,67 @@
-// The sort looks at keys through a window of eight bytes. It orders a range of entries by their
-// windows, and then moves the window on for each part of the range in which they tie.
+// A whole item is the long key of a slot, so that a store's sort serves here too:
+//
+//   key | its number, in the order of arrival | order | state | sizes of the key and the order
+//
+// The number tells equal keys apart, so nothing after it decides.
 #include "results/sorting/sorted_items.h"
 
-#include <algorithm>
 #include <array>
-#include <utility>
+#include <cstring>
 
-#include "tables/packing.h"
+#include "base/copy_text.h"
+#include "tables/stores/slot.h"
+#include "tables/stores/slot_sort.h"
 
 namespace szl {
 namespace {
 
-std::string_view TakePart(const char*& bytes) {
-  const RecordPrefix prefix = ReadRecordPrefix({bytes, kMaxRecordPrefixSize});
-  bytes += prefix.size + prefix.record_size;
-  return {bytes - prefix.record_size, prefix.record_size};
+using ItemNumber = uint32_t;  // It is more than a sorter's memory can hold.
+using PartSizes = uint64_t;
+
+[[gnu::always_inline]] inline PackedItem ItemInSlots(std::vector<uint64_t>& slots, size_t item) {
+  // Sorted items are read in order, but lie where they came.
+  if (constexpr size_t kAhead = 12; (item + kAhead) * Slot::kKeyWords < slots.size())
+    Slot(&slots[(item + kAhead) * Slot::kKeyWords]).PrefetchKey();
+  const std::string_view whole = Slot(&slots[item * Slot::kKeyWords]).key();
+  const char* const end = whole.data() + whole.size() - sizeof(PartSizes);
+  const auto sizes = LoadWord<PartSizes>(end);
+  const char* const order = whole.data() + (sizes >> 8) + sizeof(ItemNumber);
+  return {{whole.data(), sizes >> 8}, {order, sizes & 0xff}, {order + (sizes & 0xff), end}};
 }
 
 }  // namespace
 
 void SortedItems::Add(const PackedItem& item) {
-  entries_.push_back({0, bytes_.size()});
-  item.AppendTo(bytes_);
+  const ItemNumber number = __builtin_bswap32(static_cast<ItemNumber>(size()));
+  const PartSizes sizes = item.key.size() << 8 | item.order.size();
+  const size_t whole =
+      item.key.size() + sizeof number + item.order.size() + item.state.size() + sizeof sizes;
+  char* const copy = copies_.AddBlank(whole);
+  char* out = CopyText(item.key, copy + sizeof(size_t));
+  std::memcpy(out, &number, sizeof number);
+  out = CopyText(item.state, CopyText(item.order, out + sizeof number));
+  std::memcpy(out, &sizes, sizeof sizes);
+  bytes_ += whole + 2 * sizeof(size_t);
+
+  std::array<uint64_t, Slot::kKeyWords> words;
+  Slot(words.data()).SetLongKey(copy, /*hash=*/0);
+  for (const uint64_t word : words) slots_.push_back(word);
 }
 
-// Sorted items are read in order, but lie where they came.
-inline void SortedItems::Prefetch(size_t item) const {
-  constexpr size_t kAhead = 12;
-  if (item + kAhead < size()) __builtin_prefetch(bytes_.data() + entries_[item + kAhead].start);
+void SortedItems::Sort() { SortSlots(slots_.data(), size(), Slot::kKeyWords); }
+
+size_t SortedItems::size() const { return slots_.size() / Slot::kKeyWords; }
+
+PackedItem SortedItems::operator[](size_t item) const { return ItemInSlots(slots_, item); }
+
+std::string_view SortedItems::key(size_t item) const { return ItemInSlots(slots_, item).key; }
+
+std::string_view SortedItems::order(size_t item, std::string& /*scratch*/) const {
+  return ItemInSlots(slots_, item).order;
 }
 
-std::string_view SortedItems::KeyAt(uint64_t start) const {
-  const char* bytes = bytes_.data() + start;
-  return TakePart(bytes);
-}
-
-std::string_view SortedItems::key(size_t item) const {
-  Prefetch(item);
-  return KeyAt(entries_[item].start);
-}
-
-PackedItem SortedItems::operator[](size_t item) const {
-  Prefetch(item);
-  const char* bytes = bytes_.data() + entries_[item].start;
-  return {TakePart(bytes), TakePart(bytes), TakePart(bytes)};
-}
-
-// Returns false if the keys, which agree before `offset`, have ended there.
-bool SortedItems::LoadWindows(size_t begin, size_t end, size_t offset) {
-  if (offset != 0 && KeyAt(entries_[begin].start).size() <= offset) return false;
-  for (size_t i = begin; i < end; ++i) {
-    const std::string_view window = key(i).substr(offset, sizeof(uint64_t));
-    entries_[i].window = __builtin_bswap64(LoadShort(window.data(), window.size()));
-  }
-  return true;
-}
-
-void SortedItems::SortByWindow(std::span<Entry> entries, std::vector<Entry>& scratch) {
-  constexpr size_t kFewestForRadix = 256;
-  if (std::ranges::is_sorted(entries, {}, &Entry::window)) return;
-  if (entries.size() < kFewestForRadix) {
-    std::ranges::sort(entries, {},
-                      [](Entry entry) { return std::pair(entry.window, entry.start); });
-    return;
-  }
-  uint64_t varying = 0;
-  for (const Entry& entry : entries) varying |= entry.window ^ entries[0].window;
-  if (scratch.size() < entries.size()) scratch.resize(entries.size());
-  std::span<Entry> from = entries;
-  std::span<Entry> to(scratch.data(), entries.size());
-  for (int shift = 0; shift < 64; shift += 8) {
-    const auto digit = [shift](uint64_t word) { return static_cast<uint8_t>(word >> shift); };
-    if (digit(varying) == 0) continue;
-    std::array<size_t, 256> places = {};
-    for (const Entry& entry : from) ++places[digit(entry.window)];
-    for (size_t next = 0; size_t& place : places) next += std::exchange(place, next);
-    for (const Entry& entry : from) to[places[digit(entry.window)]++] = entry;
-    std::swap(from, to);
-  }
-  if (from.data() != entries.data()) std::copy(from.begin(), from.end(), entries.begin());
-}
-
-void SortedItems::Sort() {
-  struct Range {
-    size_t begin;
-    size_t end;
-    size_t offset;
-  };
-  std::vector<Range> pending;  // Not recursion, which long keys could make deep.
-  if (size() > 1) pending.push_back({0, size(), 0});
-  std::vector<Entry> scratch;
-  while (!pending.empty()) {
-    const auto [begin, end, offset] = pending.back();
-    pending.pop_back();
-    if (!LoadWindows(begin, end, offset)) continue;
-    SortByWindow({&entries_[begin], end - begin}, scratch);
-    for (size_t first = begin, next = begin; first < end; first = next) {
-      while (next < end && entries_[next].window == entries_[first].window) ++next;
-      if (next - first > 1) pending.push_back({first, next, offset + sizeof(uint64_t)});
-    }
-  }
+std::string_view SortedItems::state(size_t item, std::string& /*scratch*/) const {
+  return ItemInSlots(slots_, item).state;
 }
 
 }  // namespace szl

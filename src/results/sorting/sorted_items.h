@@ -2,48 +2,35 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "results/merge/run.h"
 #include "results/storage/packed_items.h"
+#include "tables/stores/key_copies.h"
 
 namespace szl {
 
-// Items in memory, with a stable radix sort. No key may be a prefix of another.
+// Items in memory, with a stable sort. No key may be a prefix of another, and an order has less
+// than 256 bytes.
 class SortedItems final : public ItemArray {
  public:
   void Add(const PackedItem& item);
   void Sort();
 
-  // With what Sort needs.
-  size_t Memory() const { return bytes_.size() + 2 * entries_.size() * sizeof(Entry); }
+  size_t Memory() const { return bytes_ + slots_.capacity() * sizeof(uint64_t); }
   PackedItem operator[](size_t item) const;
 
-  size_t size() const override { return entries_.size(); }
+  size_t size() const override;
   std::string_view key(size_t item) const override;
-  std::string_view order(size_t item, std::string& /*scratch*/) const override {
-    return (*this)[item].order;
-  }
-  std::string_view state(size_t item, std::string& /*scratch*/) const override {
-    return (*this)[item].state;
-  }
+  std::string_view order(size_t item, std::string& scratch) const override;
+  std::string_view state(size_t item, std::string& scratch) const override;
 
  private:
-  struct Entry {
-    uint64_t window;  // Eight bytes of the key, as a number that compares as they do.
-    uint64_t start;   // In `bytes_`.
-  };
-
-  std::string_view KeyAt(uint64_t start) const;
-  void Prefetch(size_t item) const;
-  bool LoadWindows(size_t begin, size_t end, size_t offset);
-  static void SortByWindow(std::span<Entry> entries, std::vector<Entry>& scratch);
-
-  std::string bytes_;
-  std::vector<Entry> entries_;
+  KeyCopies copies_;
+  size_t bytes_ = 0;
+  mutable std::vector<uint64_t> slots_;  // A Slot has no constant form.
 };
 
 }  // namespace szl

@@ -5,30 +5,11 @@
 #include "tables/kinds/rows.h"
 
 namespace szl {
-namespace {
 
-// For bytes that have been checked.
-std::string_view TakeValid(std::string_view& bytes) {
-  const RecordPrefix prefix = ReadRecordPrefix(bytes);
-  const std::string_view part(bytes.data() + prefix.size, prefix.record_size);
-  bytes.remove_prefix(prefix.size + prefix.record_size);
-  return part;
-}
-
-}  // namespace
-
-std::optional<std::string_view> TakeSized(std::string_view& bytes) {
-  const RecordPrefix prefix = ReadRecordPrefix(bytes);
-  if (prefix.size == 0 || prefix.record_size > bytes.size() - prefix.size) return std::nullopt;
-  return TakeValid(bytes);
-}
-
-std::optional<PackedItem> TakeItem(std::string_view& bytes) {
-  const auto key = TakeSized(bytes);
-  const auto order = TakeSized(bytes);
-  const auto state = TakeSized(bytes);
-  if (!key || !order || !state) return std::nullopt;
-  return PackedItem{*key, *order, *state};
+void PackedItem::AppendTo(std::string& out) const {
+  AppendRecordio(key, out);
+  order.empty() ? out.push_back('\0') : AppendRecordio(order, out);
+  AppendRecordio(state, out);
 }
 
 bool IsValidKey(std::string_view key, const SzlTableType& type) {
@@ -62,12 +43,12 @@ void PackedItems::Sort() {
 
 std::string_view PackedItems::KeyAt(size_t start) const {
   std::string_view rest(bytes_.data() + start, bytes_.size() - start);
-  return TakeValid(rest);
+  return TakeSized(rest).value_or("");
 }
 
 PackedItem PackedItems::ItemAt(size_t start) const {
   std::string_view rest(bytes_.data() + start, bytes_.size() - start);
-  return {TakeValid(rest), TakeValid(rest), TakeValid(rest)};
+  return TakeItem(rest).value_or(PackedItem());
 }
 
 }  // namespace szl

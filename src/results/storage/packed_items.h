@@ -18,14 +18,28 @@ struct PackedItem {
   std::string_view order;
   std::string_view state;
 
-  void AppendTo(std::string& out) const {
-    for (const std::string_view part : {key, order, state}) AppendRecordio(part, out);
-  }
+  void AppendTo(std::string& out) const;
 };
 
-// Each removes what it returns from the start of `bytes`. Empty if that is damaged.
-std::optional<std::string_view> TakeSized(std::string_view& bytes);
-std::optional<PackedItem> TakeItem(std::string_view& bytes);
+// Each removes what it returns from the start of `bytes`. Empty if that is damaged. They are inline
+// since a view that is returned through memory stalls the processor when it is copied.
+[[gnu::always_inline]] inline std::optional<std::string_view> TakeSized(std::string_view& bytes) {
+  const bool is_short = !bytes.empty() && static_cast<uint8_t>(bytes[0]) < 0x80;
+  const RecordPrefix prefix =
+      is_short ? RecordPrefix{1, static_cast<uint8_t>(bytes[0])} : ReadRecordPrefix(bytes);
+  if (prefix.size == 0 || prefix.record_size > bytes.size() - prefix.size) return std::nullopt;
+  const char* const start = bytes.data() + prefix.size;
+  bytes.remove_prefix(prefix.size + prefix.record_size);
+  return std::string_view(start, prefix.record_size);
+}
+
+[[gnu::always_inline]] inline std::optional<PackedItem> TakeItem(std::string_view& bytes) {
+  const auto key = TakeSized(bytes);
+  const auto order = TakeSized(bytes);
+  const auto state = TakeSized(bytes);
+  if (!key || !order || !state) return std::nullopt;
+  return PackedItem{*key, *order, *state};
+}
 
 // Whether `key` holds a value for each of the table's indices, and no more.
 bool IsValidKey(std::string_view key, const SzlTableType& type);

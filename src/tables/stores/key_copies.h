@@ -14,6 +14,8 @@ namespace szl {
 class KeyCopies {
  public:
   const char* Add(std::string_view key);
+  // The caller writes the text, after the word that holds its size.
+  char* AddBlank(size_t size);
   // `former` is the text of a copy, which gives its room to `key` if that fits.
   const char* Replace(std::string_view former, std::string_view key);
 

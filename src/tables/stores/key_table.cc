@@ -200,10 +200,7 @@ void KeyTable::Sort(const KeyRewriter& rewrite) {
       slot.SetLongKey(slot.is_long() ? long_keys_.Replace(former, key) : long_keys_.Add(key), 0);
     }
   }
-  if (size_ < 2) return;
-  slots_.Resize(std::max(slots_.size(), 2 * size_ * stride_));
   SortSlots(slots_.data(), size_, stride_);
-  if (slots_.bytes() > ZeroedWords::kHugePageBytes) slots_.Resize(size_ * stride_);
 }
 
 inline void KeyTable::MakeRoom(size_t more) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <numeric>
-
 #include "tables/stores/accumulator.h"
 #include "tables/stores/emit_counter.h"
 #include "tables/stores/key_cache.h"
@@ -58,12 +56,6 @@ class KeyedStore final : public TableStore {
   // The five above also serve a store that has not been sorted. Its keys are then in the order of
   // their arrival, and are yet to go through NaturalKeys.
   std::optional<size_t> FindItem(std::string_view key) const { return table_.Find(key); }
-  size_t slot_count() const { return size(); }
-  static void ListItems(size_t begin, size_t end, std::vector<size_t>& items) {
-    items.resize(end - begin);
-    std::iota(items.begin(), items.end(), begin);
-  }
-  void PrefetchKey(size_t item) const { table_[item].PrefetchKey(); }
 
  private:
   using Items = std::array<KeyTable::Item, EmitBatch::kMaxCount>;

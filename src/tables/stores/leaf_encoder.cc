@@ -189,6 +189,10 @@ std::span<const std::string_view> LeafEncoder::EncodeAll(std::span<const Value* 
 size_t LeafEncoder::PutComposite(size_t at, const SzlType& type, const Value& value) {
   if (type.kind == kBytes || (type.kind == kVerbatim && IsSurelyEncodedAsBytes(value.text()))) {
     char* const start = Reserve(at, 2 * value.size() + 1);
+    if (FindByteToEscape(value.text()) == value.size()) {
+      *CopyText(value.text(), start) = '\0';
+      return at + value.size() + 1;
+    }
     return at + (WriteBytes(value.pointer<char>(), value.size(), start) - start);
   }
   if (type.is_optional())

@@ -1,5 +1,8 @@
 #include "tables/stores/natural_keys.h"
 
+#include <utility>
+
+#include "base/copy_text.h"
 #include "tables/stores/leaf_encoder.h"
 #include "tables/verbatim_encoding.h"
 
@@ -25,27 +28,41 @@ NaturalKeys::NaturalKeys(std::span<const SzlField> indices) : leaves_(LeafTypes(
 }
 
 std::string_view NaturalKeys::Encode(std::string_view key) {
-  encoded_.clear();
+  size_t size = 0;
+  const auto put = [&](std::string_view bytes) {
+    // The room beyond is for the whole of a Packed.
+    if (const size_t needed = size + bytes.size() + sizeof(Packed::bits); encoded_.size() < needed)
+      encoded_.resize(2 * needed);
+    if (!bytes.empty()) size = CopyText(bytes, &encoded_[size]) - encoded_.data();
+  };
   const char* uncopied = key.data();
-  SzlDecoder in(key);
+  std::string_view rest = key;
   for (const SzlType& leaf : leaves_) {
     if (!IsVerbatim(leaf)) {
-      in.GetEncoded(leaf);
-    } else if (!leaf.is_optional() || in.GetPresent()) {
-      const std::string_view start = in.rest();
-      const std::string_view escaped = in.GetString();
-      if (IsSurelyEncodedAsBytes(escaped)) continue;
-      encoded_.append(uncopied, start.data());
-      if (escaped.find(kEscape) == std::string_view::npos) {
-        SzlEncoder(encoded_).PutVerbatim(escaped);
-      } else {
-        SzlEncoder(encoded_).PutVerbatim(SzlDecoder(start).GetBytes());
-      }
-      uncopied = in.rest().data();
+      rest.remove_prefix(SzlDecoder(rest).GetEncoded(leaf).size());
+      continue;
+    }
+    if (leaf.is_optional() && std::exchange(rest, rest.substr(1))[0] != '\0') continue;
+    const char* const start = rest.data();
+    std::string_view text;
+    if (!TakeUnescaped(rest, text)) {
+      SzlDecoder in(rest);
+      text = unescaped_ = in.GetBytes();
+      rest.remove_prefix(rest.size() - in.rest().size());
+    }
+    if (IsSurelyEncodedAsBytes(text)) continue;
+    put({std::exchange(uncopied, rest.data()), start});
+    if (const std::optional<Packed> digits = PackDigits(text)) {
+      size += digits->Store(&encoded_[size]);
+    } else {
+      leaf_.clear();
+      SzlEncoder(leaf_).PutVerbatim(text);
+      put(leaf_);
     }
   }
   if (uncopied == key.data()) return key;
-  return encoded_.append(uncopied, key.data() + key.size());
+  put({uncopied, key.data() + key.size()});
+  return {encoded_.data(), size};
 }
 
 }  // namespace szl

@@ -28,6 +28,8 @@ class NaturalKeys {
  private:
   std::vector<SzlType> leaves_;  // Up to the last verbatim.
   std::string encoded_;
+  std::string unescaped_;
+  std::string leaf_;
 };
 
 }  // namespace szl

@@ -98,6 +98,40 @@ TEST(Formats, RefuseRowsThatDoNotFitTheColumns) {
   }
 }
 
+std::string TextOf(auto put) {
+  std::string out;
+  RowText text(out);
+  put(text);
+  return text.Flush();
+}
+
+TEST(RowText, WritesNumbersAsTheLibraryDoes) {
+  std::mt19937_64 random(1);
+  std::vector<uint64_t> words = {0, UINT64_MAX, uint64_t{1} << 63};
+  for (uint64_t power = 1; power < UINT64_MAX / 10; power *= 10)
+    words.insert(words.end(), {power - 1, power, -power});
+  for (int i = 0; i < 20'000; ++i) words.push_back(random() >> i % 64);
+  for (const uint64_t word : words) {
+    const auto whole = static_cast<int64_t>(word);
+    ASSERT_EQ(TextOf([&](RowText& text) { text.PutNumber(word); }), std::to_string(word));
+    ASSERT_EQ(TextOf([&](RowText& text) { text.PutNumber(whole); }), std::to_string(whole));
+    const double decimal = static_cast<double>(whole) / std::pow(10.0, random() % 12);
+    for (const double value : {decimal, -decimal, std::nextafter(decimal, 0.0)}) {
+      ASSERT_EQ(TextOf([&](RowText& text) { PutExactFloat(value, text); }),
+                fmt::format("{}", value));
+    }
+  }
+}
+
+TEST(RowText, FindsAByteAnywhereInTextOfAnySize) {
+  for (size_t size = 0; size < 50; ++size) {
+    const std::string before = "\n" + std::string(size, 'a') + "\n";
+    EXPECT_FALSE(MayBeUnprintable(std::string_view(before).substr(1, size)));
+    for (size_t at = 0; at < size; ++at)
+      EXPECT_TRUE(MayBeUnprintable(std::string(size, 'a').replace(at, 1, "\xe9"))) << size << at;
+  }
+}
+
 TEST(RowText, RoundsAsPrintfDoes) {
   const auto check = [](double value, int precision) {
     std::array<char, kLongestNumber> ours;
