@@ -10,14 +10,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <string_view>
 
+#include "codec/csv_quotes.h"
 #include "simd/bytes16.h"
 
 namespace szl {
-
-constexpr bool IsCsvSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 [[gnu::always_inline]] inline std::string_view TrimCsvSpace(std::string_view text) {
   const auto is_space = [](char c) { return static_cast<uint8_t>(c) <= ' ' && IsCsvSpace(c); };
@@ -60,32 +58,6 @@ inline uint64_t FindCsvMarks(std::string_view row, size_t base, uint8_t delimite
   return FindInRow(row, base, [=](auto bytes) { return (bytes == delimiter) | (bytes == '"'); });
 }
 
-// Most cells have neither a quote nor space at either end, and so are just what lies between two
-// delimiters. Calls `visit(text)` for the leading cells of that sort, while it returns true.
-// Returns the rest of the row, for a CsvCursor, if it meets a cell that may be of another.
-template <class Visitor>
-[[gnu::always_inline]] inline std::optional<std::string_view> ForEachPlainCsvCell(
-    std::string_view row, uint8_t delimiter, Visitor visit) {
-  const char* begin = row.data();
-  const char* const row_end = begin + row.size();
-  for (size_t base = 0; base < row.size(); base += 64) {
-    uint64_t ends = FindInRow(row, base, [=](auto bytes) { return bytes == delimiter; });
-    const uint64_t last_byte = uint64_t{1} << std::min<size_t>(row.size() - base - 1, 63);
-    const uint64_t cell_edges = (ends << 1 | ends >> 1 | 1 | last_byte) & ~ends;
-    const uint64_t doubts = cell_edges & FindInRow(row, base, [](auto bytes) {
-                              return (bytes <= ' ') | (bytes == '"');
-                            });
-    for (ends &= (doubts - 1) & ~doubts; ends != 0; ends &= ends - 1) {
-      const char* const end = row.data() + base + std::countr_zero(ends);
-      if (!visit(std::string_view(begin, end))) return std::nullopt;
-      begin = end + 1;
-    }
-    if (doubts != 0) return std::string_view(begin, row_end);
-  }
-  visit(std::string_view(begin, row_end));
-  return std::nullopt;
-}
-
 struct CsvCell {
   // Without its quotes, or else without the space around it.
   std::string_view Text() const { return is_quoted ? raw : TrimCsvSpace(raw); }
@@ -101,7 +73,6 @@ struct CsvCell {
   bool is_malformed = false;  // Its quote is never closed, or text follows it and is left out.
 };
 
-// A quote begins a quoted cell if only space comes before it in the cell. Any other is text.
 class CsvCursor {
  public:
   // Even an empty row has a cell.
@@ -115,36 +86,38 @@ class CsvCursor {
     const size_t begin = next_;
     size_t end = NextMark();
     if (IsQuote(end)) [[unlikely]] {
-      if (TrimCsvSpace(Between(begin, end)).empty()) {
-        const CsvCursor before = *this;
-        const CsvCell cell = QuotedCell(end + 1);
-        // Most tab-separated files quote nothing, so there a quote that quotes no cell is text.
-        if (!cell.is_malformed || delimiter_ != '\t') return cell;
-        *this = before;
-      }
-      end = NextDelimiter();
+      const CsvCursor before = *this;
+      const CsvCell cell = CellWithQuote(begin, end);
+      // Most tab-separated files quote nothing, so there a quote that quotes no cell is text.
+      if (!cell.is_malformed || delimiter_ != '\t') return cell;
+      *this = before;
+      while (IsQuote(end)) end = NextMark();
     }
     next_ = end + 1;
     return {.raw = Between(begin, end)};
   }
 
  private:
-  [[gnu::always_inline]] CsvCell QuotedCell(size_t begin) {
-    CsvCell cell{.is_quoted = true};
-    size_t closing = NextQuote();
-    while (IsQuote(closing + 1)) {
-      ++cell.doubled_quotes;
-      NextMark();
-      closing = NextQuote();
+  // `at` is the first quote of the cell that starts at `begin`.
+  [[gnu::always_inline]] CsvCell CellWithQuote(size_t begin, size_t at) {
+    using enum CsvQuotes::Role;
+    CsvQuotes quotes(delimiter_);
+    const size_t opening = at;
+    CsvCell cell{.is_quoted = quotes.Pass(&row_[begin], at - begin) == kOpens};
+    size_t closing = 0;
+    while ((at = NextMark()) < row_.size() && (IsQuote(at) || quotes.is_open())) {
+      const CsvQuotes::Role role = IsQuote(at) ? quotes.Pass(&row_[begin], at - begin) : kText;
+      if (role == kCloses) closing = at;
+      if (role == kReopens) ++cell.doubled_quotes;
     }
-    const size_t end = NextDelimiter();
-    next_ = end + 1;
-    cell.raw = Between(begin, closing);
-    cell.is_malformed = closing == row_.size() || !TrimCsvSpace(Between(closing + 1, end)).empty();
+    next_ = at + 1;
+    if (!cell.is_quoted) return {.raw = Between(begin, at)};
+    cell.raw = Between(opening + 1, quotes.is_open() ? at : closing);
+    cell.is_malformed = quotes.is_open() || !TrimCsvSpace(Between(closing + 1, at)).empty();
     return cell;
   }
 
-  // These give the row's size when there is no more.
+  // The row's size when there is no more.
   [[gnu::always_inline]] size_t NextMark() {
     while (marks_ == 0) [[unlikely]] {
       if (base_ + 64 >= row_.size()) return row_.size();
@@ -153,18 +126,6 @@ class CsvCursor {
     }
     const size_t at = base_ + std::countr_zero(marks_);
     marks_ &= marks_ - 1;
-    return at;
-  }
-  [[gnu::always_inline]] size_t NextQuote() {
-    size_t at = 0;
-    do at = NextMark();
-    while (at < row_.size() && !IsQuote(at));
-    return at;
-  }
-  [[gnu::always_inline]] size_t NextDelimiter() {
-    size_t at = 0;
-    do at = NextMark();
-    while (IsQuote(at));
     return at;
   }
 

@@ -88,16 +88,20 @@ bool IsNumberOrDate(std::string_view cell) {
 }
 
 // Names that are numbers could as well be data.
-HeaderTest::HeaderTest(std::vector<std::string> names) : names_(std::move(names)) {
+HeaderTest::HeaderTest(std::vector<std::string> names, char delimiter)
+    : delimiter_(delimiter), names_(std::move(names)) {
   std::erase_if(names_,
                 [](const std::string& name) { return name.empty() || IsNumberOrDate(name); });
   std::ranges::sort(names_);
   names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
-  for (const std::string& name : names_) {
-    const size_t first = static_cast<uint8_t>(name[0]) << 8;
-    for (const char second : name.size() > 1 ? name.substr(1, 1) : ",;|\t\" ")
-      starts_[first | static_cast<uint8_t>(second)] = true;
-  }
+  for (const std::string& name : names_)
+    is_taken_[SlotOf(StartOf(name + std::string(kTextPadding, '\0')))] = true;
+  is_taken_[SlotOf(0)] = true;
+}
+
+bool HeaderTest::MayBeHeader(std::string_view row) const {
+  const CsvCell first = CsvCursor(row, static_cast<char>(delimiter_)).Next();
+  return first.doubled_quotes != 0 || std::ranges::binary_search(names_, first.Text());
 }
 
 bool HeaderTest::IsHeader(const std::vector<std::string>& cells) const {

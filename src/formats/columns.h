@@ -1,10 +1,14 @@
 // What the formats share whose rows are cells between separators, named by a header.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "codec/cell_grid.h"
 #include "codec/csv_cells.h"
 #include "formats/format.h"
 #include "simd/chunk.h"
@@ -30,10 +34,32 @@ template <class Visit>
   return count;
 }
 
+// What a RowBatch must know of a source's rows, to read the usual ones without their parser.
+struct RowRules {
+  CellSyntax syntax;
+  // Below a header, a row has at least so many cells, and any more that the header has are empty.
+  size_t fewest_cells = 0;
+  // Those that mean something else than their text, such as `\N`. So may any cell that starts or
+  // ends with white space, or has an escape or a doubled quote.
+  std::vector<std::string> special_cells;
+  bool empty_is_absent = false;
+  bool trims_rows = false;            // Whether the spaces that end a row are no part of it.
+  std::optional<size_t> date_column;  // The piece that ReadTime needs beside its own.
+};
+
 // A parser that takes its names from the source of each record.
 class HeaderParser : public RecordParser {
  public:
   bool IsList(size_t piece) const override { return piece == all_cells_; }
+
+  // For the source of the row that has just been parsed.
+  virtual RowRules Rules() const = 0;
+
+  // Sets one piece as Parse would, from a cell of a row that is regular by those rules. Returns
+  // false if the cell is not valid.
+  virtual bool TakeCell(Context& context, size_t column, std::string_view cell) = 0;
+  void TakePlainCell(size_t column, std::string_view text) { pieces_[column] = text; }
+  using RecordParser::DropTexts;
 
  protected:
   HeaderParser(Fields fields, const ParserOptions& options)
@@ -82,21 +108,35 @@ class HeaderParser : public RecordParser {
 // Tells a header among rows, where files have been joined.
 class HeaderTest {
  public:
-  explicit HeaderTest(std::vector<std::string> names);
+  HeaderTest(std::vector<std::string> names, char delimiter);
 
-  // A quick test, which nearly all rows of data fail.
-  bool MayBeHeader(std::string_view row) const {
-    if (row.starts_with('"')) row.remove_prefix(1);
-    return row.size() >= 2 &&
-           starts_[static_cast<uint8_t>(row[0]) << 8 | static_cast<uint8_t>(row[1])];
-  }
+  // The quickest test, for a padded row. Nearly all rows of data fail it, but no blank one does.
+  bool MayBeHeaderOrBlank(std::string_view row) const { return is_taken_[SlotOf(StartOf(row))]; }
+
+  // Whether the first cell is one of the names.
+  bool MayBeHeader(std::string_view row) const;
 
   // Whether these cells have most of the first header's names.
   bool IsHeader(const std::vector<std::string>& cells) const;
 
  private:
+  static constexpr int kSlotBits = 13;
+
+  // Up to eight bytes of the first word of the first cell.
+  uint64_t StartOf(std::string_view row) const {
+    const size_t skipped = row.starts_with('"') ? 1 : 0;
+    const simd::Bytes16 bytes(row.data() + skipped);
+    const uint32_t stops = (bytes.AtMost('"') | bytes.Equal(delimiter_)).Bits();
+    uint64_t word = 0;
+    std::memcpy(&word, row.data() + skipped, sizeof word);
+    return word &
+           simd::FirstBits(8 * std::min<size_t>(std::countr_zero(stops), row.size() - skipped));
+  }
+  static size_t SlotOf(uint64_t start) { return start * 0x9E37'79B9'7F4A'7C15 >> (64 - kSlotBits); }
+
+  uint8_t delimiter_;
   std::vector<std::string> names_;  // Sorted.
-  std::vector<bool> starts_ = std::vector<bool>(1 << 16);
+  std::array<bool, 1 << kSlotBits> is_taken_ = {};
 };
 
 // What a later header in a file may do.

@@ -16,7 +16,6 @@
 #include "formats/framing/line_filter.h"
 #include "formats/framing/stream.h"
 #include "formats/record_parser.h"
-#include "kernels/kernels.h"
 
 namespace szl {
 
@@ -151,8 +150,8 @@ struct Format {
   // Whether the conversion takes a pattern after the format's name.
   bool takes_pattern = false;
 
-  // Set if a record is a row of cells, which native code may then find without the parser.
-  std::optional<kernels::CellSyntax> cells;
+  // Whether a record is a row of cells, which the first row may name.
+  bool cells = false;
 
   // Set if a file holds columns. Its records are then rows, which no framer or parser sees.
   std::optional<ArrowFormat> columnar;

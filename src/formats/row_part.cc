@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "formats/csv/quotes.h"
+#include "codec/csv_quotes.h"
 
 namespace szl {
 namespace {

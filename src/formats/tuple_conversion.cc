@@ -13,7 +13,7 @@
 #include "codec/json/text.h"
 #include "formats/field_names.h"
 #include "formats/piece_reader.h"
-#include "formats/row_fast_path.h"
+#include "formats/row_batch.h"
 #include "intrinsics/time.h"
 #include "runtime/arrays.h"
 #include "runtime/fatal.h"
@@ -103,13 +103,14 @@ class TupleConversion {
         reader_(format, site, &plan_->wanted),
         format_name_(format.name) {
     if (type_->is_proto) defaults_ = plan_->defaults.Of(*type_);
-    if (format.cells && site.arguments[0].provenance == Provenance::kRecord)
-      fast_path_.emplace(*format.cells, *type_, DefaultZone(site.options));
+    if (RowBatch::Suits(reader_.parser()) && site.arguments[0].provenance != Provenance::kOther)
+      batch_.emplace();
   }
 
-  FastPath fast_path() const { return fast_path_ ? fast_path_->Path(this) : FastPath(); }
+  FastPath fast_path() const { return batch_ ? batch_->Path(this) : FastPath(); }
 
   bool operator()(Context& context, const Value* args, Value& result) {
+    if (batch_ && batch_->Convert(context, reader_, args[0], result)) return true;
     if (!reader_.Parse(context, args[0])) {
       result = Value::Absent();
       return is_optional_ && reader_.WasForeign();
@@ -117,13 +118,11 @@ class TupleConversion {
     if (names_version_ != reader_.parser().names_version()) [[unlikely]] {
       FindPieces(context);
     }
-    if (fast_path_ && context.source != nullptr && !fast_path_->HasTried(*context.source))
-        [[unlikely]] {
-      std::vector<size_t> pieces(steps_.size());
-      std::ranges::transform(steps_, pieces.begin(), &FieldStep::piece);
-      fast_path_->TryToEnable(*context.source, reader_.parser(), pieces);
-    }
-    return Fill(context, steps_, result);
+    if (!Fill(context, steps_, result)) return false;
+    if (batch_ && context.source != nullptr && args[0].word == context.input.word &&
+        args[0].size() == context.input.size() && !batch_->IsPreparedFor(*context.source))
+      batch_->Prepare(context, reader_, SimpleFields());
+    return true;
   }
 
  private:
@@ -150,6 +149,28 @@ class TupleConversion {
     }
     result = tuple;
     return true;
+  }
+
+  // Empty unless each field is made of one piece, or is always absent.
+  std::vector<RowBatch::Field> SimpleFields() const {
+    std::vector<RowBatch::Field> fields;
+    for (const FieldStep& step : steps_) {
+      const bool has_piece = step.piece != kNoPiece;
+      if (has_piece ? !step.is_simple || reader_.parser().IsList(step.piece)
+                    : !step.members.empty())
+        return {};
+      fields.push_back({.column = has_piece ? std::optional(step.piece) : std::nullopt,
+                        .kind = step.kind,
+                        .is_read = step.is_read,
+                        .if_absent = IfAbsent(step, fields.size())});
+    }
+    return fields;
+  }
+
+  // Nothing if the field must be present.
+  std::optional<Value> IfAbsent(const FieldStep& step, size_t field) const {
+    if (step.type->is_optional()) return Value::Absent();
+    return type_->is_proto ? std::optional(defaults_[field]) : std::nullopt;
   }
 
   void FindPieces(Context& context) {
@@ -272,13 +293,14 @@ class TupleConversion {
     }
     if (!std::exchange(step.was_absent, true) && MayBeMisspelt(step))
       context.notices.RaiseMissingField(step.name);
-    if (!step.type->is_optional() && !type_->is_proto) {
+    const std::optional<Value> absent = IfAbsent(step, field);
+    if (!absent) {
       return context.Undefined(
           "the row has nothing for {note}; if it may be absent, declare it `optional`", "",
           step.name);
     }
     PresenceBit(steps.size(), field).Clear(tuple);
-    tuple.fields()[field] = step.type->is_optional() ? Value::Absent() : defaults_[field];
+    tuple.fields()[field] = *absent;
     return true;
   }
 
@@ -320,7 +342,7 @@ class TupleConversion {
   std::span<const Value> defaults_;  // Of a proto tuple.
   std::vector<std::string_view> items_;
   std::optional<uint64_t> names_version_;
-  std::optional<RowFastPath> fast_path_;
+  std::optional<RowBatch> batch_;
 };
 
 }  // namespace

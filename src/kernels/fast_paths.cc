@@ -56,24 +56,6 @@ FastPath PiecesPath(FindBoundaries boundaries, TakePiece piece, std::span<const 
   return path;
 }
 
-FastPath CsvCellsPath(std::span<const size_t> indices, bool counts_all) {
-  FastPath path = PiecesPath({.is_csv = true, .counts_all = counts_all}, {.is_csv = true}, indices);
-  if (!path.steps.empty()) path.steps.insert(path.steps.begin(), {BeginCsvRecord::kName});
-  return path;
-}
-
-FastPath RowPath(CellSyntax syntax, size_t layout_offset, std::span<const TakeCell> cells) {
-  FastPath path;
-  const auto fields = static_cast<uint32_t>(cells.size());
-  if (fields == 0 || fields > RowLayout::kMaxFields) return path;
-  Append(path, FindCells{static_cast<uint32_t>(layout_offset), fields, syntax});
-  for (uint32_t i = 0; i < fields; ++i)
-    Append(path, TakeCell{i, fields, syntax, cells[i].as, cells[i].if_empty});
-  Append(path, EndTuple{fields});
-  path.memory_size = (fields + 1) * sizeof(Value);
-  return path;
-}
-
 ShortLiteral ShortLiteralOf(std::string_view text) {
   ShortLiteral literal{.size = static_cast<uint32_t>(std::min(text.size(), sizeof(uint64_t)))};
   text.copy(reinterpret_cast<char*>(&literal.bytes), literal.size);

@@ -33,12 +33,6 @@ FastPath ComparisonPath(size_t argument, std::string_view constant, Placement pl
 // each TakePiece. This fills in the indices and counts.
 FastPath PiecesPath(FindBoundaries boundaries, TakePiece piece, std::span<const size_t> indices);
 
-// The same for the cells of a record of CSV.
-FastPath CsvCellsPath(std::span<const size_t> indices, bool counts_all);
-
-// A tuple from the cells of a row. `cells` has one for each field, and this fills in the rest.
-FastPath RowPath(CellSyntax syntax, size_t layout_offset, std::span<const TakeCell> cells);
-
 // The first eight bytes of `text`, or all of it.
 ShortLiteral ShortLiteralOf(std::string_view text);
 

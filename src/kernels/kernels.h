@@ -207,15 +207,10 @@ struct RequireBytes {
 // ---- Arrays of pieces of an argument. The array is in the FastPath's memory, and has no owner, so
 // these are only for a result that the program does no more than index with constants and measure.
 
-// For a row of CSV that is the record itself. It leaves its file's delimiter in the cursor.
-struct BeginCsvRecord {
-  SZL_KERNEL_NAME(BeginCsvRecord);
-};
 // Finds the boundaries of the first pieces, and makes the result. Gives up if there are too few.
 struct FindBoundaries {
   SZL_KERNEL_NAME(FindBoundaries);
   ByteRanges members;
-  bool is_csv;  // The one member is then the byte in the cursor, where it is not in quotes.
   // Whether a piece is a run of members, with two boundaries. If not, each member ends a piece.
   bool takes_runs;
   bool counts_all;  // Whether the array must have its true length.
@@ -227,59 +222,14 @@ struct TakePiece {
   uint32_t pieces;
   bool takes_runs;
   bool is_string;
-  bool is_csv;  // It drops the piece's quotes, and gives up if it starts or ends with white space.
 };
 
-// ---- Tuples from rows of cells, in the format "csv" or "tsv".
+// ---- Arrays and tuples from rows of cells.
 
-enum class CellSyntax : uint8_t {
-  kQuoted,   // A cell may be in quotes, and space around it does not count.
-  kEscaped,  // Rows with a backslash, and cells that start with a quote, are left to the routine.
-};
-
-// What the routine has learnt of the rows of one input. It is a part of the routine's state.
-struct RowLayout {
-  static constexpr size_t kMaxFields = 48;
-
-  uint64_t source_id = UINT64_MAX;  // The rest holds only for this InputSource.
-  char delimiter = ',';
-  uint32_t fewest_cells = 0;
-  uint32_t most_cells = 0;
-  uint32_t needed_cells = 0;
-  std::array<uint32_t, kMaxFields> columns = {};  // Of each field.
-
-  // Where each needed cell of the current row starts, and the next. There is room for a chunk more.
-  uint32_t* starts = nullptr;
-
-  // For a cell that is not empty, and that no kernel can read. False if it may not be valid. The
-  // value has no owner.
-  bool (*read)(RowLayout& layout, Context& context, uint32_t field, std::string_view text,
-               Value& value) = nullptr;
-};
-
-// Leaves the layout in the cursor. The fields and their presence bits are gathered in the memory.
-struct FindCells {
-  SZL_KERNEL_NAME(FindCells);
-  uint32_t layout_offset;
-  uint32_t fields;
-  CellSyntax syntax;
-};
-
-struct TakeCell {
-  SZL_KERNEL_NAME(TakeCell);
-  enum class As : uint8_t { kString, kBytes, kInt, kFloat, kOther };  // A verbatim is as bytes.
-  enum class IfEmpty : uint8_t { kGiveUp, kZero, kAbsent };
-
-  uint32_t field;
-  uint32_t fields;
-  CellSyntax syntax;
-  As as;
-  IfEmpty if_empty;
-};
-
-struct EndTuple {
-  SZL_KERNEL_NAME(EndTuple);
-  uint32_t fields;
+// The routine's state has a MadeRows at this offset.
+struct TakeMadeRow {
+  SZL_KERNEL_NAME(TakeMadeRow);
+  uint32_t offset;
 };
 
 // ---- Tuples from rows of columns.

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "simd/chunk.h"
 
@@ -30,8 +31,9 @@ extern const Level kLevel;
 #if defined(__x86_64__)
 
 // The attributes of a function that may run only at these levels.
-#define SZL_AVX2 gnu::target("avx2,bmi,bmi2,popcnt,lzcnt")
-#define SZL_AVX512 gnu::target("avx2,bmi,bmi2,popcnt,lzcnt,avx512f,avx512bw,avx512vl,avx512vbmi2")
+#define SZL_AVX2 gnu::target("avx2,bmi,bmi2,popcnt,lzcnt,pclmul")
+#define SZL_AVX512 \
+  gnu::target("avx2,bmi,bmi2,popcnt,lzcnt,pclmul,avx512f,avx512bw,avx512vl,avx512vbmi2")
 
 class Avx2Chunk {
  public:
@@ -109,6 +111,11 @@ class Avx512Chunk {
   __m512i bytes_;
 };
 
+[[SZL_AVX2]] inline uint64_t PrefixXorWithAvx2(uint64_t bits) {
+  const __m128i word = _mm_cvtsi64_si128(static_cast<int64_t>(bits));
+  return _mm_cvtsi128_si64(_mm_clmulepi64_si128(word, _mm_set1_epi8(-1), 0));
+}
+
 template <class Kernel>
 [[SZL_AVX2]] auto RunWithAvx2(const Kernel& kernel) {
   return kernel.template operator()<Avx2Chunk>();
@@ -120,6 +127,15 @@ template <class Kernel>
 }
 
 #endif
+
+// The PrefixXor of chunk.h, for a kernel: it is a carry-less product with all ones.
+template <class Chunk>
+[[gnu::always_inline]] inline uint64_t PrefixXor(uint64_t bits) {
+#if defined(__x86_64__)
+  if constexpr (!std::is_same_v<Chunk, BaselineChunk>) return PrefixXorWithAvx2(bits);
+#endif
+  return PrefixXor(bits);
+}
 
 // Tests give each `level` up to kLevel.
 template <class Kernel>

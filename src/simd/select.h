@@ -30,18 +30,22 @@ inline constexpr auto kIndices = [] {
   return indices;
 }();
 
-[[SZL_AVX512]] inline void ListBitsWithAvx512(uint64_t bits, uint16_t base, uint16_t* out) {
+[[SZL_AVX512]] inline void ListManyBitsWithAvx512(uint64_t bits, uint16_t base, uint16_t* out) {
   const __m512i indices = _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(kIndices.data()));
-  const __m256i bases = _mm256_set1_epi16(static_cast<int16_t>(base));
-  _mm256_storeu_epi16(
-      out, _mm256_add_epi16(_mm256_cvtepu8_epi16(_mm512_castsi512_si128(indices)), bases));
-  if (std::popcount(bits) <= 16) return;
-  const __m512i wide_bases = _mm512_set1_epi16(static_cast<int16_t>(base));
+  const __m512i bases = _mm512_set1_epi16(static_cast<int16_t>(base));
   _mm512_storeu_si512(
-      out, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(indices)), wide_bases));
+      out, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(indices)), bases));
+  if (std::popcount(bits) <= 32) return;
   _mm512_storeu_si512(
       out + 32,
-      _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(indices, 1)), wide_bases));
+      _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(indices, 1)), bases));
+}
+
+[[SZL_AVX512]] inline void ListBitsWithAvx512(uint64_t bits, uint16_t base, uint16_t* out) {
+  if (std::popcount(bits) > 16) return ListManyBitsWithAvx512(bits, base, out);
+  const __m512i indices = _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(kIndices.data()));
+  _mm256_storeu_epi16(out, _mm256_add_epi16(_mm256_cvtepu8_epi16(_mm512_castsi512_si128(indices)),
+                                            _mm256_set1_epi16(static_cast<int16_t>(base))));
 }
 
 [[SZL_AVX512]] inline void SelectWithAvx512(const char* chunk, uint64_t bits, uint32_t base,
@@ -62,6 +66,18 @@ inline constexpr auto kPlacesOfBits = [] {
     places[bits] = places[bits & (bits - 1)] << 8 | std::countr_zero(bits);
   return places;
 }();
+
+[[SZL_AVX2]] inline void ListManyBitsWithAvx2(uint64_t bits, uint16_t base, uint16_t* out) {
+  __m128i bases = _mm_set1_epi16(static_cast<int16_t>(base));
+#pragma GCC unroll 8
+  for (size_t at = 0; at < kChunkSize; at += 8) {
+    const uint8_t eight = bits >> at;
+    const __m128i places = _mm_cvtepu8_epi16(_mm_loadu_si64(&kPlacesOfBits[eight]));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi16(places, bases));
+    bases = _mm_add_epi16(bases, _mm_set1_epi16(8));
+    out += std::popcount(eight);
+  }
+}
 
 [[SZL_AVX2]] inline void SelectWithAvx2(const char* chunk, uint64_t bits, uint32_t base,
                                         char* bytes, uint32_t* offsets) {
@@ -106,6 +122,16 @@ template <class Chunk, int kRound>
 #pragma GCC unroll 8
     for (int i = 0; i < kRound; ++i, bits &= bits - 1) *out++ = base + std::countr_zero(bits);
   } while (bits != 0);
+}
+
+// The same for a chunk that has many bits, and no usual number of them.
+template <class Chunk>
+[[gnu::always_inline]] inline void ListManyBits(uint64_t bits, uint16_t base, uint16_t* out) {
+#if defined(__x86_64__)
+  if constexpr (std::is_same_v<Chunk, Avx512Chunk>) return ListManyBitsWithAvx512(bits, base, out);
+  if constexpr (std::is_same_v<Chunk, Avx2Chunk>) return ListManyBitsWithAvx2(bits, base, out);
+#endif
+  ListBits<Chunk, 8>(bits, base, out);
 }
 
 // Lists the bytes of `chunk` whose bits are set, and their offsets, counted from `base`. Each list

@@ -44,26 +44,59 @@ inline uint64_t ValueOfDigits(uint64_t digits) {
   return NonDigits(digits) == 0;
 }
 
-// Up to eight characters after the sign. Gives the bits of a float. The digits and the power of ten
-// are both exact floats, so their quotient is correctly rounded.
-[[gnu::always_inline]] inline bool ReadShortDecimal(std::string_view text, uint64_t& bits) {
-  static constexpr double kDivisors[] = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1, 1};
+// The same after a minus sign, if there is one. Gives the bits of an int.
+[[gnu::always_inline]] inline bool ReadShortInt(std::string_view text, uint64_t& bits) {
   const uint64_t is_negative = *text.data() == '-' ? 1 : 0;
+  uint64_t magnitude = 0;
+  if (!ReadShortDigits({text.data() + is_negative, text.size() - is_negative}, magnitude))
+    return false;
+  bits = (magnitude ^ (0 - is_negative)) + is_negative;
+  return true;
+}
+
+// Takes the decimal point out of `digits`: those before it move up into its
+// place. `others` are their NonDigits, and not 0. False unless those are just one point.
+[[gnu::always_inline]] inline bool DropPoint(uint64_t& digits, uint64_t others) {
+  const uint64_t point = others >> 7;
+  if (!std::has_single_bit(point) || (digits & point * 0xFF) != point * ('.' ^ '0')) return false;
+  digits = (digits & (point - 1)) << 8 | (digits & -(point << 8));
+  return true;
+}
+
+// Up to 15 digits, with a sign and a point. Gives the bits of a float. The digits and the power of
+// ten are both exact floats, so their quotient is correctly rounded.
+[[gnu::always_inline]] inline bool ReadShortDecimal(std::string_view text, uint64_t& bits) {
+  // By the place of the point among the last 16 characters.
+  static constexpr double kDivisors[] = {1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8, 1e7,
+                                         1e6,  1e5,  1e4,  1e3,  1e2,  1e1,  1,   1};
+  const uint64_t is_negative = *text.data() == '-' ? 1 : 0;
+  const char* const start = text.data() + is_negative;
   const size_t size = text.size() - is_negative;
-  if (size - 1 >= 8) return false;
-  uint64_t digits = LoadDigits(text.data() + is_negative, size);
-  const uint64_t others = NonDigits(digits);
-  if (others != 0) {
-    // The digits before the point move up into its place.
-    const uint64_t point = others >> 7;
-    const bool is_one_point =
-        std::has_single_bit(point) && (digits & point * 0xFF) == point * ('.' ^ '0') && size > 1;
-    if (!is_one_point) return false;
-    digits = (digits & (point - 1)) << 8 | (digits & -(point << 8));
+  uint64_t whole = 0;
+  size_t place = 0;
+  if (size - 1 < 8) {
+    uint64_t digits = LoadDigits(start, size);
+    const uint64_t others = NonDigits(digits);
+    if (others != 0 && (size == 1 || !DropPoint(digits, others))) return false;
+    whole = ValueOfDigits(digits);
+    place = 8 + std::countr_zero(others) / 8;
+  } else if (size - 1 < 16) {
+    uint64_t high = LoadDigits(start, size - 8);
+    uint64_t low = LoadDigits(start + size - 8, 8);
+    const uint64_t high_others = NonDigits(high);
+    const uint64_t low_others = NonDigits(low);
+    if (low_others != 0    ? high_others != 0 || !DropPoint(low, low_others)
+        : high_others != 0 ? !DropPoint(high, high_others)
+                           : size == 16)
+      return false;
+    whole = ValueOfDigits(high) * (low_others != 0 ? 10'000'000 : 100'000'000) + ValueOfDigits(low);
+    place =
+        (high_others != 0 ? std::countr_zero(high_others) : 64 + std::countr_zero(low_others)) / 8;
+  } else {
+    return false;
   }
-  const auto whole = static_cast<double>(static_cast<int64_t>(ValueOfDigits(digits)));
-  bits = std::bit_cast<uint64_t>(whole / kDivisors[std::countr_zero(others) / 8]) | is_negative
-                                                                                        << 63;
+  const double magnitude = static_cast<double>(static_cast<int64_t>(whole)) / kDivisors[place];
+  bits = std::bit_cast<uint64_t>(magnitude) | is_negative << 63;
   return true;
 }
 

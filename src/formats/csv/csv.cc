@@ -57,28 +57,32 @@ class CsvParser final : public HeaderParser {
           "the row starts with a byte order mark, as another file would; if files were joined, "
           "give them separately");
     }
-    const char delimiter = delimiter_;
-    const std::span<std::string_view> pieces = pieces_;
     size_t cells = 0;
-    const std::optional<std::string_view> rest =
-        ForEachPlainCsvCell(row, delimiter, [&](std::string_view cell) {
-          if (cells < pieces.size()) pieces[cells] = UnlessNull(cell);
-          ++cells;
-          return true;
-        });
-    if (rest && !TakeOtherCells(context, CsvCursor(*rest, delimiter), cells)) return false;
-    if (cells == pieces.size() && cells == named_columns_ && has_header()) [[likely]] {
+    if (!TakeCells(context, row, cells)) return false;
+    if (cells == pieces_.size() && cells == named_columns_ && has_header()) [[likely]] {
       return true;
     }
     // The program may have cut the row itself.
     const bool is_whole_row = record.size() >= context.input.size();
     if (!EndUnevenRow(context, row, cells, is_whole_row ? named_columns_ : 0)) return false;
-    return !has_header() || cells <= named_columns_ || CheckSurplus(context, row, delimiter);
+    return !has_header() || cells <= named_columns_ || CheckSurplus(context, row, delimiter_);
   }
 
   void SplitList(size_t piece, std::vector<std::string_view>& items) override {
     for (CsvCursor cursor(pieces_[piece], delimiter_); !cursor.at_end();)
       items.push_back(TextOf(cursor.Next()));
+  }
+
+  RowRules Rules() const override {
+    return {.syntax = {.delimiter = delimiter_},
+            .fewest_cells = has_header() ? named_columns_ : 0,
+            .special_cells = {std::string(kDatabaseNull)},
+            .empty_is_absent = true};
+  }
+
+  bool TakeCell(Context& /*context*/, size_t column, std::string_view cell) override {
+    pieces_[column] = TextOf(CsvCursor(cell, delimiter_).Next());
+    return true;
   }
 
  private:
@@ -87,9 +91,10 @@ class CsvParser final : public HeaderParser {
     return cell.raw.empty() ? std::string_view() : Unquoted(cell);
   }
 
-  bool TakeOtherCells(Context& context, CsvCursor cursor, size_t& cells) {
+  bool TakeCells(Context& context, std::string_view row, size_t& cells) {
     DropTexts();
-    for (; !cursor.at_end() && (cells < pieces_.size() || has_header()); ++cells) {
+    for (CsvCursor cursor(row, delimiter_);
+         !cursor.at_end() && (cells < pieces_.size() || has_header()); ++cells) {
       const CsvCell cell = cursor.Next();
       if (cell.is_malformed) {
         return context.Undefined(cell.raw.ends_with('\\')
@@ -163,6 +168,6 @@ extern const Format kCsvFormat = {.name = "csv",
                                   .open = OpenCsv,
                                   .recognize = LooksLikeCsv,
                                   .can_start_at_any_line = false,
-                                  .cells = kernels::CellSyntax::kQuoted};
+                                  .cells = true};
 
 }  // namespace szl

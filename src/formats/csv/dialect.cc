@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "codec/csv_cells.h"
+#include "codec/csv_quotes.h"
 
 namespace szl {
 namespace {
@@ -24,7 +24,7 @@ class DialectDecoder final : public Stream {
       SZL_ASSIGN_OR_RETURN(const size_t size, source_->Read(out));
       for (const char c : out.first(size)) Take(c);
       has_ended_ = size == 0;
-      if ((has_ended_ && place_ == Place::kQuoted) || cell_.size() > max_cell_size_)
+      if ((has_ended_ && quotes_.is_open()) || written_.size() > max_cell_size_)
         return Error("a quote in this row is never closed");
       if (has_ended_) EndCell();
     }
@@ -34,38 +34,47 @@ class DialectDecoder final : public Stream {
   }
 
  private:
-  enum class Place : uint8_t { kPlain, kQuoted, kAfterQuote };
-
   void Take(char c) {
     if (std::exchange(is_escaped_, false)) {
       // Before any other character an escape is text, as in a Windows path.
       if (c != quote_ && c != escape_ && c != delimiter_ && c != '\n') cell_ += escape_.value_or(0);
       cell_ += c;
-    } else if (c == escape_ && c != quote_) {
+      return;
+    }
+    written_ += c;
+    if (c == quote_ && quote_ != '\0') {
+      TakeQuote(quotes_.Pass(written_.data(), written_.size() - 1));
+    } else if (c == escape_) {
       is_escaped_ = true;
-    } else if (c == quote_ && quote_ != '\0' &&
-               (place_ != Place::kPlain || TrimCsvSpace(cell_).empty())) {
-      if (place_ == Place::kPlain) cell_.clear();
-      if (place_ == Place::kAfterQuote) cell_ += c;
-      place_ = place_ == Place::kQuoted ? Place::kAfterQuote : Place::kQuoted;
-    } else if (place_ != Place::kQuoted && (c == delimiter_ || c == '\n')) {
-      if (c == '\n' && place_ == Place::kPlain && cell_.ends_with('\r')) cell_.pop_back();
+    } else if (!quotes_.is_open() && (c == delimiter_ || c == '\n')) {
+      if (c == '\n' && !is_quoted_ && cell_.ends_with('\r')) cell_.pop_back();
       EndCell();
       decoded_ += c;
-    } else if (place_ != Place::kAfterQuote || !IsCsvSpace(c)) {
+    } else if (!is_quoted_ || quotes_.is_open() || !IsCsvSpace(c)) {
       cell_ += c;
     }
   }
 
+  void TakeQuote(CsvQuotes::Role role) {
+    if (role == CsvQuotes::Role::kOpens) {
+      cell_.clear();
+      is_quoted_ = true;
+    } else if (role != CsvQuotes::Role::kCloses) {
+      cell_ += quote_;
+    }
+  }
+
   void EndCell() {
-    if (place_ == Place::kPlain &&
+    if (!is_quoted_ &&
         cell_.find_first_of(std::string{delimiter_, '"', '\n'}) == std::string::npos) {
       decoded_ += cell_;
     } else {
       decoded_ += '"' + absl::StrReplaceAll(cell_, {{"\"", "\"\""}}) + '"';
     }
     cell_.clear();
-    place_ = Place::kPlain;
+    written_.clear();
+    is_quoted_ = false;
+    quotes_ = CsvQuotes(delimiter_);
   }
 
   const std::unique_ptr<PeekableStream> source_;
@@ -74,9 +83,11 @@ class DialectDecoder final : public Stream {
   const std::optional<char> escape_;
   const size_t max_cell_size_;
 
-  Place place_ = Place::kPlain;
+  CsvQuotes quotes_{delimiter_};
+  bool is_quoted_ = false;
   bool is_escaped_ = false;
   bool has_ended_ = false;
+  std::string written_;  // The cell so far as it is written, less the characters that are escaped.
   std::string cell_;
   std::string decoded_;
   size_t given_ = 0;

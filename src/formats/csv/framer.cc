@@ -1,12 +1,14 @@
 #include "formats/csv/framer.h"
 
 #include <algorithm>
+#include <array>
 
+#include "codec/cell_grid.h"
+#include "codec/csv_quotes.h"
 #include "formats/columns.h"
-#include "formats/csv/quotes.h"
 #include "formats/field_names.h"
-#include "formats/framing/find_bytes.h"
 #include "formats/framing/line_ends.h"
+#include "formats/scanning.h"
 
 namespace szl {
 namespace {
@@ -17,7 +19,7 @@ class CsvFramer final : public Framer {
  public:
   CsvFramer(const InputSource& source, const FormatOptions& options)
       : names_(source.columns),
-        header_test_(names_),
+        header_test_(names_, source.delimiter),
         delimiter_(source.delimiter),
         dialect_(source.dialect),
         filter_{options.comment},
@@ -31,41 +33,9 @@ class CsvFramer final : public Framer {
   Framed Frame(std::string_view text, uint64_t /*state*/, Sequel sequel,
                Buffer<std::string_view>& records) const override {
     Framed framed;
-    uint64_t line_ends = 0;
-    CsvQuotes quotes(delimiter_);
-    const char quote = dialect_.has_quotes.value_or(true) ? '"' : '\n';
-    ForEachFindWindow(text, '\n', quote, [&](size_t base, std::span<const uint16_t> offsets) {
-      for (const uint16_t offset : offsets) {
-        const size_t at = base + offset;
-        const char* const start = text.data() + framed.size;
-        if (text[at] == '"') {
-          quotes.Pass(start, at - framed.size);
-          continue;
-        }
-        ++line_ends;
-        if (at > 0 && text[at - 1] == '\\' && EscapesLineEnd({start, &text[at]})) [[unlikely]]
-          continue;
-        if (quotes.is_open() && !filter_.IsComment({start, &text[at]})) [[unlikely]] {
-          if (delimiter_ != '\t' || line_ends != framed.line_ends + 1) continue;
-          const std::optional<bool> is_stray =
-              IsQuoteStray({start, &text[at]}, text.substr(at + 1), sequel);
-          if (!is_stray.value_or(false)) continue;
-        }
-        Add(LineBetween(start, &text[at]), framed, records);
-        quotes = CsvQuotes(delimiter_);
-        framed.size = at + 1;
-        framed.line_ends = line_ends;
-      }
-    });
-    if (sequel != Sequel::kEndOfFile || framed.size == text.size()) return framed;
-    const std::string_view last = text.substr(framed.size);
-    if (quotes.is_open() && !filter_.IsComment(last) &&
-        !(line_ends == framed.line_ends && IsQuoteStray(last, {}, sequel) == true)) {
-      framed.error = Error("{}", kUnclosedQuote);
-      return framed;
-    }
-    Add(last.ends_with('\r') ? last.substr(0, last.size() - 1) : last, framed, records);
-    framed.size = text.size();
+    do {
+      FrameRegularLines(text, framed, records);
+    } while (FrameAnyRow(text, sequel, framed, records));
     return framed;
   }
 
@@ -80,6 +50,72 @@ class CsvFramer final : public Framer {
   }
 
  private:
+  bool has_quotes() const { return dialect_.has_quotes.value_or(true); }
+
+  // Goes on from `framed` for some rows, each of which is plainly one line.
+  void FrameRegularLines(std::string_view text, Framed& framed,
+                         Buffer<std::string_view>& records) const {
+    const CellSyntax syntax = {
+        .delimiter = delimiter_,
+        .quotes = has_quotes() ? CellSyntax::Quotes::kEnclose : CellSyntax::Quotes::kText,
+        .escape = dialect_.has_escapes == false ? std::nullopt : std::optional('\\')};
+    std::array<uint16_t, 1024> room;
+    const std::string_view rest = text.substr(framed.size);
+    const std::span<const uint16_t> ends = FindRegularLines(rest, syntax, room);
+    const bool has_comments = !filter_.comment.empty();
+    std::string_view* out = records.Spare(ends.size()).data();
+    const char* start = rest.data();
+    for (const uint16_t end : ends) {
+      const std::string_view row = LineBetween(start, &rest[end]);
+      if (header_test_.MayBeHeaderOrBlank(row) || *start == kByteOrderMark[0] || has_comments)
+          [[unlikely]] {
+        records.Resize(out - records.data());
+        Add(row, framed, records);
+        out = records.end();
+      } else {
+        *out++ = row;
+      }
+      start = &rest[end] + 1;
+    }
+    records.Resize(out - records.data());
+    framed.size = start - text.data();
+    framed.line_ends += ends.size();
+  }
+
+  // Goes on from `framed` for one row. Returns false if there can be no other after it.
+  bool FrameAnyRow(std::string_view text, Sequel sequel, Framed& framed,
+                   Buffer<std::string_view>& records) const {
+    const std::string_view rest = text.substr(framed.size);
+    const char quote = has_quotes() ? '"' : '\n';
+    CsvQuotes quotes(delimiter_);
+    uint64_t line_ends = 0;
+    for (size_t at = 0; (at = FindAny(rest, at, '\n', quote)) < rest.size(); ++at) {
+      if (rest[at] == '"') {
+        quotes.Pass(rest.data(), at);
+        continue;
+      }
+      ++line_ends;
+      const std::string_view row = rest.substr(0, at);
+      if (row.ends_with('\\') && EscapesLineEnd(row)) continue;
+      if (quotes.is_open() && !filter_.IsComment(row) &&
+          !(line_ends == 1 && IsQuoteStray(row, rest.substr(at + 1), sequel) == true))
+        continue;
+      Add(LineBetween(rest.data(), &rest[at]), framed, records);
+      framed.size += at + 1;
+      framed.line_ends += line_ends;
+      return true;
+    }
+    if (sequel != Sequel::kEndOfFile || rest.empty()) return false;
+    if (quotes.is_open() && !filter_.IsComment(rest) &&
+        !(line_ends == 0 && IsQuoteStray(rest, {}, sequel) == true)) {
+      framed.error = Error("{}", kUnclosedQuote);
+      return false;
+    }
+    Add(rest.ends_with('\r') ? rest.substr(0, rest.size() - 1) : rest, framed, records);
+    framed.size = text.size();
+    return false;
+  }
+
   // Most tab-separated files quote nothing. A quote that is open at the end of a line is just text
   // if both that line and the next have all their cells. Nothing if the next is not all there.
   std::optional<bool> IsQuoteStray(std::string_view line, std::string_view after,
@@ -102,13 +138,13 @@ class CsvFramer final : public Framer {
 
   // With one column, its name could as well be a value, and `""` is how an empty value is told from
   // a blank row.
-  [[gnu::always_inline]] void Add(std::string_view row, Framed& framed,
-                                  Buffer<std::string_view>& records) const {
+  void Add(std::string_view row, Framed& framed, Buffer<std::string_view>& records) const {
     if (IsBlankCsvRow(row, delimiter_) && !(names_.size() == 1 && TrimCsvSpace(row) == R"("")"))
       return;
     if (filter_.IsComment(row)) return;
     const std::string_view unmarked = WithoutLeadingMark(row);
-    if ((unmarked.size() != row.size() || header_test_.MayBeHeader(row)) &&
+    if ((unmarked.size() != row.size() ||
+         (header_test_.MayBeHeaderOrBlank(row) && header_test_.MayBeHeader(row))) &&
         IsHeader(unmarked, unmarked.size() != row.size())) [[unlikely]] {
       framed.directives.push_back({records.size(), unmarked});
     } else {

@@ -11,8 +11,8 @@
 #include <tuple>
 #include <vector>
 
+#include "codec/csv_quotes.h"
 #include "formats/columns.h"
-#include "formats/csv/quotes.h"
 #include "formats/field_names.h"
 #include "formats/framing/line_ends.h"
 

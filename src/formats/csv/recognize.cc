@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "codec/csv_quotes.h"
 #include "formats/columns.h"
 #include "formats/csv/header.h"
-#include "formats/csv/quotes.h"
 #include "formats/field_names.h"
 
 namespace szl {

@@ -79,6 +79,29 @@ class TsvParser final : public HeaderParser {
     }
   }
 
+  RowRules Rules() const override {
+    using enum CellSyntax::Quotes;
+    return {
+        .syntax = {.delimiter = '\t',
+                   .quotes = !dialect_.has_quotes   ? kUnknown
+                             : *dialect_.has_quotes ? kEnclose
+                                                    : kText,
+                   .escape = dialect_.has_escapes == false ? std::nullopt : std::optional('\\')},
+        .fewest_cells = has_header() ? named_columns_ : 0,
+        .special_cells = {std::string(kDatabaseNull)},
+        .empty_is_absent = true};
+  }
+
+  bool TakeCell(Context& context, size_t column, std::string_view cell) override {
+    if (cell.starts_with('"') && dialect_.has_quotes == true) {
+      cell = Unquoted(CsvCursor(cell, '\t').Next());
+    } else if (!UndoEscapes(context, cell)) {
+      return false;
+    }
+    pieces_[column] = cell.empty() ? std::string_view() : cell;
+    return true;
+  }
+
  private:
   // Text that comes from no file of this format is read as szl writes it.
   void Adapt(const InputSource* source) {
@@ -171,6 +194,6 @@ extern const Format kTsvFormat = {.name = "tsv",
                                   .open = OpenTsv,
                                   .recognize = LooksLikeTsv,
                                   .can_start_at_any_line = false,
-                                  .cells = kernels::CellSyntax::kEscaped};
+                                  .cells = true};
 
 }  // namespace szl

@@ -51,7 +51,7 @@ Result<std::unique_ptr<FieldCensus>> FieldCensus::Of(const Schema& schema,
   auto census = std::make_unique<FieldCensus>();
   census->finds_types_ = finds_types;
   census->is_words_ = schema.converter == &kWordsFormat;
-  census->has_cells_ = schema.converter->cells.has_value();
+  census->has_cells_ = schema.converter->cells;
   if (schema.converter->new_parser == nullptr) return census;
   SZL_ASSIGN_OR_RETURN(
       census->parser_,

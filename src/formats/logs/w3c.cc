@@ -47,13 +47,13 @@ class W3cParser final : public HeaderParser {
       if (column < pieces_.size()) pieces_[column] = UnlessDash(cell);
     };
     const size_t mark = FindAny(record, 0, '\t', '"');
-    const char separator = mark < record.size() && record[mark] == '\t' ? '\t' : ' ';
-    const bool has_quote = mark < record.size() && separator == ' ';
+    separator_ = mark < record.size() && record[mark] == '\t' ? '\t' : ' ';
+    const bool has_quote = mark < record.size() && separator_ == ' ';
     size_t cells = has_quote ? ForEachQuotedCell(record, keep) : 0;
     // IIS quotes nothing, so a request may well start a cell with a quote.
     if (!has_quote ||
         (cells < pieces_.size() && std::ranges::count(record, ' ') + 1 == std::ssize(pieces_)))
-      cells = ForEachCell(record, separator, keep);
+      cells = ForEachCell(record, separator_, keep);
     if (cells < pieces_.size())
       return Misfit(context, "w3c", names()[cells], record, record.data() + record.size());
     return cells == pieces_.size() ||
@@ -75,6 +75,21 @@ class W3cParser final : public HeaderParser {
     if (names()[piece] == "date") return Kind::kString;
     const bool has_day = date_ < pieces_.size() || started_;
     return names()[piece] == "time" && has_day ? std::optional(Kind::kTime) : std::nullopt;
+  }
+
+  // A row that could have the other separator is not regular.
+  RowRules Rules() const override {
+    return {.syntax = {.delimiter = separator_, .foreign = separator_ == ' ' ? '\t' : '"'},
+            .fewest_cells = pieces_.size(),
+            .special_cells = {"-"},
+            .trims_rows = true,
+            .date_column = date_ < pieces_.size() ? std::optional(date_) : std::nullopt};
+  }
+
+  bool TakeCell(Context& /*context*/, size_t column, std::string_view cell) override {
+    pieces_[column] =
+        UnlessDash(cell.starts_with('"') ? Unquoted(CsvCursor(cell, ' ').Next()) : cell);
+    return true;
   }
 
  private:
@@ -102,7 +117,8 @@ class W3cParser final : public HeaderParser {
     return count;
   }
 
-  size_t date_ = 0;  // Its column, or else the number of columns.
+  char separator_ = ' ';  // Of the latest row.
+  size_t date_ = 0;       // Its column, or else the number of columns.
   bool is_local_ = false;
   std::optional<uint64_t> started_;  // The #Date, as if it were in UTC.
   std::string stamp_;

@@ -54,6 +54,7 @@ class ZeekParser final : public HeaderParser {
 
   bool Parse(Context& context, std::string_view record, const InputSource* source) override {
     if (FollowHeader(source) && has_header()) {
+      delimiter_ = source->delimiter;
       types_ = source->column_types;
       set_separator_ = DirectiveOr(*source, "#set_separator", ",");
       empty_ = DirectiveOr(*source, "#empty_field", "(empty)");
@@ -63,12 +64,10 @@ class ZeekParser final : public HeaderParser {
       return context.Undefined("no #fields line has named the columns; give --format=zeek");
     DropTexts();
     const bool has_escapes = FindAny(record, 0, '\\') < record.size();
-    const size_t cells =
-        ForEachCell(record, source->delimiter, [&](size_t column, std::string_view cell) {
-          // A list's escapes are undone after it is split, since they may hide separators.
-          if (column < pieces_.size())
-            pieces_[column] = ValueOf(cell, has_escapes && !IsList(column));
-        });
+    const size_t cells = ForEachCell(record, delimiter_, [&](size_t column, std::string_view cell) {
+      // A list's escapes are undone after it is split, since they may hide separators.
+      if (column < pieces_.size()) pieces_[column] = ValueOf(cell, has_escapes && !IsList(column));
+    });
     if (cells < pieces_.size())
       return Misfit(context, "zeek", names()[cells], record, record.data() + record.size());
     return cells == pieces_.size() ||
@@ -102,6 +101,18 @@ class ZeekParser final : public HeaderParser {
       items.push_back(ValueOf({item.data(), item.size()}, /*undoes_escapes=*/true));
   }
 
+  RowRules Rules() const override {
+    return {
+        .syntax = {.delimiter = delimiter_, .quotes = CellSyntax::Quotes::kText, .escape = '\\'},
+        .fewest_cells = pieces_.size(),
+        .special_cells = {unset_, empty_}};
+  }
+
+  bool TakeCell(Context& /*context*/, size_t column, std::string_view cell) override {
+    pieces_[column] = ValueOf(cell, /*undoes_escapes=*/true);
+    return true;
+  }
+
  private:
   [[gnu::always_inline]] std::string_view ValueOf(std::string_view text, bool undoes_escapes) {
     const auto is = [&](const std::string& mark) {
@@ -113,6 +124,7 @@ class ZeekParser final : public HeaderParser {
     return is_escaped ? UndoBackslashes(text, NewText()) : text;
   }
 
+  char delimiter_ = '\t';
   std::vector<std::string> types_;
   std::string set_separator_;
   std::string empty_;

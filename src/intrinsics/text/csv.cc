@@ -9,7 +9,7 @@
 #include "codec/csv_cells.h"
 #include "intrinsics/groups.h"
 #include "intrinsics/text/pieces.h"
-#include "intrinsics/time.h"
+#include "intrinsics/text/rows_ahead.h"
 #include "runtime/arrays.h"
 #include "runtime/strings.h"
 
@@ -39,32 +39,79 @@ struct CsvText {
   return {WithoutByteOrderMark(value.text()), ','};
 }
 
-// Stops after the last field that the program can tell from none.
-Routine BindSplitLine(const CallSite& site) {
-  Routine routine = MakeRoutine([needed = std::max<size_t>(ElementsNeeded(site), 1),
-                                 provenance = site.arguments[0].provenance](
-                                    Context& context, const Value* args, Value& result) {
+class SplitLine {
+ public:
+  explicit SplitLine(const CallSite& site)
+      : provenance_(site.arguments[0].provenance),
+        use_(site.element_use),
+        needed_(std::max<size_t>(ElementsNeeded(site), 1)) {}
+
+  FastPath fast_path() const {
+    return provenance_ == Provenance::kOther ? FastPath() : ahead_.Path(this);
+  }
+
+  void operator()(Context& context, const Value* args, Value& result) {
     const Value& line = args[0];
+    if (ahead_.Take(context, line, result) ||
+        (SplitAhead(context, line) && ahead_.Take(context, line, result)))
+      return;
     result = {};
     if (line.size() == 0) return;
-    const auto [text, delimiter] = AsCsv(context, line, provenance);
+    const auto [text, delimiter] = AsCsv(context, line, provenance_);
     Pieces fields(context.heap, line);
-    size_t left = needed;
-    const auto rest = ForEachPlainCsvCell(
-        text, delimiter, [&](std::string_view cell) __attribute__((always_inline)) {
-          fields.AddBytes(cell);
-          return --left != 0;
-        });
-    if (rest) {
-      for (CsvCursor cursor(*rest, delimiter); left != 0 && !cursor.at_end(); --left) {
-        fields.AddOwned(CsvCellBytes(context.heap, line, cursor.Next()));
+    for (CsvCursor cursor(text, delimiter); fields.size() < needed_ && !cursor.at_end();)
+      fields.AddOwned(CsvCellBytes(context.heap, line, cursor.Next()));
+    result = fields.Finish();
+  }
+
+ private:
+  bool SplitAhead(const Context& context, const Value& line) {
+    constexpr size_t kMostSlots = 256;
+    const InputSource* const source = SourceOfText(context, line.text(), provenance_);
+    if (source == nullptr) return false;
+    const size_t slots = !use_ ? 0 : use_->indices.empty() ? 1 : use_->indices.back() + 1;
+    const bool makes_all = slots == 0 || slots > kMostSlots;
+    if (!ahead_.Split(context, line, {.delimiter = source->delimiter}, makes_all ? 0 : slots))
+      return false;
+
+    const CellGrid& grid = ahead_.grid();
+    const std::span<const CellGrid::Row> rows = grid.rows();
+    RowsAhead::Row* const made = ahead_.rows().data();
+    const auto make = [made, cells = grid.cells(), has_escapes = grid.has_escapes()](
+                          size_t i, CellGrid::Row row, size_t column) {
+      std::string_view text = cells.At(row, column);
+      if (*text.data() != '"') {
+        text = TrimCsvSpace(text);
+      } else if (text = WithoutEnclosingQuotes(text);
+                 has_escapes && text.find('"') != std::string_view::npos) {
+        made[i].size = RowsAhead::Row::kNotMade;
+      }
+      made[i].values[column] = Value::Bytes(text);
+    };
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const CellGrid::Row row = rows[i];
+      made[i].extent = row.begin == row.end ? 0 : row.cells;
+      for (size_t column = 0; makes_all && column < row.cells; ++column) make(i, row, column);
+    }
+    if (makes_all) return true;
+    for (const size_t column : use_->indices) {
+      for (size_t i = 0; i < rows.size(); ++i) {
+        if (column < rows[i].cells) make(i, rows[i], column);
       }
     }
-    result = fields.Finish();
-  });
-  if (site.element_use && site.arguments[0].provenance == Provenance::kRecord) {
-    routine.fast_path = kernels::CsvCellsPath(site.element_use->indices, site.element_use->length);
+    return true;
   }
+
+  Provenance provenance_;
+  std::optional<ElementUse> use_;
+  size_t needed_;  // Through the last field that the program can tell from none.
+  RowsAhead ahead_;
+};
+
+Routine BindSplitLine(const CallSite& site) {
+  const SplitLine split(site);
+  Routine routine = MakeRoutine(split);
+  routine.fast_path = split.fast_path();
   return routine;
 }
 

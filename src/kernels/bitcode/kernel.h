@@ -44,12 +44,6 @@ template <class Vector>
   return vector.bits();
 }
 
-inline uint64_t FindByte(uint8_t byte, const char* text) {
-  Chunk chunk(text);
-  chunk.AddRange(byte, 0);
-  return chunk.bits();
-}
-
 // For any operation but kDivide. False if the result is no int, or a divisor is not positive.
 [[gnu::always_inline]] inline bool OperateOnInts(Operation operation, int64_t a, int64_t b,
                                                  int64_t& result) {

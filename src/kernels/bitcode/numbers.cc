@@ -26,9 +26,8 @@ SZL_KERNEL(ParseShortNumber) {
   const std::string_view text = args[0].text();
   if (!context.block.Holds(text.data())) return kGiveUp;
   uint64_t word = 0;
-  if (simd::ReadShortDigits(text, word)) {
-    __builtin_assume(word <= INT64_MAX);
-    result = Number::Uint(word).value();
+  if (simd::ReadShortInt(text, word)) {
+    result = Number::Int(static_cast<int64_t>(word)).value();
     return kDone;
   }
   if (!simd::ReadShortDecimal(text, word)) return kGiveUp;

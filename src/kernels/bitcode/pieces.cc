@@ -1,7 +1,6 @@
 // Cuts text at separators, or into runs. One pass writes down where the boundaries are, and only
 // the pieces that the program reads become values.
 #include "kernels/bitcode/kernel.h"
-#include "kernels/bitcode/quotes.h"
 
 namespace szl::kernels {
 namespace {
@@ -28,13 +27,6 @@ uint32_t* BoundariesIn(Value* memory, size_t pieces) {
 
 }  // namespace
 
-SZL_KERNEL(BeginCsvRecord) {
-  if (args[0].word != context.input.word || args[0].size() != context.input.size()) return kGiveUp;
-  if (context.source == nullptr) return kGiveUp;
-  cursor.word = static_cast<uint8_t>(context.source->delimiter);
-  return kNext;
-}
-
 SZL_KERNEL(FindBoundaries) {
   const std::string_view text = args[0].text();
   if (!context.block.Holds(text.data()) || text.empty()) return kGiveUp;
@@ -43,24 +35,16 @@ SZL_KERNEL(FindBoundaries) {
 
   size_t count = 0;
   uint64_t in_run = 0;
-  QuoteTracker quotes;
   for (size_t base = 0;; base += Chunk::kSize) {
     const size_t left = text.size() - base;
     const uint64_t end = left < Chunk::kSize ? uint64_t{1} << left : 0;
-    const char* const chunk = text.data() + base;
-    const uint64_t members =
-        (self.is_csv ? FindByte(cursor.word, chunk) : Find<Chunk>(self.members, chunk)) & (end - 1);
-    uint64_t bits = self.takes_runs ? members ^ (members << 1 | in_run) : members | end;
-    const uint64_t faults =
-        self.is_csv ? quotes.Pass(FindByte('"', chunk) & (end - 1), end, bits) : 0;
+    const uint64_t members = Find<Chunk>(self.members, text.data() + base) & (end - 1);
+    const uint64_t bits = self.takes_runs ? members ^ (members << 1 | in_run) : members | end;
     in_run = members >> 63;
     if (!self.counts_all || count < needed) WriteOffsets(bits, base, needed, boundaries + count);
     count += std::popcount(bits);
 
-    const bool is_finished = !self.counts_all && count >= needed;
-    if (faults != 0 && (!is_finished || base + std::countr_zero(faults) <= boundaries[needed - 1]))
-      return kGiveUp;
-    if (is_finished) break;
+    if (!self.counts_all && count >= needed) break;
     if (end != 0) {
       if (count < needed) return kGiveUp;
       break;
@@ -87,11 +71,7 @@ SZL_KERNEL(TakePiece) {
   const uint32_t* const boundaries = BoundariesIn(memory, self.pieces);
   const size_t last = self.takes_runs ? 2 * self.index + 1 : self.index;
   const uint32_t begin = last == 0 ? 0 : boundaries[last - 1] + (self.takes_runs ? 0 : 1);
-  std::string_view piece(args[0].pointer<char>() + begin, boundaries[last] - begin);
-  if (self.is_csv && !piece.empty()) {
-    if (MayNeedTrimming(piece)) return kGiveUp;
-    piece = Unquoted(piece);
-  }
+  const std::string_view piece(args[0].pointer<char>() + begin, boundaries[last] - begin);
   size_t characters = self.is_string ? piece.size() : 0;
   if (self.is_string && !args[0].is_ascii()) {
     if (piece.size() >= Chunk::kSize) return kGiveUp;

@@ -11,6 +11,7 @@
 #include "codec/json/document.h"
 #include "codec/json/scalar.h"
 #include "simd/bytes16.h"
+#include "simd/short_numbers.h"
 
 namespace szl {
 namespace {
@@ -35,6 +36,29 @@ TEST(PlainDecimal, AgreesWithFromChars) {
     uint64_t word = 0;
     ASSERT_EQ(ReadPlainDecimal(text, word), is_plain) << text;
     ASSERT_EQ(static_cast<int64_t>(word), is_plain ? wanted : 0) << text;
+  }
+}
+
+TEST(ShortNumbers, AgreeWithFromChars) {
+  std::mt19937 random(3);
+  for (int i = 0; i < kTrials; ++i) {
+    const std::string padded = NearlyANumber(random) + "1.2.3.4.5";
+    const std::string_view text(padded.data(), padded.size() - 9);
+    const auto digits = std::ranges::count_if(text, [](char c) { return c >= '0' && c <= '9'; });
+    int64_t whole = 0;
+    const bool is_int = std::from_chars(text.begin(), text.end(), whole).ptr == text.end();
+    uint64_t word = 0;
+    ASSERT_EQ(simd::ReadShortInt(text, word), is_int && digits >= 1 && digits <= 16) << text;
+    ASSERT_TRUE(!is_int || digits < 1 || digits > 16 || static_cast<int64_t>(word) == whole)
+        << text;
+
+    double real = 0;
+    const bool is_short =
+        std::from_chars(text.begin(), text.end(), real, std::chars_format::fixed).ptr ==
+            text.end() &&
+        digits >= 1 && digits <= 15;
+    ASSERT_EQ(simd::ReadShortDecimal(text, word), is_short) << text;
+    ASSERT_TRUE(!is_short || word == std::bit_cast<uint64_t>(real)) << text;
   }
 }
 

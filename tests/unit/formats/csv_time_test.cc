@@ -49,14 +49,6 @@ TEST(CsvCursor, AgreesWithAPlainLoop) {
       const auto is_mark = [](uint8_t byte) { return byte == ',' || byte == '"'; };
       ASSERT_EQ(FindCsvMarks(row, base, ','), FindInRowPortably(row, base, is_mark));
     }
-
-    std::vector<std::string> cells;
-    const auto rest = ForEachPlainCsvCell(row, ',', [&](std::string_view cell) {
-      cells.emplace_back(cell);
-      return true;
-    });
-    if (rest) std::ranges::move(CsvColumnNames(*rest, ','), std::back_inserter(cells));
-    ASSERT_EQ(cells, SplitPlainly(row)) << row;
   }
 }
 

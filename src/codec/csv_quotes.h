@@ -1,29 +1,41 @@
+// What a quote means in CSV. This is the one definition, for finding rows and cells alike.
+// cell_grid.h has a quicker way for the rows in which quotes can simply be counted.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
-#include "codec/csv_cells.h"
-
 namespace szl {
 
-// Follows the quotes of one row, to tell the line end that ends it from those inside its cells.
-// Counting quotes is not enough: in `5" disk` one is just text. It agrees with CsvCursor.
+constexpr bool IsCsvSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// Follows the quotes of one row or cell. A quote opens a cell if only space comes before it in that
+// cell. Counting quotes is therefore not enough: in `5" disk` one is just text.
 class CsvQuotes {
  public:
+  enum class Role : uint8_t {
+    kText,
+    kOpens,
+    kCloses,
+    kReopens,  // It follows the one that closed, so the two stand for one quote in the cell.
+  };
+
   explicit CsvQuotes(char delimiter) : delimiter_(delimiter) {}
 
   bool is_open() const { return is_open_; }
 
   // Takes the quote at row[at]. Call it for each, in order.
-  void Pass(const char* row, size_t at) {
+  Role Pass(const char* row, size_t at) {
     if (is_open_) {
       is_open_ = false;
       after_closing_ = at + 1;
-    } else {
-      is_open_ = at == after_closing_ || StartsCell(row, at);
+      return Role::kCloses;
     }
+    if (at != after_closing_ && !StartsCell(row, at)) return Role::kText;
+    is_open_ = true;
+    return at == after_closing_ ? Role::kReopens : Role::kOpens;
   }
 
   // The size of `row` with its LF, if it is all there. If not, call again when it has grown.
@@ -43,7 +55,7 @@ class CsvQuotes {
 
   char delimiter_;
   bool is_open_ = false;
-  size_t after_closing_ = 0;  // A quote here is the second of a pair, and opens the cell again.
+  size_t after_closing_ = SIZE_MAX;
   size_t scanned_ = 0;
 };
 
