@@ -12,7 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import duckdb
 from run import CACHE, HERE, data_file, measure
 from scaling import WORKLOADS, best, job
 
@@ -146,19 +145,6 @@ def resuming(szl: str) -> None:
     print(f"resuming over 10 GB: {first:.1f} s at first, then {again * 1000:.0f} ms")
 
 
-def parquet(szl: str) -> None:
-    path = CACHE / "trips.parquet"
-    if not path.exists():
-        duckdb.read_csv(str(data_file("trips.csv", 1))).write_parquet(str(path))
-    twin = CACHE / "parquet.sql"
-    twin.write_text("SELECT payment, origin, count(*), sum(fare) FROM 'INPUT' GROUP BY ALL")
-    ours, theirs = best(
-        ([szl, "query", "count, sum(fare) by payment, origin", str(path)], 1),
-        ([sys.executable, str(HERE / "engine.py"), "duckdb", str(twin), str(path)], 1),
-    )
-    print(f"a group-by over Parquet: {ours.seconds / theirs.seconds:.1f}x DuckDB's time")
-
-
 def python(szl: str) -> None:
     """Needs the wheel to be installed. The module is timed without Python's start-up."""
     program, data = WORKLOADS / "csv_groupby.szl", data_file("events.csv", 1)
@@ -168,10 +154,11 @@ for table in szl.run("{program}", "{data}").values(): table.rows()
 open(os.environ["SECONDS_FILE"], "w").write(str(time.perf_counter() - start))"""
     module, command = best(([sys.executable, "-c", script], 1), (job(szl, program, data), 1))
     print(f"Python: {module.seconds / command.seconds:.2f}x the command's time")
+    subprocess.run(["taskset", "-c", "0", sys.executable, str(HERE / "frames.py")], check=True)
 
 
 def main() -> None:
-    every = (formats, queries, ranking, threads, following, resuming, parquet, python)
+    every = (formats, queries, ranking, threads, following, resuming, python)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--szl", type=Path, default=Path("build/release/bin/szl"))

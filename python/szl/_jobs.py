@@ -11,12 +11,13 @@ from concurrent.futures import wait
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
+from itertools import chain, islice
 from typing import Any, Protocol
 
 from ._background import in_background, interruptibly, outcome
 from ._description import Description, Field
 from ._errors import Error, Notice
-from ._records import Feeder, Record, as_lines, as_recordio, only_bytes
+from ._records import Feeder, Record, framed
 from ._results import Results, Table
 from .lib import _native
 
@@ -120,27 +121,25 @@ def _flags(options: Mapping[str, Any]) -> Options:
     return flags
 
 
-def _refusing_paths(records: Iterable[Record]) -> Iterator[Record]:
+def _unless_path(first: Record) -> Record:
     """Paths in a set or from a generator, such as `glob.iglob`, would be counted as records."""
-    rest = iter(records)
-    for first in rest:
-        if isinstance(first, str) and os.path.isfile(first):
-            raise TypeError(
-                f"{first!r} names a file; give files in a list, or give such a record as bytes"
-            )
-        yield first
-        yield from rest
+    if isinstance(first, str) and os.path.isfile(first):
+        raise TypeError(
+            f"{first!r} names a file; give files in a list, or give such a record as bytes"
+        )
+    return first
 
 
 def _feeder_of(inputs: Any, flags: Options, is_text: bool) -> Feeder:
     """Sets the format in `flags`, if the records must be framed."""
     if hasattr(inputs, "read") and isinstance(inputs.read(0), bytes):
         return Feeder(iter(partial(inputs.read, 1 << 16), b""))
-    records = _refusing_paths(only_bytes(inputs) if flags.get("encoding") else inputs)
-    if is_text or any(flags.get(name) for name in _OPTIONS_OF_TEXT):
-        return Feeder(as_lines(records))
-    flags["format"] = "recordio"
-    return Feeder(as_recordio(records))
+    as_lines = is_text or any(flags.get(name) for name in _OPTIONS_OF_TEXT)
+    if not as_lines:
+        flags["format"] = "recordio"
+    rest = iter(inputs)
+    records = chain(map(_unless_path, islice(rest, 1)), rest)
+    return Feeder(framed(records, as_lines=as_lines, takes_str=not flags.get("encoding")))
 
 
 @contextmanager

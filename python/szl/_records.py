@@ -2,46 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from threading import Thread
 
 from ._errors import Error
+from .lib import _native
 
 Record = str | bytes
 
 
-def _after_its_size(record: bytes) -> bytes:
-    size = len(record)
-    prefix = bytearray()
-    while size >= 0x80:
-        prefix.append(size & 0x7F | 0x80)
-        size >>= 7
-    prefix.append(size)
-    return bytes(prefix) + record
-
-
-def _encoded(record: Record) -> bytes:
-    if isinstance(record, str):
-        # As the lines of an open file have.
-        return record.removesuffix("\n").encode("utf-8", "surrogateescape")
-    if not isinstance(record, bytes):
-        advice = "; give paths in a list" if isinstance(record, os.PathLike) else ""
-        raise TypeError(f"a record must be str or bytes, not {type(record).__name__}{advice}")
-    return record
-
-
-def only_bytes(records: Iterable[Record]) -> Iterator[Record]:
-    for record in records:
-        if isinstance(record, str):
-            raise TypeError("a str has been decoded already; give no `encoding`")
-        yield record
-
-
-def as_lines(records: Iterable[Record]) -> Iterator[bytes]:
-    return (_encoded(record).removesuffix(b"\n") + b"\n" for record in records)
-
-
-def as_recordio(records: Iterable[Record]) -> Iterator[bytes]:
-    return (_after_its_size(_encoded(record)) for record in records)
+def framed(records: Iterable[Record], *, as_lines: bool, takes_str: bool) -> Iterator[bytes]:
+    """Pieces of a file of lines, or else of recordio."""
+    return iter(partial(_native.frame_records, iter(records), as_lines, takes_str), b"")
 
 
 _open_ends: set[int] = set()

@@ -92,6 +92,7 @@ Object Wait(Arguments args);
 Object Cancel(Arguments args);
 Object Progress(Arguments args);
 Object Describe(Arguments args);
+Object FrameRecords(Arguments args);
 Object Load(Arguments args);
 Object Merge(Arguments args);
 Object Save(Arguments args);
