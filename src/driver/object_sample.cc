@@ -44,6 +44,7 @@ ObjectSample::ObjectSample(const JobSpec& spec, const Lineage& earlier, const In
       earlier_(earlier),
       input_(input),
       options_(options),
+      bind_options_(std::move(bind_options)),
       has_urls_(std::ranges::any_of(spec.inputs, IsUrl)) {
   if (!has_urls_) return;
   // The sample reports any failure.
@@ -51,15 +52,21 @@ ObjectSample::ObjectSample(const JobSpec& spec, const Lineage& earlier, const In
   if (!paths.ok()) return;
   is_counted_ = IsCountedIn(earlier, input.buckets);
   are_all_counted_ = is_counted_ && std::ranges::all_of(*paths, is_counted_);
+  Guess(*paths);
+}
 
+void ObjectSample::Guess(std::span<const std::string> paths) {
+  has_guessed_ = true;
   Schema schema;
   schema.format = schema.converter = &kJsonFormat;
-  schema.has_lines = input.format->is_text;
+  schema.has_lines = input_.format->is_text;
   schema.records = 1;
-  AddPartitionFields(*paths, schema);
+  AddPartitionFields(paths, schema);
   if (schema.fields.empty() && !are_all_counted_) return;
+  query::BindOptions bind_options = bind_options_;
   bind_options.schema = &schema;
-  guess_ = CheckQuery(*spec.query, bind_options, options);
+  guess_ = CheckQuery(*spec_.query, bind_options, options_);
+  is_ruled_out_ = LeftOutOfJob(guess_);
 }
 
 std::optional<CheckedQuery> ObjectSample::FinisherIfAllAreCounted() const {
@@ -80,11 +87,11 @@ std::optional<CheckedQuery> ObjectSample::FinisherIfAllAreCounted() const {
   return checked;
 }
 
-ObjectSample::PathTest ObjectSample::LeftOutOfSample() const {
-  PathTest is_ruled_out = LeftOutOfJob(guess_);
-  if (!is_ruled_out || !is_counted_) return is_ruled_out ? is_ruled_out : is_counted_;
-  return [is_ruled_out, is_counted = is_counted_](const std::string& path) {
-    return is_ruled_out(path) || is_counted(path);
+ObjectSample::PathTest ObjectSample::LeftOutOfSample() {
+  return [this](const std::string& path) {
+    // Local folders are not listed ahead, so the first file in a partition names them.
+    if (!has_guessed_ && path.find('=') != std::string::npos) Guess({&path, 1});
+    return (is_ruled_out_ && is_ruled_out_(path)) || (is_counted_ && is_counted_(path));
   };
 }
 
@@ -98,7 +105,7 @@ bool ObjectSample::WidenIfUnfit(const Schema& schema, const CheckedQuery& checke
   if (checked.program->ok && !schema.is_blank && (test.empty() || test == checked.partition_test))
     return false;
   test.clear();
-  is_counted_ = nullptr;
+  is_ruled_out_ = is_counted_ = nullptr;
   return true;
 }
 
