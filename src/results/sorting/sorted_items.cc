@@ -37,14 +37,14 @@ void SortedItems::Add(const PackedItem& item) {
   const size_t whole =
       item.key.size() + sizeof number + item.order.size() + item.state.size() + sizeof sizes;
   char* const copy = copies_.AddBlank(whole);
-  char* out = CopyText(item.key, copy + sizeof(size_t));
+  char* out = CopyText(item.key, copy);
   std::memcpy(out, &number, sizeof number);
   out = CopyText(item.state, CopyText(item.order, out + sizeof number));
   std::memcpy(out, &sizes, sizeof sizes);
   bytes_ += whole + 2 * sizeof(size_t);
 
   std::array<uint64_t, Slot::kKeyWords> words;
-  Slot(words.data()).SetLongKey(copy, /*hash=*/0);
+  Slot(words.data()).SetLongKey({copy, whole}, /*hash=*/0);
   for (const uint64_t word : words) slots_.push_back(word);
 }
 

@@ -42,6 +42,7 @@ class PercentileEntry final : public BagEntry {
 
   // The tally's words must last until the entry is cleared.
   void Borrow(WordTally tally) {
+    tally.Settle();
     tally.encoded() == nullptr ? tallies_.push_back(tally) : PutInBag(tally);
   }
 
@@ -114,22 +115,23 @@ class PercentileAggregator final : public Aggregator {
   size_t words() const override { return WordTally::kWords; }
 
   void Add(const Updates& updates, size_t offset) override {
-    if (constexpr size_t kCachedBytes = size_t{256} << 10; allocated_ > kCachedBytes) {
+    if (constexpr size_t kCachedBytes = size_t{256} << 10; pool_.Memory() > kCachedBytes) {
       for (uint64_t* state : std::span(updates.states, updates.size()))
         WordTally(state + offset).PrefetchEnd();
     }
     const Inputs inputs = {updates, offset, plan_.input.is_optional()};
-    const auto add = [words = plan_.words](uint64_t* state,
-                                           const Value& input) __attribute__((always_inline)) {
+    const auto add = [this, words = plan_.words](
+                         uint64_t* state, const Value& input) __attribute__((always_inline)) {
       WordTally tally(state);
-      return words.CanHold(input) ? tally.Add(words.Of(input)) : AddLarge(tally, input);
+      return words.CanHold(input) ? tally.Add(words.Of(input), pool_) : AddLarge(tally, input);
     };
     if (updates.times == 1) {
-      allocated_ += inputs.AddEach<WordTally::kWords>(add);
+      own_bytes_ += inputs.AddEach<WordTally::kWords>(add);
     } else if (const Value input = *updates.values(0); !inputs.is_optional || !input.is_absent()) {
       for (uint64_t left = updates.times; left > 0; --left)
-        allocated_ += add(updates.states[0] + offset, input);
+        own_bytes_ += add(updates.states[0] + offset, input);
     }
+    allocated_ = own_bytes_ + pool_.Memory();
   }
 
   void Flush(uint64_t* state, SzlEncoder& out) const override {
@@ -139,7 +141,8 @@ class PercentileAggregator final : public Aggregator {
   }
 
   Status PutResult(uint64_t* state, SzlEncoder& row) const override {
-    if (const WordTally tally(state); tally.encoded() == nullptr) {
+    if (WordTally tally(state); tally.encoded() == nullptr) {
+      tally.Settle();
       plan_.Select({&tally, 1}, row);
       return {};
     }
@@ -163,6 +166,8 @@ class PercentileAggregator final : public Aggregator {
   }
 
   const PercentilePlan& plan_;
+  WordTally::Pool pool_;
+  size_t own_bytes_ = 0;  // Of the tallies.
 };
 
 }  // namespace

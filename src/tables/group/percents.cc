@@ -41,7 +41,10 @@ Percents::Percents(std::span<const double> percents) {
 
 // The least value that at least that share of all are no greater than.
 __uint128_t Percents::RankOf(uint64_t step, __uint128_t count) {
-  return step == 0 ? 0 : (count * step - 1) / kSteps;
+  if (step == 0) return 0;
+  // A division of 128 bits is a call, and takes as long as the rest of a small key's percentile.
+  const __uint128_t scaled = count * step - 1;
+  return scaled <= UINT64_MAX ? static_cast<uint64_t>(scaled) / kSteps : scaled / kSteps;
 }
 
 SzlType Percents::ResultType(const SzlType& input) const {

@@ -17,22 +17,14 @@ bool IsExactInFloat(int64_t whole) { return std::abs(whole) <= int64_t{1} << 53;
 
 }  // namespace
 
-struct DecimalSum::Wide {
-  ExactSum binary() { return ExactSum(binary_words.data()); }
-
-  // `more` is within Number::kWholeLimit, and so is the sum afterwards.
-  size_t AddBillionths(Int128 more) {
-    billionths += more;
-    if (Number::Whole(billionths)) [[likely]]
-      return 0;
-    const Int128 whole = billionths / kBillion;
-    billionths %= kBillion;
-    return binary().AddWhole(whole);
-  }
-
-  Int128 billionths = 0;
-  std::array<uint64_t, ExactSum::kWords> binary_words = {};
-};
+size_t DecimalSum::Wide::AddBillionths(Int128 more) {
+  billionths += more;
+  if (Number::Whole(billionths)) [[likely]]
+    return 0;
+  const Int128 whole = billionths / kBillion;
+  billionths %= kBillion;
+  return binary().AddWhole(whole);
+}
 
 size_t DecimalSum::Widen() {
   if (is_wide()) return 0;
@@ -63,16 +55,11 @@ size_t DecimalSum::AddDecimal(int64_t more_units, int more_scale) {
 
 [[gnu::noinline]] size_t DecimalSum::AddAnyFloat(double term) {
   if (!is_wide() && TryToAddFloat(term, PowerOfTen(scale()))) return 0;
-  // A short decimal is one at every finer scale too, as long as its units stay below the limit.
-  int finest = kMaxScale;
-  while (finest > 0 && std::abs(NearestUnits(term, PowerOfTen(finest))) >= kUnitLimit) --finest;
-  if (const double nearest = NearestUnits(term, PowerOfTen(finest));
-      AreUnitsOf(term, nearest, PowerOfTen(finest))) {
-    auto exact = static_cast<int64_t>(nearest);
-    for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
-    return AddDecimal(exact, finest);
-  }
-  return is_wide() ? wide().binary().Add(term) : AddBinary(term);
+  if (!IsShortDecimal(term)) return AddBinary(term);
+  int finest = FinestScale(term);
+  auto exact = static_cast<int64_t>(NearestUnits(term, PowerOfTen(finest)));
+  for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
+  return AddDecimal(exact, finest);
 }
 
 size_t DecimalSum::AddTimes(Number term, uint64_t times) {

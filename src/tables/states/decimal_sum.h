@@ -58,6 +58,8 @@ class DecimalSum {
   [[gnu::always_inline]] size_t AddFloat(double term, ScaleGuess& guess) {
     if ((word_ & kScaleMask) == guess.bits && TryToAddFloat(term, guess.power)) [[likely]]
       return 0;
+    // Most measured and computed floats end here.
+    if (is_wide() && !IsShortDecimal(term)) return wide().binary().Add(term);
     const size_t allocated = OnCopy([=](DecimalSum sum) { return sum.AddAnyFloat(term); });
     if (!is_wide()) guess = {word_ & kScaleMask, PowerOfTen(scale())};
     return allocated;
@@ -91,7 +93,14 @@ class DecimalSum {
   void Release();
 
  private:
-  struct Wide;
+  struct Wide {
+    ExactSum binary() { return ExactSum(binary_words.data()); }
+    // `more` is within Number::kWholeLimit, and so is the sum afterwards.
+    size_t AddBillionths(Int128 more);
+
+    Int128 billionths = 0;
+    std::array<uint64_t, ExactSum::kWords> binary_words = {};
+  };
 
   static constexpr int kUnitShift = 5;
   static constexpr int kMaxScale = 9;
@@ -109,6 +118,18 @@ class DecimalSum {
   }
   static bool AreUnitsOf(double term, double units, double power) {
     return std::abs(units) < kUnitLimit && units / power == term;
+  }
+
+  // A short decimal is one at every finer scale too, as long as its units stay below the limit.
+  static int FinestScale(double term) {
+    int finest = kMaxScale;
+    while (finest > 0 && std::abs(NearestUnits(term, PowerOfTen(finest))) >= kUnitLimit) --finest;
+    return finest;
+  }
+  [[gnu::always_inline]] static bool IsShortDecimal(double term) {
+    double power = PowerOfTen(kMaxScale);
+    if (std::abs(NearestUnits(term, power)) >= kUnitLimit) power = PowerOfTen(FinestScale(term));
+    return AreUnitsOf(term, NearestUnits(term, power), power);
   }
 
   int scale() const { return static_cast<int>(word_ >> 1 & kWideScale); }

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <new>
+#include <utility>
 
 #include "tables/states/word_sort.h"
 
@@ -20,11 +19,24 @@ void ForEachTallied(std::span<const WordTally> tallies, Visit visit) {
   }
 }
 
+// If n words have d distinct values, about 32 n / d in a sample of 8 sqrt(n) repeat another.
+bool SeemToRepeat(std::span<const uint64_t> words) {
+  constexpr size_t kLeastFolded = 1000;
+  constexpr ptrdiff_t kRepeatsIfEachComesTwice = 64;
+  if (words.size() < kLeastFolded) return false;
+  std::vector<uint64_t> sample(8 * static_cast<size_t>(std::sqrt(words.size())));
+  const size_t stride = words.size() / sample.size();
+  RandomBits random(words.size());
+  for (size_t i = 0; i < sample.size(); ++i) sample[i] = words[i * stride + random.Next() % stride];
+  SortWords(sample);
+  return std::ranges::ssize(std::ranges::unique(sample)) >= kRepeatsIfEachComesTwice;
+}
+
 }  // namespace
 
 size_t WordTally::AddEncoded(std::string_view value) {
   const size_t before = Memory();
-  std::unique_ptr<SlotTable>& values = MakeExtras().encoded;
+  std::unique_ptr<SlotTable>& values = Drain().encoded;
   if (!values) values = std::make_unique<SlotTable>(1);
   ++*values->FindOrAdd(value).payload;
   return Memory() - before;
@@ -33,12 +45,16 @@ size_t WordTally::AddEncoded(std::string_view value) {
 void WordTally::Fold() {
   const std::span<uint64_t> words = singles();
   SortWords(words);
-  std::span<const Counted> former = counted();
+  if (extras() == nullptr && std::ranges::adjacent_find(words) == words.end()) return;
+  Extras& own = extras() == nullptr ? Drain() : *extras();
+
+  const std::span<uint64_t> sorted = own.singles();
+  std::span<const Counted> former = own.counted;
   std::vector<Counted> merged;
-  size_t kept = 0;
-  for (size_t at = 0; at < words.size();) {
-    Counted run = {words[at], 0};
-    for (; at < words.size() && words[at] == run.word; ++at) ++run.count;
+  own.size = 0;
+  for (size_t at = 0; at < sorted.size();) {
+    Counted run = {sorted[at], 0};
+    for (; at < sorted.size() && sorted[at] == run.word; ++at) ++run.count;
     for (; !former.empty() && former[0].word <= run.word; former = former.subspan(1)) {
       if (former[0].word == run.word) {
         run.count += former[0].count;
@@ -47,84 +63,69 @@ void WordTally::Fold() {
       }
     }
     if (run.count == 1) {
-      words[kept++] = run.word;
+      sorted[own.size++] = run.word;
     } else {
       merged.push_back(run);
     }
   }
   merged.insert(merged.end(), former.begin(), former.end());
-  words_[kShape] -= words.size() - kept;
-  if (!merged.empty()) MakeExtras().counted = std::move(merged);
-}
-
-std::span<const WordTally::Counted> WordTally::counted() const {
-  return extras() == nullptr ? std::span<const Counted>() : extras()->counted;
-}
-
-SlotTable* WordTally::encoded() const {
-  return extras() == nullptr ? nullptr : extras()->encoded.get();
+  own.counted = std::move(merged);
 }
 
 uint64_t WordTally::Count() const {
-  uint64_t count = size();
+  uint64_t count = singles().size();
   for (const Counted& run : counted()) count += run.count;
   return count;
 }
 
-void WordTally::Release() {
-  if (doublings() == 0) return;
-  delete extras();
-  std::free(array());
-}
-
 size_t WordTally::Memory() const {
-  if (doublings() == 0) return 0;
-  size_t bytes = (capacity() + 2) * sizeof(uint64_t);  // With what malloc adds.
-  if (extras() != nullptr) bytes += sizeof(Extras) + extras()->counted.capacity() * sizeof(Counted);
+  constexpr size_t kMallocOverhead = 32;
+  if (extras() == nullptr) return 0;
+  const size_t bytes = sizeof(Extras) + kMallocOverhead + extras()->array.bytes() +
+                       extras()->counted.capacity() * sizeof(Counted);
   return encoded() == nullptr ? bytes : bytes + sizeof(SlotTable) + encoded()->Memory();
 }
 
-// A fold takes time for each counted word too, so the array must hold as many between two folds.
-size_t WordTally::MakeRoom() {
-  const size_t before = Memory();
-  if (SeemsToRepeat()) Fold();
-  if (2 * size() > capacity() || counted().size() > capacity()) Grow();
-  return Memory() - before;
-}
-
-// A large array is moved by remapping its pages, which `new` could not do.
-void WordTally::Grow() {
-  const bool is_first = doublings() == 0;
-  const uint64_t steps = is_first ? 2 : 1;
-  auto* const larger = static_cast<uint64_t*>(
-      std::realloc(is_first ? nullptr : array(), (capacity() << steps) * sizeof(uint64_t)));
-  if (larger == nullptr) throw std::bad_alloc();
-  if (is_first) {
-    std::ranges::copy(singles(), larger);
-    words_[kExtras] = 0;
+size_t WordTally::MakeRoom(Pool& pool) {
+  constexpr size_t kSmallBuffer = 8;
+  constexpr size_t kLargeBuffer = 32;
+  if (capacity() == kLargeBuffer) {
+    const size_t before = Memory();
+    Drain();
+    return Memory() - before;
   }
-  words_[kArray] = std::bit_cast<uint64_t>(larger);
-  words_[kShape] += steps << kDoublingsShift;
+
+  const size_t larger = capacity() == kSmallBuffer ? kLargeBuffer : kSmallBuffer;
+  uint64_t* const room = larger == kSmallBuffer && pool.free_ != nullptr
+                             ? std::exchange(pool.free_, std::bit_cast<uint64_t*>(*pool.free_))
+                             : pool.arena_.Take(larger);
+  uint64_t* const former = buffer();
+  std::copy_n(former, size(), room);
+  if (capacity() == kSmallBuffer)
+    *former = std::bit_cast<uint64_t>(std::exchange(pool.free_, former));
+  if (is_in_place()) words_[kExtras] = 0;
+  words_[kBuffer] = std::bit_cast<uint64_t>(room);
+  SetShape(size(), larger);
+  return 0;
 }
 
-WordTally::Extras& WordTally::MakeExtras() {
-  if (doublings() == 0) Grow();
-  if (extras() == nullptr) words_[kExtras] = std::bit_cast<uint64_t>(new Extras);
+WordTally::Extras& WordTally::Drain() {
+  std::unique_ptr<Extras> made = extras() == nullptr ? std::make_unique<Extras>() : nullptr;
+  Extras& own = made ? *made : *extras();
+  if (const size_t room = own.array.size(); own.size + size() > room) {
+    if (SeemToRepeat(own.singles())) Fold();
+    // A fold takes time for each counted word too, so the array must hold as many between two
+    // folds.
+    if (2 * own.size + size() > room || own.counted.size() > room)
+      own.array.Resize(std::max(2 * room, own.size + size()));
+  }
+  std::copy_n(buffer(), size(), own.array.data() + own.size);
+  own.size += size();
+  // The extras take the place of a buffer that was in the state.
+  if (is_in_place()) words_[kBuffer] = 0;
+  SetShape(0, is_in_place() ? 0 : capacity());
+  if (made) words_[kExtras] = std::bit_cast<uint64_t>(made.release());
   return *extras();
-}
-
-// If n words have d distinct values, about 32 n / d in a sample of 8 sqrt(n) repeat another.
-bool WordTally::SeemsToRepeat() const {
-  constexpr size_t kLeastFolded = 1024;
-  constexpr ptrdiff_t kRepeatsIfEachComesTwice = 64;
-  if (size() < kLeastFolded) return false;
-  std::vector<uint64_t> sample(8 * static_cast<size_t>(std::sqrt(size())));
-  const size_t stride = size() / sample.size();
-  RandomBits random(size());
-  for (size_t i = 0; i < sample.size(); ++i)
-    sample[i] = array()[i * stride + random.Next() % stride];
-  SortWords(sample);
-  return std::ranges::ssize(std::ranges::unique(sample)) >= kRepeatsIfEachComesTwice;
 }
 
 // Each pass counts the words in equal parts of the range that holds the answer, and keeps one part.

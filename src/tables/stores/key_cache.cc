@@ -26,9 +26,9 @@ constexpr ShortKey kUnusedWords(0, kUnusedExtent);
   return hash;
 }
 
-}  // namespace
-
-[[gnu::always_inline]] inline ShortKey KeyCache::LeafForm::WordsOf(const Value& leaf) const {
+// All long texts give the same words, which no entry has.
+[[gnu::always_inline]] inline ShortKey WordsOfLeaf(const Value& leaf, bool is_text,
+                                                   uint64_t extent_mask) {
   if (!is_text) return {leaf.word, leaf.extent & extent_mask};
   // An empty or absent text has no address, and so no padding. The leaf's own bytes stand in.
   const char* text = leaf.pointer<char>();
@@ -39,12 +39,15 @@ constexpr ShortKey kUnusedWords(0, kUnusedExtent);
   return words;
 }
 
+}  // namespace
+
 KeyCache::KeyCache(std::span<const SzlType> leaves) {
   const auto is_composite = [](const SzlType& leaf) { return leaf.plain().is_composite(); };
   if (leaves.size() > kMaxLeaves || std::ranges::any_of(leaves, is_composite)) return;
   for (const SzlType& leaf : leaves) {
     const bool has_extent = leaf.is_optional() || leaf.kind == SzlType::Kind::kNumber;
-    forms_[leaves_++] = {IsText(leaf.plain()), has_extent ? UINT64_MAX : 0};
+    if (IsText(leaf.plain())) texts_ |= 1U << leaves_;
+    extent_masks_[leaves_++] = has_extent ? UINT64_MAX : 0;
   }
 }
 
@@ -79,63 +82,90 @@ bool KeyCache::IsWorthTrying(const EmitBatch& batch, size_t keys) {
   return true;
 }
 
-template <size_t kLeaves>
-EmitList KeyCache::FindWith(const EmitBatch& batch, KeyTable::Item* items) const {
+template <size_t kLeaves, unsigned kTexts>
+EmitList KeyCache::FindWith(const EmitBatch& batch, const KeyTable& table,
+                            uint64_t** payloads) const {
   // Copies, so that they stay in registers.
-  const std::array<LeafForm, kMaxLeaves> forms = forms_;
+  const unsigned texts = kTexts == kAnyTexts ? texts_ : kTexts;
+  const std::array<uint64_t, kMaxLeaves> extent_masks = extent_masks_;
   const std::span<const Entry> places = places_;
+  const std::span<const Entry> by_number = by_number_;
   const ShortKey* const known = words_.data();
   const int shift = shift_;
-  const auto [leaves, stride, count] = batch;
+  uint64_t* const first_payload = table[0].payload();
+  const size_t slot_words = table.stride();
+  const EmitBatch emits = batch;
 
-  EmitList missed;
-  const Value* row = leaves;
-  for (size_t emit = 0; emit < count; ++emit, row += stride) {
-    std::array<ShortKey, kLeaves> words;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < kLeaves; ++i) words[i] = forms[i].WordsOf(row[i]);
+  const auto entry_of = [&](const std::array<ShortKey, kLeaves>& words)
+                            __attribute__((always_inline)) -> size_t {
+    if constexpr (kLeaves == 1 && kTexts == 0) {
+      if (words[0].second == 0 && words[0].first < by_number.size())
+        return by_number[words[0].first];
+    }
     for (size_t at = HashOfWords(words) >> shift;; at = (at + 1) & (places.size() - 1)) {
       const size_t entry = places[at];
       bool is_same = true;
 #pragma GCC unroll 4
       for (size_t i = 0; i < kLeaves; ++i)
         is_same = is_same && known[entry * kLeaves + i] == words[i];
-      if (is_same) [[likely]] {
-        items[emit] = static_cast<KeyTable::Item>(entry - 1);
-        break;
-      }
-      if (entry == 0) {
-        missed.AddIf(true, emit);
-        break;
-      }
+      if (is_same || entry == 0) [[likely]]
+        return entry;
+    }
+  };
+
+  EmitList missed;
+  const Value* row = emits.leaves;
+  for (size_t emit = 0; emit < emits.count; ++emit, row += emits.stride) {
+    std::array<ShortKey, kLeaves> words;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kLeaves; ++i)
+      words[i] = WordsOfLeaf(row[i], (texts >> i & 1) != 0, extent_masks[i]);
+    if (const size_t entry = entry_of(words); entry != 0) [[likely]] {
+      uint64_t* const payload = payloads[emit] = first_payload + (entry - 1) * slot_words;
+      __builtin_prefetch(payload, 1);
+      __builtin_prefetch(payload + slot_words - Slot::kKeyWords - 1, 1);
+    } else {
+      missed.AddIf(true, emit);
     }
   }
   return missed;
 }
 
-EmitList KeyCache::Find(const EmitBatch& batch, KeyTable::Item* items) const {
-  if (leaves_ == 1) return FindWith<1>(batch, items);
-  if (leaves_ == 2) return FindWith<2>(batch, items);
-  return leaves_ == 3 ? FindWith<3>(batch, items) : FindWith<kMaxLeaves>(batch, items);
+EmitList KeyCache::Find(const EmitBatch& batch, const KeyTable& table, uint64_t** payloads) const {
+  // By the count of leaves, and then by which are text.
+  constexpr std::array kShort = {&KeyCache::FindWith<1, 0>, &KeyCache::FindWith<1, 1>,
+                                 &KeyCache::FindWith<2, 0>, &KeyCache::FindWith<2, 1>,
+                                 &KeyCache::FindWith<2, 2>, &KeyCache::FindWith<2, 3>};
+  if (leaves_ <= 2) return (this->*kShort[2 * (leaves_ - 1) + texts_])(batch, table, payloads);
+  return leaves_ == 3 ? FindWith<3, kAnyTexts>(batch, table, payloads)
+                      : FindWith<kMaxLeaves, kAnyTexts>(batch, table, payloads);
 }
 
 void KeyCache::Learn(const EmitBatch& batch, const EmitList& missed, const KeyTable::Item* items) {
   constexpr size_t kBatchesBetweenTrials = 64;
   size_t hopeless = 0;
-  for (const size_t emit : missed) hopeless += LearnOne(batch.row(emit), items[emit]) ? 0 : 1;
+  for (const size_t emit : missed) hopeless += LearnOne(batch.row(emit), *items++) ? 0 : 1;
   if (4 * hopeless > batch.count) batches_to_pass_ = kBatchesBetweenTrials;
 }
 
 bool KeyCache::LearnOne(const Value* leaves, KeyTable::Item item) {
   std::array<ShortKey, kMaxLeaves> words;
   for (size_t i = 0; i < leaves_; ++i) {
-    if (forms_[i].is_text && leaves[i].size() > ShortKey::kMaxSize) return false;
-    words[i] = forms_[i].WordsOf(leaves[i]);
+    const bool is_text = (texts_ >> i & 1) != 0;
+    if (is_text && leaves[i].size() > ShortKey::kMaxSize) return false;
+    words[i] = WordsOfLeaf(leaves[i], is_text, extent_masks_[i]);
   }
   const std::span<ShortKey> known = WordsOf(item + 1);
   if (known[0] != kUnusedWords) return std::equal(known.begin(), known.end(), words.begin());
   std::copy_n(words.begin(), leaves_, known.begin());
   Place(static_cast<Entry>(item + 1));
+
+  constexpr uint64_t kSmallNumbers = 1 << 17;
+  if (const auto [number, extent] = words[0];
+      leaves_ == 1 && extent == 0 && number < kSmallNumbers) {
+    if (number >= by_number_.size()) by_number_.resize(std::bit_ceil(number + 1));
+    by_number_[number] = static_cast<Entry>(item + 1);
+  }
   return true;
 }
 

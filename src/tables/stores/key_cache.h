@@ -28,13 +28,14 @@ class KeyCache {
   // Call once for each batch, with the size of the store's table. False if Find would not pay.
   bool IsWorthTrying(const EmitBatch& batch, size_t keys);
 
-  // Sets the items of the keys that it knows, and returns the other emits.
-  EmitList Find(const EmitBatch& batch, KeyTable::Item* items) const;
-  // Takes the items of those others.
+  // Gives the payloads in `table` of the keys that it knows, and returns the other emits.
+  EmitList Find(const EmitBatch& batch, const KeyTable& table, uint64_t** payloads) const;
+  // Takes the items of those others, one for each.
   void Learn(const EmitBatch& batch, const EmitList& missed, const KeyTable::Item* items);
 
   size_t Memory() const {
-    return places_.size() * sizeof(Entry) + words_.capacity() * sizeof(ShortKey);
+    return (places_.size() + by_number_.size()) * sizeof(Entry) +
+           words_.capacity() * sizeof(ShortKey);
   }
 
  private:
@@ -43,27 +44,24 @@ class KeyCache {
   // An item + 1, or 0 for none.
   using Entry = uint16_t;
 
-  struct LeafForm {
-    // The words of the leaf. All long texts give the same ones, which no entry has.
-    ShortKey WordsOf(const Value& leaf) const;
-
-    bool is_text = false;
-    uint64_t extent_mask = 0;  // A scalar's extent is not set.
-  };
-
-  template <size_t kLeaves>
-  EmitList FindWith(const EmitBatch& batch, KeyTable::Item* items) const;
+  // Bit i of `kTexts` says whether leaf i is text, unless it is kAnyTexts.
+  static constexpr unsigned kAnyTexts = 1 << kMaxLeaves;
+  template <size_t kLeaves, unsigned kTexts>
+  EmitList FindWith(const EmitBatch& batch, const KeyTable& table, uint64_t** payloads) const;
   // Returns whether Find now knows the key.
   bool LearnOne(const Value* leaves, KeyTable::Item item);
   void Place(Entry entry);
   std::span<ShortKey> WordsOf(size_t entry) { return {&words_[entry * leaves_], leaves_}; }
 
-  std::array<LeafForm, kMaxLeaves> forms_;
-  size_t leaves_ = 0;  // 0 if it cannot hold such keys.
+  size_t leaves_ = 0;                                   // 0 if it cannot hold such keys.
+  unsigned texts_ = 0;                                  // A bit for each leaf that is text.
+  std::array<uint64_t, kMaxLeaves> extent_masks_ = {};  // 0 for a scalar, whose extent is not set.
 
   std::vector<Entry> places_;
   int shift_ = 0;                // From a hash to its place.
   std::vector<ShortKey> words_;  // Of each entry's leaves.
+  // Keys that are one small whole number are also here, by that number, and need no comparison.
+  std::vector<Entry> by_number_;
   size_t emits_ = 0;
   size_t batches_to_pass_ = 0;
 };

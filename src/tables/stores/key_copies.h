@@ -1,11 +1,13 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
-#include "os/zeroed_words.h"
+#include "base/copy_text.h"
+#include "tables/stores/slot.h"
+#include "tables/stores/word_arena.h"
 
 namespace szl {
 
@@ -13,18 +15,34 @@ namespace szl {
 // arrival, and never move.
 class KeyCopies {
  public:
-  const char* Add(std::string_view key);
-  // The caller writes the text, after the word that holds its size.
-  char* AddBlank(size_t size);
-  // `former` is the text of a copy, which gives its room to `key` if that fits.
-  const char* Replace(std::string_view former, std::string_view key);
+  std::string_view Add(std::string_view key) { return Write(key, AddBlank(key.size())); }
+  // The caller writes the text.
+  char* AddBlank(size_t size) { return Start(size, arena_.Take(WordsFor(size))); }
 
-  size_t Memory() const { return bytes_; }
+  // `former` is a copy, which gives its room to `key` if that fits.
+  std::string_view Replace(std::string_view former, std::string_view key) {
+    if (WordsFor(key.size()) > WordsFor(former.size())) return Add(key);
+    uint64_t* const room = std::bit_cast<uint64_t*>(former.data()) - SizeWords(former.size());
+    return Write(key, Start(key.size(), room));
+  }
+
+  size_t Memory() const { return arena_.Memory(); }
 
  private:
-  std::vector<ZeroedWords> blocks_;
-  size_t free_words_ = 0;  // At the end of the last block.
-  size_t bytes_ = 0;
+  static size_t SizeWords(size_t size) { return Slot::LongTagHolds(size) ? 0 : 1; }
+  static size_t WordsFor(size_t size) {
+    return SizeWords(size) + (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+  }
+
+  static char* Start(size_t size, uint64_t* room) {
+    if (SizeWords(size) != 0) *room++ = size;
+    return reinterpret_cast<char*>(room);
+  }
+  static std::string_view Write(std::string_view key, char* copy) {
+    return {copy, CopyText(key, copy)};
+  }
+
+  WordArena arena_;
 };
 
 }  // namespace szl

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cstring>
 #include <new>
 
 #include "simd/bytes16.h"
@@ -117,7 +118,7 @@ inline KeyTable::Bucket* KeyTable::After(Bucket* bucket) const {
 }
 
 KeyTable::Item KeyTable::FindOrAdd(std::string_view key) {
-  MakeRoom(1);
+  Reserve(1);
   return FindOrAdd(key, WordsOfUnpadded(key), HashKey(key));
 }
 
@@ -141,7 +142,9 @@ std::optional<KeyTable::Item> KeyTable::Find(std::string_view key) const {
   for (size_t i = 0; i < std::min(count, kBucketsAhead); ++i) __builtin_prefetch(home(i));
   for (size_t i = 0; i < count; ++i) {
     if (i + kBucketsAhead < count) __builtin_prefetch(home(i + kBucketsAhead));
-    const Item guess = items[i] = home(i)->Guess(TagOf(keys.hashes[i]));
+    const Bucket* const bucket = home(i);
+    const Item guess = items[i] = bucket->Guess(TagOf(keys.hashes[i]));
+    __builtin_prefetch(bucket + (bucket->is_full() ? 1 : 0));
     // A slot may straddle two cache lines.
     __builtin_prefetch(slots + guess * stride, 1);
     __builtin_prefetch(slots + guess * stride + stride - 1, 1);
@@ -157,7 +160,7 @@ std::optional<KeyTable::Item> KeyTable::Find(std::string_view key) const {
 }
 
 void KeyTable::FindOrAddAll(const HashedKeys keys, Item* items) {
-  MakeRoom(keys.size());
+  Reserve(keys.size());
   GuessAll(keys, items, [&](size_t i) {
     return FindOrAdd(keys.keys[i], ShortKey::OfPadded(keys.keys[i]), keys.hashes[i]);
   });
@@ -182,8 +185,7 @@ size_t KeyTable::Memory() const {
   const size_t used = size_ * stride_ * sizeof(uint64_t);
   const size_t touched = std::min(slots_.bytes(), used + ZeroedWords::kHugePageBytes);
   const bool index_is_full = size_ + index_limit_ / 64 + EmitBatch::kMaxCount >= index_limit_;
-  // Sort frees the index before it takes its scratch.
-  return touched + std::max(used, (index_is_full ? 2 : 1) * index_.bytes()) + long_keys_.Memory();
+  return touched + (index_is_full ? 2 : 1) * index_.bytes() + long_keys_.Memory();
 }
 
 void KeyTable::Sort(const KeyRewriter& rewrite) {
@@ -203,7 +205,7 @@ void KeyTable::Sort(const KeyRewriter& rewrite) {
   SortSlots(slots_.data(), size_, stride_);
 }
 
-inline void KeyTable::MakeRoom(size_t more) {
+void KeyTable::Reserve(size_t more) {
   const size_t size = size_ + more;
   if (size * stride_ > slots_.size()) [[unlikely]] {
     if (size >= kNoItem) throw std::bad_alloc();
@@ -219,9 +221,9 @@ inline void KeyTable::MakeRoom(size_t more) {
 
 // The index keeps its pages, which are cheaper to clear than new ones are to get.
 void KeyTable::BuildIndex(size_t buckets) {
-  const size_t former_words = index_.size();
+  const size_t former_bytes = index_.bytes();
   index_.Resize(buckets * kBucketWords);
-  std::fill_n(index_.data(), former_words, 0);
+  std::memset(index_.data(), 0, former_bytes);
   shift_ = std::countl_zero(buckets - 1);
   index_limit_ = buckets * kKeysPerBucket;
 

@@ -50,14 +50,18 @@ class KeyTable {
   void FindOrAddAll(HashedKeys keys, Item* items);
   void FindAll(HashedKeys keys, Item* items) const;
 
+  // No slot then moves until so many more keys have been looked up.
+  void Reserve(size_t more);
+
   size_t size() const { return size_; }
+  size_t stride() const { return stride_; }
   // A number that no other table has had. Clear changes it.
   uint64_t id() const { return id_; }
   // Valid until a key is added, or the table is sorted.
   Slot operator[](size_t item) const { return Slot(slots_.data() + item * stride_); }
   void GetPayloads(std::span<const Item> items, uint64_t** payloads) const;
 
-  // What it holds or is about to take, with what Sort needs.
+  // What it holds or is about to take.
   size_t Memory() const;
 
   // Numbers the items in the order of their keys. None can then be found or added. `rewrite`, if
@@ -91,7 +95,6 @@ class KeyTable {
   // Gives most of the short keys their items, and calls `find(i)` for each of the others in turn.
   void GuessAll(HashedKeys keys, Item* items, auto find) const;
 
-  void MakeRoom(size_t more);
   void BuildIndex(size_t buckets);
 
   ZeroedWords slots_;

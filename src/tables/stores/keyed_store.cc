@@ -26,35 +26,38 @@ void KeyedStore::AddRepeated(Context& context, const Value* leaves, uint64_t tim
 }
 
 void KeyedStore::AddBatch(Context& context, const EmitBatch& batch) {
-  const Updates updates = {.rows = RowsOf(batch), .order = OrderOf(context, batch)};
+  Updates updates = {.rows = RowsOf(batch), .order = OrderOf(context, batch)};
   if (!has_keys() || batch.count == 1) return UpdateOneKey(updates);
-  Items items;
-  FindItems(context, batch, items);
-  Update(updates, items);
+  States states;
+  FindStates(context, batch, states);
+  Update(updates, states);
 }
 
-void KeyedStore::FindItems(const Context& context, const EmitBatch& batch, Items& items) {
+void KeyedStore::FindStates(const Context& context, const EmitBatch& batch, States& states) {
+  table_.Reserve(batch.count);
   if (cache_.IsWorthTrying(batch, table_.size())) {
-    const EmitList missed = cache_.Find(batch, items.data());
-    FindMissed(batch, missed, items);
-    cache_.Learn(batch, missed, items.data());
+    const EmitList missed = cache_.Find(batch, table_, states.data());
+    if (missed.size() != 0) cache_.Learn(batch, missed, FindMissed(batch, missed, states).data());
   } else if (shared_ != nullptr && shared_->Matches(context.block, batch)) {
-    const EmitList missed = follower_.Find(*shared_, items.data());
-    FindMissed(batch, missed, items);
-    follower_.Learn(*shared_, missed, items.data());
+    const EmitList missed = follower_.Find(*shared_, table_, states.data());
+    if (missed.size() != 0)
+      follower_.Learn(*shared_, missed, FindMissed(batch, missed, states).data());
   } else {
+    Items items;
     table_.FindOrAddAll(KeysOf(RowsOf(batch)), items.data());
     if (shared_ != nullptr) shared_->Publish(context.block, batch, table_, items.data());
+    table_.GetPayloads({items.data(), batch.count}, states.data());
   }
 }
 
-void KeyedStore::FindMissed(const EmitBatch& batch, const EmitList& missed, Items& items) {
-  if (missed.size() == 0) return;
+KeyedStore::Items KeyedStore::FindMissed(const EmitBatch& batch, const EmitList& missed,
+                                         States& states) {
   std::array<const Value*, EmitBatch::kMaxCount> rows;
   std::ranges::transform(missed, rows.begin(), [&](size_t emit) { return batch.row(emit); });
-  Items found;
-  table_.FindOrAddAll(KeysOf({rows.data(), missed.size()}), found.data());
-  for (size_t i = 0; const size_t emit : missed) items[emit] = found[i++];
+  Items items;
+  table_.FindOrAddAll(KeysOf({rows.data(), missed.size()}), items.data());
+  for (size_t i = 0; const size_t emit : missed) states[emit] = table_[items[i++]].payload();
+  return items;
 }
 
 HashedKeys KeyedStore::KeysOf(std::span<const Value* const> rows) {
@@ -84,7 +87,7 @@ std::span<const Value* const> KeyedStore::RowsOf(const EmitBatch& batch) {
 void KeyedStore::Add(const KeyedEmits& emits) {
   Items items;
   table_.FindOrAddAll(emits.keys, items.data());
-  Update({.rows = emits.rows, .order = emits.order}, items);
+  UpdateItems({.rows = emits.rows, .order = emits.order}, items);
 }
 
 KeyedEmits KeyedStore::AddKnown(const KeyedEmits& emits) {
@@ -103,31 +106,30 @@ KeyedEmits KeyedStore::AddKnown(const KeyedEmits& emits) {
     items[known] = items[i];
     known += items[i] != KeyTable::kNoItem ? 1 : 0;
   }
-  if (known != 0) Update({.rows = {known_rows.data(), known}, .order = emits.order}, items);
+  if (known != 0) UpdateItems({.rows = {known_rows.data(), known}, .order = emits.order}, items);
   const size_t unknown = emits.rows.size() - known;
   return {{{unknown_keys_.data(), unknown}, hashes_.data()},
           {unknown_rows_.data(), unknown},
           emits.order};
 }
 
-void KeyedStore::Update(Updates updates, const Items& items) {
-  std::array<uint64_t*, EmitBatch::kMaxCount> states;
+void KeyedStore::UpdateItems(Updates updates, const Items& items) {
+  States states;
   table_.GetPayloads({items.data(), updates.size()}, states.data());
-  updates.states = states.data();
-  Accumulate(updates);
+  Update(updates, states);
 }
 
 void KeyedStore::UpdateOneKey(Updates updates) {
   const bool is_known = !has_keys() && table_.size() != 0;
   const size_t item = is_known ? 0 : table_.FindOrAdd(key_encoder_.Encode(updates.rows[0]));
-  std::array<uint64_t*, EmitBatch::kMaxCount> states;
+  States states;
   std::fill_n(states.data(), updates.size(), table_[item].payload());
-  updates.states = states.data();
   updates.has_one_state = true;
-  Accumulate(updates);
+  Update(updates, states);
 }
 
-void KeyedStore::Accumulate(Updates& updates) {
+void KeyedStore::Update(Updates& updates, const States& states) {
+  updates.states = states.data();
   updates.first_value = key_encoder_.leaf_count();
   accumulator_->Add(updates);
   set_memory(table_.Memory() + accumulator_->allocated() + cache_.Memory() + follower_.Memory());

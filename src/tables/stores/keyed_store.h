@@ -59,17 +59,19 @@ class KeyedStore final : public TableStore {
 
  private:
   using Items = std::array<KeyTable::Item, EmitBatch::kMaxCount>;
+  using States = std::array<uint64_t*, EmitBatch::kMaxCount>;
 
   bool has_keys() const { return key_encoder_.leaf_count() != 0; }
   std::span<const Value* const> RowsOf(const EmitBatch& batch);
   BatchOrder OrderOf(const Context& context, const EmitBatch& batch);
   HashedKeys KeysOf(std::span<const Value* const> rows);
-  void FindItems(const Context& context, const EmitBatch& batch, Items& items);
-  void FindMissed(const EmitBatch& batch, const EmitList& missed, Items& items);
-  // These two fill in the rest of `updates`.
-  void Update(Updates updates, const Items& items);
+  void FindStates(const Context& context, const EmitBatch& batch, States& states);
+  // Returns their items.
+  Items FindMissed(const EmitBatch& batch, const EmitList& missed, States& states);
+  // These three fill in the rest of `updates`.
+  void UpdateItems(Updates updates, const Items& items);
   void UpdateOneKey(Updates updates);
-  void Accumulate(Updates& updates);
+  void Update(Updates& updates, const States& states);
   void ReleaseStates();
 
   const SzlTabWriter& writer_;

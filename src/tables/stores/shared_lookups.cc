@@ -65,13 +65,17 @@ bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
   return difference == 0;
 }
 
-EmitList LookupFollower::Find(const SharedLookups& shared, KeyTable::Item* items) {
+EmitList LookupFollower::Find(const SharedLookups& shared, const KeyTable& table,
+                              uint64_t** payloads) {
   if (std::exchange(table_id_, shared.table_id()) != shared.table_id()) items_.clear();
   items_.resize(shared.item_limit(), KeyTable::kNoItem);
   EmitList missed;
   for (size_t emit = 0; const KeyTable::Item theirs : shared.items()) {
-    items[emit] = items_[theirs];
-    missed.AddIf(items[emit] == KeyTable::kNoItem, emit);
+    if (const KeyTable::Item own = items_[theirs]; own != KeyTable::kNoItem) [[likely]] {
+      __builtin_prefetch(payloads[emit] = table[own].payload(), 1);
+    } else {
+      missed.AddIf(true, emit);
+    }
     ++emit;
   }
   return missed;
@@ -79,7 +83,7 @@ EmitList LookupFollower::Find(const SharedLookups& shared, KeyTable::Item* items
 
 void LookupFollower::Learn(const SharedLookups& shared, const EmitList& missed,
                            const KeyTable::Item* items) {
-  for (const size_t emit : missed) items_[shared.items()[emit]] = items[emit];
+  for (const size_t emit : missed) items_[shared.items()[emit]] = *items++;
 }
 
 }  // namespace szl

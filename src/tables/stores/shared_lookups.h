@@ -57,7 +57,7 @@ class SharedLookups {
 class LookupFollower {
  public:
   // As in KeyCache, for a batch that matches the one published.
-  EmitList Find(const SharedLookups& shared, KeyTable::Item* items);
+  EmitList Find(const SharedLookups& shared, const KeyTable& table, uint64_t** payloads);
   void Learn(const SharedLookups& shared, const EmitList& missed, const KeyTable::Item* items);
 
   size_t Memory() const { return items_.capacity() * sizeof(KeyTable::Item); }

@@ -3,7 +3,7 @@
 //              first word       second word: 7 bytes   its last byte
 //   empty      0                0                      0
 //   short key  its bytes, padded with zeros            its size + 1
-//   long key   its hash         address of its copy    kLongTag
+//   long key   its hash         address of its copy    its size + 1, or 255
 //
 // So a short key, which most are, is compared as two words and needs no second cache line.
 #pragma once
@@ -94,10 +94,13 @@ class Slot {
  public:
   static constexpr size_t kKeyWords = 2;
 
+  // Any other size of a long key is in the word before its copy.
+  static bool LongTagHolds(size_t size) { return size > ShortKey::kMaxSize && size + 1 < kLastTag; }
+
   explicit Slot(uint64_t* words) : words_(words) {}
 
   bool is_empty() const { return words_[1] == 0; }
-  bool is_long() const { return tag() == kLongTag; }
+  bool is_long() const { return tag() > ShortKey::kMaxSize + 1; }
 
   bool Holds(ShortKey key) const {
     return ((words_[0] ^ key.first) | (words_[1] ^ key.second)) == 0;
@@ -115,13 +118,13 @@ class Slot {
 
   std::string_view key() const {
     if (!is_long()) return {reinterpret_cast<const char*>(words_), tag() - 1};
-    return {copy() + sizeof(size_t), LoadWord<size_t>(copy())};
+    return {copy(),
+            tag() != kLastTag ? tag() - 1 : LoadWord<size_t>(copy() - sizeof(size_t))};
   }
   void PrefetchKey() const {
     if (!is_long()) return;
-    // A key of a few dozen bytes is as likely as not to end in the next cache line.
     __builtin_prefetch(copy());
-    __builtin_prefetch(copy() + 56);
+    __builtin_prefetch(copy() + tag() - 2);
   }
   uint64_t hash() const { return is_long() ? words_[0] : ShortKey(words_[0], words_[1]).Hash(); }
 
@@ -132,10 +135,11 @@ class Slot {
     words_[0] = key.first;
     words_[1] = key.second;
   }
-  // `copy` is the key's size, as a word, and then its bytes.
-  void SetLongKey(const char* copy, uint64_t hash) const {
+  // `copy` comes from KeyCopies.
+  void SetLongKey(std::string_view copy, uint64_t hash) const {
     words_[0] = hash;
-    words_[1] = std::bit_cast<uint64_t>(copy) | kLongTag << ShortKey::kTagShift;
+    const uint64_t tag = LongTagHolds(copy.size()) ? copy.size() + 1 : kLastTag;
+    words_[1] = std::bit_cast<uint64_t>(copy.data()) | tag << ShortKey::kTagShift;
   }
 
   // Slots are a few words, for which a loop beats a call to memcpy.
@@ -149,11 +153,11 @@ class Slot {
   }
 
  private:
-  static constexpr uint64_t kLongTag = 0xff;
+  static constexpr uint64_t kLastTag = 0xff;
 
   uint64_t tag() const { return words_[1] >> ShortKey::kTagShift; }
   const char* copy() const {
-    return std::bit_cast<const char*>(words_[1] ^ kLongTag << ShortKey::kTagShift);
+    return std::bit_cast<const char*>(words_[1] ^ tag() << ShortKey::kTagShift);
   }
 
   uint64_t* words_;

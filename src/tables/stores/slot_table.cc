@@ -76,7 +76,7 @@ uint64_t* SlotTable::AddShort(Slot empty, ShortKey key) {
 }
 
 uint64_t* SlotTable::AddLong(Slot empty, std::string_view key, uint64_t hash) {
-  const char* copy = long_keys_.Add(key);
+  const std::string_view copy = long_keys_.Add(key);
   const Slot slot = Claim(empty, hash);
   slot.SetLongKey(copy, hash);
   return slot.payload();

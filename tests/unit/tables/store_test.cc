@@ -99,7 +99,7 @@ TEST(TableType, RefusesEndlessNesting) {
 TEST(KeyTable, SortsKeysOfAnyLengthAndAlphabet) {
   RandomBits random(1);
   for (const uint64_t alphabet : {1, 2, 10, 255}) {
-    for (const size_t prefix : {0, 6, 13, 40}) {
+    for (const size_t prefix : {0, 6, 13, 40, 240}) {
       KeyTable table(1);
       std::map<std::string, uint64_t> plain;
       for (int i = 0; i < 3000; ++i) {
