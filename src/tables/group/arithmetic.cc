@@ -68,27 +68,22 @@ struct TotalRule {
   }
 
   size_t AddAll(const Inputs& inputs) const {
-    const auto add_each = [&](auto add) __attribute__((always_inline)) {
-      return inputs.AddEach<kWords>([&](uint64_t* state, const Value& input)
-                                        __attribute__((always_inline)) {
-                                          if constexpr (kHasCount) ++state[0];
-                                          return add(SumIn(state), input);
-                                        });
-    };
     PrefetchWideSums(inputs);
+    if (IsSigned(kind)) return AddAllOf<kInt>(inputs);
+    if (kind == kFloat) return AddAllOf<kFloat>(inputs);
+    return kind == kUint ? AddAllOf<kUint>(inputs) : AddAllOf<kNumber>(inputs);
+  }
+
+  template <SzlType::Kind kKind>
+  static size_t AddAllOf(const Inputs& inputs) {
     DecimalSum::ScaleGuess guess;
-    if (IsSigned(kind))
-      return add_each([](DecimalSum sum, const Value& term) { return sum.AddInt(term.as_int()); });
-    if (kind == kFloat) {
-      return add_each(
-          [&](DecimalSum sum, const Value& term) { return sum.AddFloat(term.as_float(), guess); });
-    }
-    if (kind == kUint)
-      return add_each([&](DecimalSum sum, const Value& term) {
-        return sum.Add(Number::Uint(term.word), guess);
-      });
-    return add_each([&](DecimalSum sum, const Value& term)
-                        __attribute__((always_inline)) { return sum.Add(Number(term), guess); });
+    const auto add = [&](uint64_t* state, const Value& term) SZL_INLINE_LAMBDA {
+      if constexpr (kHasCount) ++state[0];
+      if (kKind == kInt) return SumIn(state).AddInt(term.as_int());
+      if (kKind == kFloat) return SumIn(state).AddFloat(term.as_float(), guess);
+      return SumIn(state).Add(kKind == kUint ? Number::Uint(term.word) : Number(term), guess);
+    };
+    return inputs.AddEach<kWords>(add);
   }
 
   // If one key's sum has outgrown its word, most others will have too.

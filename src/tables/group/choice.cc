@@ -127,18 +127,29 @@ struct RoughRank {
   static RoughRank Of(NaturalRank::Class text_class, uint64_t within_class) {
     return {uint64_t{static_cast<uint8_t>(text_class)} << kClassShift | within_class >> 2};
   }
+  static uint64_t OfWhole(uint64_t bits) {
+    const auto value = static_cast<double>(static_cast<int64_t>(bits));
+    return Of(NaturalRank::Class::kNumber, FloatToOrdered(value)).word;
+  }
   static RoughRank OfText(std::string_view text) {
     const auto first =
         static_cast<uint64_t>(LoadShort(text.data(), std::min<size_t>(text.size(), 8)));
     return Of(NaturalRank::Class::kText, __builtin_bswap64(first));
   }
 
-  [[gnu::always_inline]] static RoughRank OfVerbatim(std::string_view text) {
+  [[gnu::always_inline]] static RoughRank OfVerbatim(std::string_view text, bool is_padded) {
     // So many digits leave the last bits of a rank unused.
     constexpr size_t kMostExactDigits = 14;
+    constexpr uint64_t kZeros = 0x3030'3030'3030'3030;
+    // With its padding, a text of one to eight digits is read as eight, with no branch on its size.
+    if (uint64_t word = 0; is_padded && text.size() - 1 < 8) {
+      const int unused = static_cast<int>(64 - 8 * text.size());
+      const uint64_t eight = (LoadWord<uint64_t>(text.data()) ^ kZeros) << unused ^ kZeros;
+      if (ReadDigitsInWord({reinterpret_cast<const char*>(&eight), sizeof eight}, word))
+        return {OfWhole(word), (text[0] != '0') + (text.size() == 1) != 0};
+    }
     if (uint64_t word = 0; ReadPlainDecimal(text, word)) {
-      const auto value = static_cast<double>(static_cast<int64_t>(word));
-      return {Of(NaturalRank::Class::kNumber, FloatToOrdered(value)).word,
+      return {OfWhole(word),
               text.size() <= kMostExactDigits && (text[0] > '0' || text.size() == 1)};
     }
     const NaturalRank rank = NaturalRankOf(text);
@@ -146,9 +157,10 @@ struct RoughRank {
     return Of(rank.text_class, FloatToOrdered(rank.value.ToFloat()));
   }
 
-  [[gnu::always_inline]] static RoughRank Of(SzlType::Kind kind, const Value& value) {
+  [[gnu::always_inline]] static RoughRank Of(SzlType::Kind kind, const Value& value,
+                                             bool is_padded) {
     using enum SzlType::Kind;
-    if (kind == kVerbatim) return OfVerbatim(value.text());
+    if (kind == kVerbatim) return OfVerbatim(value.text(), is_padded);
     if (kind == kString || kind == kBytes) return OfText(value.text());
     if (kind == kNumber) return {FloatToOrdered(Number(value).ToFloat())};
     return {kind == kBool ? uint64_t{value.as_bool()} << 1 : NumberToOrdered(kind, value.word)};
@@ -187,7 +199,9 @@ class ChoiceAggregator final : public Aggregator {
   // others lose early.
   void Add(const Updates& updates, size_t offset) override {
     std::array<Bid, EmitBatch::kMaxCount> bids;
-    const EmitList hopeful = MakeBids(updates, offset, bids.data());
+    const EmitList hopeful = !plan_.value && plan_.by->plain().kind == SzlType::Kind::kVerbatim
+                                 ? MakeBids<true>(updates, offset, bids.data())
+                                 : MakeBids<false>(updates, offset, bids.data());
     for (size_t n = 0; n < hopeful.size(); ++n) {
       const size_t i = hopeful.begin()[plan_.prefers_greater ? hopeful.size() - 1 - n : n];
       EmitOrder place = updates.order.Of(updates.rows[i]);
@@ -257,15 +271,18 @@ class ChoiceAggregator final : public Aggregator {
     out.PutEncoded(ValueIn(state).text());
   }
 
-  // Sets the bids of the emits that it returns, which are all that may win.
+  // Sets the bids of the emits that it returns, which are all that may win. A min or max of a
+  // field of a text format is the commonest case, and has a loop of its own.
+  template <bool kIsOneVerbatim>
   EmitList MakeBids(const Updates updates, size_t offset, Bid* bids) const {
-    const bool value_may_be_absent = plan_.value && plan_.value->is_optional();
-    const bool has_by = plan_.by.has_value();
+    const bool value_may_be_absent = !kIsOneVerbatim && plan_.value && plan_.value->is_optional();
+    const bool has_by = kIsOneVerbatim || plan_.by;
     const bool by_may_be_absent = has_by && plan_.by->is_optional();
-    const SzlType::Kind by_kind = has_by ? plan_.by->plain().kind : SzlType::Kind::kBool;
-    const size_t by_leaf = value_encoder_.leaf_count();
+    const SzlType::Kind by_kind =
+        kIsOneVerbatim || !has_by ? SzlType::Kind::kVerbatim : plan_.by->plain().kind;
+    const size_t by_leaf = kIsOneVerbatim ? 0 : value_encoder_.leaf_count();
     const uint64_t flip = plan_.prefers_greater ? 0 : UINT64_MAX;
-    const bool ties_may_win = plan_.value.has_value();
+    const bool ties_may_win = !kIsOneVerbatim && plan_.value;
 
     EmitList hopeful;
     for (size_t i = 0; i < updates.size(); ++i) {
@@ -275,7 +292,7 @@ class ChoiceAggregator final : public Aggregator {
       if (has_by) {
         const Value& by = input[by_leaf];
         if (by_may_be_absent && by.is_absent()) continue;
-        const RoughRank rank = RoughRank::Of(by_kind, by);
+        const RoughRank rank = RoughRank::Of(by_kind, by, /*is_padded=*/updates.size() > 1);
         if (rank.is_plain_text() && candidates_ == 2 && IsPlaceholder(by.text()))
           bid.candidate += candidate_words_;
         bid.score =

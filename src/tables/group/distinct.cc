@@ -7,6 +7,7 @@
 #include <cstring>
 #include <mutex>
 #include <tuple>
+#include <vector>
 
 #include "base/copy_text.h"
 #include "tables/group/bag_entry.h"
@@ -17,6 +18,17 @@
 namespace szl {
 namespace {
 
+// One key's values in a store's sorted table. There is at least one.
+struct StoredValues {
+  std::string_view At(size_t item) const { return table->KeyOf(item).substr(number_size); }
+  std::string_view front() const { return At(next); }
+
+  const KeyTable* table;
+  size_t next;
+  size_t end;
+  size_t number_size;  // Of the key's number, which is before each.
+};
+
 class DistinctEntry final : public BagEntry {
  public:
   explicit DistinctEntry(const Identity& identity)
@@ -26,14 +38,58 @@ class DistinctEntry final : public BagEntry {
     if (std::string value; identity_.Read(input, value)) bag_.Add(value);
   }
 
+  // The table must last until the entry is cleared.
+  void Borrow(StoredValues values) { borrowed_.push_back(values); }
+
+  ValueBag* AllValues() override {
+    for (const StoredValues& values : borrowed_) {
+      bag_.Borrow(values.end - values.next, [values](size_t i, SzlEncoder& out) {
+        out.PutUint(1);
+        out.PutEncoded(values.At(values.next + i));
+      });
+    }
+    borrowed_.clear();
+    return &bag_;
+  }
+
   Status PutResult(SzlEncoder& row) override {
-    SZL_ASSIGN_OR_RETURN(const uint64_t count, bag_.CountDistinct());
+    constexpr size_t kFewLists = 8;
+    if (bag_.is_empty() && borrowed_.size() <= kFewLists) {
+      row.PutUint(CountBorrowed());
+      return {};
+    }
+    SZL_ASSIGN_OR_RETURN(const uint64_t count, AllValues()->CountDistinct());
     row.PutUint(count);
     return {};
   }
 
+  void Clear() override {
+    BagEntry::Clear();
+    borrowed_.clear();
+  }
+
  private:
+  // Merges the lists where they lie, which spares copying and checking them.
+  uint64_t CountBorrowed() {
+    lists_ = borrowed_;
+    uint64_t count = 0;
+    for (; lists_.size() > 1; ++count) {
+      size_t least = 0;
+      uint32_t are_least = 1;  // A bit for each list.
+      for (size_t i = 1; i < lists_.size(); ++i) {
+        const int sign = lists_[i].front().compare(lists_[least].front());
+        are_least = (sign < 0 ? 0 : are_least) | (sign <= 0 ? 1U << i : 0);
+        least = sign < 0 ? i : least;
+      }
+      for (size_t i = 0; i < lists_.size(); ++i) lists_[i].next += are_least >> i & 1;
+      std::erase_if(lists_, [](const StoredValues& list) { return list.next == list.end; });
+    }
+    return lists_.empty() ? count : count + lists_[0].end - lists_[0].next;
+  }
+
   const Identity& identity_;
+  std::vector<StoredValues> borrowed_;
+  std::vector<StoredValues> lists_;  // What CountBorrowed has left of those.
 };
 
 // A state holds its first value as a Slot holds a short key. Once its values are in the table, it
@@ -72,16 +128,12 @@ class DistinctAggregator final : public Aggregator {
   }
 
   void MergeInto(uint64_t* state, AggregateEntry& entry) const override {
-    ValueBag& bag = *entry.AllValues();
     if (Slot(state).is_empty()) return;
-    if (!IsNumbered(state)) return bag.Add(Slot(state).key());
+    if (!IsNumbered(state)) return entry.AllValues()->Add(Slot(state).key());
     std::call_once(sorting_, [this] { SortByKey(); });
     const size_t start = starts_[state[kNumber] - 1];
-    const size_t skipped = PackUint(state[kNumber]).size;
-    bag.Borrow(state[kCount], [this, start, skipped](size_t i, SzlEncoder& out) {
-      out.PutUint(1);
-      out.PutEncoded(table_.KeyOf(start + i).substr(skipped));
-    });
+    static_cast<DistinctEntry&>(entry).Borrow(
+        {&table_, start, start + state[kCount], PackUint(state[kNumber]).size});
   }
 
  private:

@@ -21,7 +21,8 @@ struct PercentilePlan {
     for (const WordTally& tally : tallies) count += tally.Count();
     for (const uint64_t step : percents.steps()) {
       if (!PutPresence(count != 0, row)) continue;
-      words.Put(SelectWord(tallies, static_cast<uint64_t>(Percents::RankOf(step, count))), row);
+      words.Put(SelectWord(tallies, count, static_cast<uint64_t>(Percents::RankOf(step, count))),
+                row);
     }
   }
 
@@ -42,8 +43,7 @@ class PercentileEntry final : public BagEntry {
 
   // The tally's words must last until the entry is cleared.
   void Borrow(WordTally tally) {
-    tally.Settle();
-    tally.encoded() == nullptr ? tallies_.push_back(tally) : PutInBag(tally);
+    tally.has_encoded() ? PutInBag(tally) : tallies_.push_back(tally);
   }
 
   ValueBag* AllValues() override {
@@ -65,19 +65,28 @@ class PercentileEntry final : public BagEntry {
 
  private:
   void PutInBag(WordTally tally) {
-    tally.Fold();
+    if (tally.extras() != nullptr) return PutInBag(tally.Fold());
+    // The copy is freed once the bag has made its own, so the tally takes no more than it did.
+    const auto copy = std::make_shared<WordTally::Extras>();
+    copy->array.Resize(tally.Count());
+    tally.ForEachBuffer([&](std::span<const uint64_t> words) { copy->Append(words); });
+    copy->Fold();
+    PutInBag(*copy, copy);
+  }
+
+  // `owner`, if given, keeps the folded words alive.
+  void PutInBag(const WordTally::Extras& folded, const std::shared_ptr<void>& owner = nullptr) {
     const OrderedWords words = plan_.words;
-    bag_.Borrow(tally.singles().size(), [tally, words](size_t i, SzlEncoder& out) {
+    bag_.Borrow(folded.size, [&folded, owner, words](size_t i, SzlEncoder& out) {
       out.PutUint(1);
-      words.Put(tally.singles()[i], out);
+      words.Put(folded.singles()[i], out);
     });
-    bag_.Borrow(tally.counted().size(), [tally, words](size_t i, SzlEncoder& out) {
-      out.PutUint(tally.counted()[i].count);
-      words.Put(tally.counted()[i].word, out);
+    bag_.Borrow(folded.counted.size(), [&folded, owner, words](size_t i, SzlEncoder& out) {
+      out.PutUint(folded.counted[i].count);
+      words.Put(folded.counted[i].word, out);
     });
-    const SlotTable* const encoded = tally.encoded();
-    if (encoded == nullptr) return;
-    const auto slots = std::make_shared<const std::vector<Slot>>(encoded->SlotsByKey());
+    if (folded.encoded == nullptr) return;
+    const auto slots = std::make_shared<const std::vector<Slot>>(folded.encoded->SlotsByKey());
     bag_.Borrow(slots->size(), [slots](size_t i, SzlEncoder& out) {
       out.PutUint(*(*slots)[i].payload());
       out.PutEncoded((*slots)[i].key());
@@ -120,8 +129,8 @@ class PercentileAggregator final : public Aggregator {
         WordTally(state + offset).PrefetchEnd();
     }
     const Inputs inputs = {updates, offset, plan_.input.is_optional()};
-    const auto add = [this, words = plan_.words](
-                         uint64_t* state, const Value& input) __attribute__((always_inline)) {
+    const auto add = [this, words = plan_.words](uint64_t* state,
+                                                 const Value& input) SZL_INLINE_LAMBDA {
       WordTally tally(state);
       return words.CanHold(input) ? tally.Add(words.Of(input), pool_) : AddLarge(tally, input);
     };
@@ -141,8 +150,7 @@ class PercentileAggregator final : public Aggregator {
   }
 
   Status PutResult(uint64_t* state, SzlEncoder& row) const override {
-    if (WordTally tally(state); tally.encoded() == nullptr) {
-      tally.Settle();
+    if (const WordTally tally(state); !tally.has_encoded()) {
       plan_.Select({&tally, 1}, row);
       return {};
     }
@@ -158,11 +166,11 @@ class PercentileAggregator final : public Aggregator {
   void Release(uint64_t* state) override { WordTally(state).Release(); }
 
  private:
-  static size_t AddLarge(WordTally tally, const Value& number) {
+  size_t AddLarge(WordTally tally, const Value& number) {
     std::string encoded;
     SzlEncoder out(encoded);
     PutScalar(SzlType::Kind::kNumber, Number(number), out);
-    return tally.AddEncoded(encoded);
+    return tally.AddEncoded(encoded, pool_);
   }
 
   const PercentilePlan& plan_;

@@ -21,6 +21,7 @@
 #include "runtime/number.h"
 #include "tables/group/aggregate.h"
 #include "tables/packing.h"
+#include "tables/stores/emit_list.h"
 
 namespace szl {
 
@@ -42,7 +43,7 @@ struct Inputs {
   [[gnu::always_inline]] size_t AddEach(auto add) const {
     const auto add_if_present =
         [&, may_be_absent = is_optional](uint64_t* state, const Value* input)
-            __attribute__((always_inline)) -> size_t {
+            SZL_INLINE_LAMBDA -> size_t {
       return may_be_absent && input->is_absent() ? 0 : add(state, *input);
     };
     return updates.AddEach<kWords>(offset, add_if_present);

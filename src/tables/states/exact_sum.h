@@ -25,7 +25,7 @@ class ExactSum {
   explicit ExactSum(uint64_t* words) : words_(words) {}
 
   // Those that add or merge return the bytes that they allocated.
-  size_t Add(double term) {
+  [[gnu::always_inline]] size_t Add(double term) {
     const auto [high_sum, carried] = TwoSum(high(), term);
     const auto [low_sum, lost] = TwoSum(low(), carried);
     if (lost != 0) [[unlikely]]  // Also if anything overflowed or was not finite.

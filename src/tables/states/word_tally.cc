@@ -14,8 +14,13 @@ namespace {
 template <class Visit>
 void ForEachTallied(std::span<const WordTally> tallies, Visit visit) {
   for (const WordTally& tally : tallies) {
-    for (const uint64_t word : tally.singles()) visit(word, 1);
-    for (const auto& [word, count] : tally.counted()) visit(word, count);
+    const auto visit_singles = [&](std::span<const uint64_t> words) {
+      for (const uint64_t word : words) visit(word, 1);
+    };
+    tally.ForEachBuffer(visit_singles);
+    if (tally.extras() == nullptr) continue;
+    visit_singles(tally.extras()->singles());
+    for (const auto& [word, count] : tally.extras()->counted) visit(word, count);
   }
 }
 
@@ -34,27 +39,26 @@ bool SeemToRepeat(std::span<const uint64_t> words) {
 
 }  // namespace
 
-size_t WordTally::AddEncoded(std::string_view value) {
-  const size_t before = Memory();
-  std::unique_ptr<SlotTable>& values = Drain().encoded;
-  if (!values) values = std::make_unique<SlotTable>(1);
-  ++*values->FindOrAdd(value).payload;
-  return Memory() - before;
+uint64_t* WordTally::Pool::Take(size_t capacity) {
+  uint64_t*& free = capacity == kSmallBuffer ? free_small_ : free_large_;
+  if (free != nullptr) return std::exchange(free, std::bit_cast<uint64_t*>(*free));
+  return arena_.Take(capacity == kSmallBuffer ? capacity : capacity + 1);
 }
 
-void WordTally::Fold() {
+void WordTally::Pool::GiveBack(uint64_t* buffer, size_t capacity) {
+  uint64_t*& free = capacity == kSmallBuffer ? free_small_ : free_large_;
+  *buffer = std::bit_cast<uint64_t>(std::exchange(free, buffer));
+}
+
+void WordTally::Extras::Fold() {
   const std::span<uint64_t> words = singles();
   SortWords(words);
-  if (extras() == nullptr && std::ranges::adjacent_find(words) == words.end()) return;
-  Extras& own = extras() == nullptr ? Drain() : *extras();
-
-  const std::span<uint64_t> sorted = own.singles();
-  std::span<const Counted> former = own.counted;
+  std::span<const Counted> former = counted;
   std::vector<Counted> merged;
-  own.size = 0;
-  for (size_t at = 0; at < sorted.size();) {
-    Counted run = {sorted[at], 0};
-    for (; at < sorted.size() && sorted[at] == run.word; ++at) ++run.count;
+  size_t kept = 0;
+  for (size_t at = 0; at < words.size();) {
+    Counted run = {words[at], 0};
+    for (; at < words.size() && words[at] == run.word; ++at) ++run.count;
     for (; !former.empty() && former[0].word <= run.word; former = former.subspan(1)) {
       if (former[0].word == run.word) {
         run.count += former[0].count;
@@ -63,93 +67,124 @@ void WordTally::Fold() {
       }
     }
     if (run.count == 1) {
-      sorted[own.size++] = run.word;
+      words[kept++] = run.word;
     } else {
       merged.push_back(run);
     }
   }
   merged.insert(merged.end(), former.begin(), former.end());
-  own.counted = std::move(merged);
+  size = kept;
+  counted = std::move(merged);
+}
+
+void WordTally::Extras::Append(std::span<const uint64_t> words) {
+  if (const size_t room = array.size(); size + words.size() > room) {
+    if (SeemToRepeat(singles())) Fold();
+    // A fold takes time for each counted word too, so the array must hold as many between two.
+    if (2 * size + words.size() > room || counted.size() > room)
+      array.Resize(std::max(2 * room, size + words.size()));
+  }
+  std::ranges::copy(words, array.data() + size);
+  size += words.size();
+}
+
+size_t WordTally::Extras::Memory() const {
+  constexpr size_t kMallocOverhead = 32;
+  const size_t bytes =
+      sizeof *this + kMallocOverhead + array.bytes() + counted.capacity() * sizeof(Counted);
+  return encoded == nullptr ? bytes : bytes + sizeof(SlotTable) + encoded->Memory();
+}
+
+size_t WordTally::AddEncoded(std::string_view value, Pool& pool) {
+  const size_t before = Memory();
+  if (is_in_place()) MoveToLargerBuffer(pool);
+  std::unique_ptr<SlotTable>& values = Drain(pool).encoded;
+  if (!values) values = std::make_unique<SlotTable>(1);
+  ++*values->FindOrAdd(value).payload;
+  return Memory() - before;
 }
 
 uint64_t WordTally::Count() const {
-  uint64_t count = singles().size();
-  for (const Counted& run : counted()) count += run.count;
-  return count;
+  uint64_t count = size() + full_buffers() * kLargeBuffer;
+  if (extras() == nullptr) return count;
+  for (const Counted& run : extras()->counted) count += run.count;
+  return count + extras()->size;
 }
 
-size_t WordTally::Memory() const {
-  constexpr size_t kMallocOverhead = 32;
-  if (extras() == nullptr) return 0;
-  const size_t bytes = sizeof(Extras) + kMallocOverhead + extras()->array.bytes() +
-                       extras()->counted.capacity() * sizeof(Counted);
-  return encoded() == nullptr ? bytes : bytes + sizeof(SlotTable) + encoded()->Memory();
+// A tally with extras has no chain.
+const WordTally::Extras& WordTally::Fold() {
+  extras()->Append({buffer(), size()});
+  SetShape(0, 0, capacity());
+  extras()->Fold();
+  return *extras();
 }
 
 size_t WordTally::MakeRoom(Pool& pool) {
-  constexpr size_t kSmallBuffer = 8;
-  constexpr size_t kLargeBuffer = 32;
-  if (capacity() == kLargeBuffer) {
-    const size_t before = Memory();
-    Drain();
-    return Memory() - before;
+  const size_t before = Memory();
+  if (capacity() != kLargeBuffer) {
+    MoveToLargerBuffer(pool);
+  } else if (extras() != nullptr || full_buffers() + 1 == kLongestChain) {
+    Drain(pool);
+  } else {
+    uint64_t* const next = pool.Take(kLargeBuffer);
+    next[kLargeBuffer] = std::exchange(words_[kBuffer], std::bit_cast<uint64_t>(next));
+    SetShape(0, full_buffers() + 1, kLargeBuffer);
   }
-
-  const size_t larger = capacity() == kSmallBuffer ? kLargeBuffer : kSmallBuffer;
-  uint64_t* const room = larger == kSmallBuffer && pool.free_ != nullptr
-                             ? std::exchange(pool.free_, std::bit_cast<uint64_t*>(*pool.free_))
-                             : pool.arena_.Take(larger);
-  uint64_t* const former = buffer();
-  std::copy_n(former, size(), room);
-  if (capacity() == kSmallBuffer)
-    *former = std::bit_cast<uint64_t>(std::exchange(pool.free_, former));
-  if (is_in_place()) words_[kExtras] = 0;
-  words_[kBuffer] = std::bit_cast<uint64_t>(room);
-  SetShape(size(), larger);
-  return 0;
+  return Memory() - before;
 }
 
-WordTally::Extras& WordTally::Drain() {
-  std::unique_ptr<Extras> made = extras() == nullptr ? std::make_unique<Extras>() : nullptr;
-  Extras& own = made ? *made : *extras();
-  if (const size_t room = own.array.size(); own.size + size() > room) {
-    if (SeemToRepeat(own.singles())) Fold();
-    // A fold takes time for each counted word too, so the array must hold as many between two
-    // folds.
-    if (2 * own.size + size() > room || own.counted.size() > room)
-      own.array.Resize(std::max(2 * room, own.size + size()));
+void WordTally::MoveToLargerBuffer(Pool& pool) {
+  const size_t larger = is_in_place() ? kSmallBuffer : kLargeBuffer;
+  uint64_t* const room = pool.Take(larger);
+  std::copy_n(buffer(), size(), room);
+  if (is_in_place()) {
+    words_[kExtras] = 0;
+  } else {
+    pool.GiveBack(buffer(), kSmallBuffer);
   }
-  std::copy_n(buffer(), size(), own.array.data() + own.size);
-  own.size += size();
-  // The extras take the place of a buffer that was in the state.
-  if (is_in_place()) words_[kBuffer] = 0;
-  SetShape(0, is_in_place() ? 0 : capacity());
-  if (made) words_[kExtras] = std::bit_cast<uint64_t>(made.release());
+  words_[kBuffer] = std::bit_cast<uint64_t>(room);
+  SetShape(size(), 0, larger);
+}
+
+WordTally::Extras& WordTally::Drain(Pool& pool) {
+  if (extras() == nullptr)
+    words_[kExtras] = std::bit_cast<uint64_t>(new Extras{ZeroedWords(Count())});
+  ForEachBuffer([&](std::span<const uint64_t> words) { extras()->Append(words); });
+  uint64_t* full = buffer();
+  for (size_t left = full_buffers(); left > 0; --left) {
+    full = std::bit_cast<uint64_t*>(full[kLargeBuffer]);
+    pool.GiveBack(full, kLargeBuffer);
+  }
+  SetShape(0, 0, capacity());
   return *extras();
 }
 
 // Each pass counts the words in equal parts of the range that holds the answer, and keeps one part.
-uint64_t SelectWord(std::span<const WordTally> tallies, uint64_t rank) {
+uint64_t SelectWord(std::span<const WordTally> tallies, uint64_t count, uint64_t rank) {
   constexpr uint64_t kFewWords = 1024;
   constexpr int kPartBits = 11;
-  if (tallies.size() == 1 && tallies[0].counted().empty() && tallies[0].Count() <= kFewWords)
-    return SelectAmongWords(tallies[0].singles(), rank);
+  if (count <= kFewWords) {
+    std::array<uint64_t, kFewWords> words;
+    uint64_t* end = words.data();
+    ForEachTallied(tallies,
+                   [&](uint64_t word, uint64_t times) { end = std::fill_n(end, times, word); });
+    return SelectAmongWords({words.data(), end}, rank);
+  }
 
   uint64_t least = UINT64_MAX;
   uint64_t greatest = 0;
-  uint64_t candidates = 0;
-  ForEachTallied(tallies, [&](uint64_t word, uint64_t count) {
+  ForEachTallied(tallies, [&](uint64_t word, uint64_t) {
     least = std::min(least, word);
     greatest = std::max(greatest, word);
-    candidates += count;
   });
+  uint64_t candidates = count;
   uint64_t width = greatest - least;
   const uint64_t few = std::max(kFewWords, candidates / 64);
   while (candidates > few && width != 0) {
     const int shift = std::max(64 - std::countl_zero(width) - kPartBits, 0);
     std::array<uint64_t, size_t{1} << kPartBits> counts = {};
-    ForEachTallied(tallies, [&](uint64_t word, uint64_t count) {
-      if (word - least <= width) counts[(word - least) >> shift] += count;
+    ForEachTallied(tallies, [&](uint64_t word, uint64_t times) {
+      if (word - least <= width) counts[(word - least) >> shift] += times;
     });
     uint64_t part = 0;
     for (; rank >= counts[part]; ++part) rank -= counts[part];
@@ -161,8 +196,8 @@ uint64_t SelectWord(std::span<const WordTally> tallies, uint64_t rank) {
 
   std::vector<uint64_t> words;
   words.reserve(candidates);
-  ForEachTallied(tallies, [&](uint64_t word, uint64_t count) {
-    if (word - least <= width) words.insert(words.end(), count, word);
+  ForEachTallied(tallies, [&](uint64_t word, uint64_t times) {
+    if (word - least <= width) words.insert(words.end(), times, word);
   });
   return SelectAmongWords(words, rank);
 }

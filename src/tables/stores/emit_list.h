@@ -6,6 +6,9 @@
 
 #include "runtime/sink.h"
 
+// For the body of a loop over a batch, where a call would cost as much as the work.
+#define SZL_INLINE_LAMBDA __attribute__((always_inline))
+
 namespace szl {
 
 // Some emits of a batch, by their numbers. A loop that only picks them out has no branch to be

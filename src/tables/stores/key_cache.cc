@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <limits>
 
 #include "runtime/number.h"
@@ -96,36 +97,54 @@ EmitList KeyCache::FindWith(const EmitBatch& batch, const KeyTable& table,
   const size_t slot_words = table.stride();
   const EmitBatch emits = batch;
 
-  const auto entry_of = [&](const std::array<ShortKey, kLeaves>& words)
-                            __attribute__((always_inline)) -> size_t {
-    if constexpr (kLeaves == 1 && kTexts == 0) {
-      if (words[0].second == 0 && words[0].first < by_number.size())
-        return by_number[words[0].first];
-    }
-    for (size_t at = HashOfWords(words) >> shift;; at = (at + 1) & (places.size() - 1)) {
-      const size_t entry = places[at];
-      bool is_same = true;
-#pragma GCC unroll 4
-      for (size_t i = 0; i < kLeaves; ++i)
-        is_same = is_same && known[entry * kLeaves + i] == words[i];
-      if (is_same || entry == 0) [[likely]]
-        return entry;
-    }
+  using Words = std::array<ShortKey, kLeaves>;
+  EmitList missed;
+  const auto take = [&](size_t emit, size_t entry) SZL_INLINE_LAMBDA {
+    if (entry == 0) [[unlikely]]
+      return missed.AddIf(true, emit);
+    uint64_t* const payload = payloads[emit] = first_payload + (entry - 1) * slot_words;
+    __builtin_prefetch(payload, 1);
+    __builtin_prefetch(payload + slot_words - Slot::kKeyWords - 1, 1);
+  };
+  const auto search = [=](Words words) {
+    size_t at = HashOfWords(words) >> shift;
+    while (places[at] != 0 && !std::equal(words.begin(), words.end(), known + places[at] * kLeaves))
+      at = (at + 1) & (places.size() - 1);
+    return places[at];
   };
 
-  EmitList missed;
   const Value* row = emits.leaves;
+  if (kLeaves == 1 && kTexts == 0 && !by_number.empty()) {
+    for (size_t emit = 0; emit < emits.count; ++emit, row += emits.stride) {
+      const ShortKey words = WordsOfLeaf(*row, /*is_text=*/false, extent_masks[0]);
+      const bool is_small = words.second == 0 && words.first < by_number.size();
+      take(emit, is_small ? by_number[words.first] : search({words}));
+    }
+    return missed;
+  }
+
+  // In two loops, so that no load waits for another that may miss the cache.
+  std::array<uint64_t, 2 * kLeaves * EmitBatch::kMaxCount> all_words;
+  std::array<Entry, EmitBatch::kMaxCount> guesses;
   for (size_t emit = 0; emit < emits.count; ++emit, row += emits.stride) {
-    std::array<ShortKey, kLeaves> words;
+    Words words;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < kLeaves; ++i)
+    for (size_t i = 0; i < kLeaves; ++i) {
       words[i] = WordsOfLeaf(row[i], (texts >> i & 1) != 0, extent_masks[i]);
-    if (const size_t entry = entry_of(words); entry != 0) [[likely]] {
-      uint64_t* const payload = payloads[emit] = first_payload + (entry - 1) * slot_words;
-      __builtin_prefetch(payload, 1);
-      __builtin_prefetch(payload + slot_words - Slot::kKeyWords - 1, 1);
+      all_words[2 * (emit * kLeaves + i)] = words[i].first;
+      all_words[2 * (emit * kLeaves + i) + 1] = words[i].second;
+    }
+    guesses[emit] = places[HashOfWords(words) >> shift];
+    __builtin_prefetch(known + guesses[emit] * kLeaves);
+  }
+  for (size_t emit = 0; emit < emits.count; ++emit) {
+    const uint64_t* const words = &all_words[2 * emit * kLeaves];
+    if (std::memcmp(words, known + guesses[emit] * kLeaves, sizeof(Words)) == 0) [[likely]] {
+      take(emit, guesses[emit]);
     } else {
-      missed.AddIf(true, emit);
+      Words copy;
+      for (size_t i = 0; i < kLeaves; ++i) copy[i] = {words[2 * i], words[2 * i + 1]};
+      take(emit, search(copy));
     }
   }
   return missed;

@@ -118,8 +118,7 @@ class Slot {
 
   std::string_view key() const {
     if (!is_long()) return {reinterpret_cast<const char*>(words_), tag() - 1};
-    return {copy(),
-            tag() != kLastTag ? tag() - 1 : LoadWord<size_t>(copy() - sizeof(size_t))};
+    return {copy(), tag() != kLastTag ? tag() - 1 : LoadWord<size_t>(copy() - sizeof(size_t))};
   }
   void PrefetchKey() const {
     if (!is_long()) return;
