@@ -1,5 +1,7 @@
 #include "tables/group/identity.h"
 
+#include "tables/stores/equal_runs.h"
+
 namespace szl {
 namespace {
 
@@ -51,7 +53,8 @@ IdentityEncoder::Batch IdentityEncoder::Encode(const Updates& updates, size_t of
   for (const size_t leaf : optional_leaves_) {
     for (const Value* row : rows) all_are_whole &= !row[first + leaf].is_absent();
   }
-  if (all_are_whole) {
+  const size_t leaves = encoder_.leaf_count();
+  if (all_are_whole && !SeemToHaveRuns(rows, first, leaves)) {
     for (size_t i = 0; i < rows.size(); ++i) states_[i] = states[i] + offset;
     return {encoder_.EncodeAll(rows, first), states_.data()};
   }
@@ -59,11 +62,15 @@ IdentityEncoder::Batch IdentityEncoder::Encode(const Updates& updates, size_t of
   size_t count = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
     const Value* const input = rows[i] + first;
-    bool is_whole = true;
-    for (const size_t leaf : optional_leaves_) is_whole &= !input[leaf].is_absent();
+    bool is_wanted =
+        i == 0 ||
+        (states[i] != states[i - 1]) + !AreSurelyEqual(rows[i - 1] + first, input, leaves) != 0;
+    if (!all_are_whole) {
+      for (const size_t leaf : optional_leaves_) is_wanted &= !input[leaf].is_absent();
+    }
     inputs_[count] = input;
     states_[count] = states[i] + offset;
-    count += is_whole ? 1 : 0;
+    count += is_wanted ? 1 : 0;
   }
   return {encoder_.EncodeAll({inputs_.data(), count}), states_.data()};
 }

@@ -41,7 +41,8 @@ class IdentityEncoder {
 
   explicit IdentityEncoder(const Identity& identity);
 
-  // Of the emits that have one, with `offset` added to their states. Valid until the next call.
+  // Of the emits that have one, with `offset` added to their states. It may leave out an emit that
+  // repeats the one before. Valid until the next call.
   Batch Encode(const Updates& updates, size_t offset);
 
  private:

@@ -54,11 +54,12 @@ size_t DecimalSum::AddDecimal(int64_t more_units, int more_scale) {
 }
 
 [[gnu::noinline]] size_t DecimalSum::AddAnyFloat(double term) {
-  if (!is_wide() && TryToAddFloat(term, PowerOfTen(scale()))) return 0;
-  if (!IsShortDecimal(term)) return AddBinary(term);
+  if (TryToAddFloat(term, PowerOfTen(scale()))) return 0;
   int finest = FinestScale(term);
-  auto exact = static_cast<int64_t>(NearestUnits(term, PowerOfTen(finest)));
-  for (; !is_wide() && finest > 0 && exact % 10 == 0; --finest) exact /= 10;
+  const double nearest = NearestUnits(term, PowerOfTen(finest));
+  if (!AreUnitsOf(term, nearest, PowerOfTen(finest))) return AddBinary(term);
+  auto exact = static_cast<int64_t>(nearest);
+  for (; finest > 0 && exact % 10 == 0; --finest) exact /= 10;
   return AddDecimal(exact, finest);
 }
 

@@ -58,8 +58,7 @@ class DecimalSum {
   [[gnu::always_inline]] size_t AddFloat(double term, ScaleGuess& guess) {
     if ((word_ & kScaleMask) == guess.bits && TryToAddFloat(term, guess.power)) [[likely]]
       return 0;
-    // Most measured and computed floats end here.
-    if (is_wide() && !IsShortDecimal(term)) return wide().binary().Add(term);
+    if (is_wide()) return wide().AddFloat(term);
     const size_t allocated = OnCopy([=](DecimalSum sum) { return sum.AddAnyFloat(term); });
     if (!is_wide()) guess = {word_ & kScaleMask, PowerOfTen(scale())};
     return allocated;
@@ -98,6 +97,14 @@ class DecimalSum {
     // `more` is within Number::kWholeLimit, and so is the sum afterwards.
     size_t AddBillionths(Int128 more);
 
+    // Most measured and computed floats come here.
+    [[gnu::always_inline]] size_t AddFloat(double term) {
+      const int scale = FinestScale(term);
+      const double units = NearestUnits(term, PowerOfTen(scale));
+      if (!AreUnitsOf(term, units, PowerOfTen(scale))) return binary().Add(term);
+      return AddBillionths(Int128{static_cast<int64_t>(units)} * kPowersOfTen[kMaxScale - scale]);
+    }
+
     Int128 billionths = 0;
     std::array<uint64_t, ExactSum::kWords> binary_words = {};
   };
@@ -121,15 +128,13 @@ class DecimalSum {
   }
 
   // A short decimal is one at every finer scale too, as long as its units stay below the limit.
-  static int FinestScale(double term) {
-    int finest = kMaxScale;
-    while (finest > 0 && std::abs(NearestUnits(term, PowerOfTen(finest))) >= kUnitLimit) --finest;
+  [[gnu::always_inline]] static int FinestScale(double term) {
+    constexpr std::array kLimits = {1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    if (std::abs(term) < kLimits[0]) [[likely]]
+      return kMaxScale;
+    int finest = 0;
+    for (const double limit : kLimits) finest += std::abs(term) < limit ? 1 : 0;
     return finest;
-  }
-  [[gnu::always_inline]] static bool IsShortDecimal(double term) {
-    double power = PowerOfTen(kMaxScale);
-    if (std::abs(NearestUnits(term, power)) >= kUnitLimit) power = PowerOfTen(FinestScale(term));
-    return AreUnitsOf(term, NearestUnits(term, power), power);
   }
 
   int scale() const { return static_cast<int>(word_ >> 1 & kWideScale); }
@@ -163,7 +168,7 @@ class DecimalSum {
   }
 
   size_t AddAnyInt(int64_t term);
-  size_t AddAnyFloat(double term);
+  size_t AddAnyFloat(double term);  // Not for a wide sum.
   size_t AddDecimal(int64_t units, int scale);
   size_t AddLargeWhole(Int128 term);
   size_t Widen();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "tables/stores/equal_runs.h"
+
 namespace szl {
 
 KeyedStore::KeyedStore(const SzlTabWriter& writer)
@@ -44,10 +46,26 @@ void KeyedStore::FindStates(const Context& context, const EmitBatch& batch, Stat
       follower_.Learn(*shared_, missed, FindMissed(batch, missed, states).data());
   } else {
     Items items;
-    table_.FindOrAddAll(KeysOf(RowsOf(batch)), items.data());
+    FindItems(RowsOf(batch), items);
     if (shared_ != nullptr) shared_->Publish(context.block, batch, table_, items.data());
     table_.GetPayloads({items.data(), batch.count}, states.data());
   }
+}
+
+void KeyedStore::FindItems(std::span<const Value* const> rows, Items& items) {
+  const size_t leaves = key_encoder_.leaf_count();
+  if (!SeemToHaveRuns(rows, 0, leaves)) return table_.FindOrAddAll(KeysOf(rows), items.data());
+  std::array<const Value*, EmitBatch::kMaxCount> keys;
+  std::array<uint16_t, EmitBatch::kMaxCount> run_of;
+  keys[0] = rows[0];
+  uint16_t run = run_of[0] = 0;
+  for (size_t i = 1; i < rows.size(); ++i) {
+    run_of[i] = run += AreSurelyEqual(rows[i - 1], rows[i], leaves) ? 0 : 1;
+    keys[run] = rows[i];
+  }
+  Items of_runs;
+  table_.FindOrAddAll(KeysOf({keys.data(), run + size_t{1}}), of_runs.data());
+  for (size_t i = 0; i < rows.size(); ++i) items[i] = of_runs[run_of[i]];
 }
 
 KeyedStore::Items KeyedStore::FindMissed(const EmitBatch& batch, const EmitList& missed,

@@ -66,6 +66,7 @@ class KeyedStore final : public TableStore {
   BatchOrder OrderOf(const Context& context, const EmitBatch& batch);
   HashedKeys KeysOf(std::span<const Value* const> rows);
   void FindStates(const Context& context, const EmitBatch& batch, States& states);
+  void FindItems(std::span<const Value* const> rows, Items& items);
   // Returns their items.
   Items FindMissed(const EmitBatch& batch, const EmitList& missed, States& states);
   // These three fill in the rest of `updates`.

@@ -49,8 +49,11 @@ class BatchChecker {
     for (int batch = 0; batch < batches; ++batch) {
       const size_t count = random_() % EmitBatch::kMaxCount + 1;
       std::vector<Value> leaves;
-      for (size_t i = 0; i < count * leaf_types.size(); ++i)
-        leaves.push_back(Draw(leaf_types[i % leaf_types.size()]));
+      for (size_t i = 0, width = leaf_types.size(); i < count * width; ++i) {
+        // In every third batch, most leaves repeat those of the row before.
+        const bool repeats = batch % 3 == 0 && i >= width && random_() % 8 != 0;
+        leaves.push_back(repeats ? Value(leaves[i - width]) : Draw(leaf_types[i % width]));
+      }
       const EmitBatch emits = {leaves.data(), leaf_types.size(), count};
       store.AddBatch(context, emits);
       for (size_t i = 0; i < count; ++i) add_plainly(emits.row(i));
