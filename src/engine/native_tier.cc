@@ -1,10 +1,12 @@
 #include "engine/native_tier.h"
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 #include <utility>
 
 #include "engine/jit_loader.h"
+#include "os/resources.h"
 
 namespace szl {
 namespace {
@@ -15,6 +17,8 @@ constexpr uint64_t kPricePerInstruction = 50'000;
 
 // Beyond this, the price of compiling grows faster than the function.
 constexpr uint64_t kLinearInstructions = 10'000;
+
+constexpr std::chrono::microseconds kPauseForCompiler{500};
 
 constexpr jit::Support kSupport = {
     [](Context* context, Object* object) { context->heap.Free(object); },
@@ -51,7 +55,10 @@ NativeTier::~NativeTier() { compiler_.Join(); }
 const ir::NativeFunction* NativeTier::AddWork(uint64_t work) {
   if (mode_ != NativeMode::kAuto || is_native()) return functions_;
   // Where the two share a core, the job gains more from the compiler's time than the interpreter's.
-  if (is_compiling_) std::this_thread::yield();
+  if (is_compiling_) {
+    static const bool has_one_core = AvailableCores() == 1;
+    has_one_core ? std::this_thread::sleep_for(kPauseForCompiler) : std::this_thread::yield();
+  }
   const uint64_t done = work_.fetch_add(work, std::memory_order_relaxed) + work;
   const uint64_t seen = seen_bytes_;
   const uint64_t times_more = seen == 0 ? 0 : expected_bytes_ / seen;

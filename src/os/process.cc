@@ -62,6 +62,15 @@ void FitArenasToAddressSpace() {
   if (arenas < kPlenty) mallopt(M_ARENA_MAX, std::max(static_cast<int>(arenas), 1));
 }
 
+// Decoders free a buffer of a megabyte and soon ask for another. By default glibc gives its pages
+// back in between, and each then costs a fault.
+void KeepFreedPages() {
+  constexpr int kMebibyte = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, 8 * kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, 16 * kMebibyte);
+  mallopt(M_TOP_PAD, kMebibyte);
+}
+
 }  // namespace
 
 Result<ShellCommand> ShellCommand::Start(std::string command, std::string name) {
@@ -137,6 +146,7 @@ Result<void*> FindSymbol(void* library, const char* name) {
 void PrepareProcess(void (*on_interrupt)()) {
   ReserveStandardStreams();
   FitArenasToAddressSpace();
+  KeepFreedPages();
   std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the status of a command would be lost.
   interrupt_callback = on_interrupt;
   // A background job is started with interrupts ignored, and must stay so.

@@ -59,15 +59,18 @@ bool RowTally::Count(const RowRange& rows, std::span<const size_t> columns) {
     return true;
   }
 
-  firsts_.clear();
   counts_.assign(code_count_, 0);
-  const uint16_t* const codes = codes_.data();
   uint32_t* const counts = counts_.data();
-  const size_t most = std::min<size_t>(size / kLeastMeanCount, kRowsPerRange);
-  for (uint32_t i = 0; i < size; ++i) {
-    if (counts[codes[i]]++ != 0) [[likely]]
-      continue;
-    if (firsts_.size() == most) return false;
+#pragma GCC unroll 4
+  for (const uint16_t code : std::span(codes_)) ++counts[code];
+  const size_t distinct = code_count_ - std::ranges::count(counts_, 0);
+  if (distinct > std::min<size_t>(size / kLeastMeanCount, kRowsPerRange)) return false;
+
+  firsts_.clear();
+  std::vector<bool> is_seen(code_count_);
+  for (uint32_t i = 0; firsts_.size() < distinct; ++i) {
+    if (is_seen[codes_[i]]) continue;
+    is_seen[codes_[i]] = true;
     firsts_.push_back(i);
   }
   return true;
