@@ -10,6 +10,9 @@
 
 namespace szl::lower {
 
+// It bounds the depth of recursion, and the time for each array.
+constexpr size_t kMostVariablesFollowed = 256;
+
 class Facts::Collector final : public tree::Walker {
  public:
   Collector(const tree::Program& program, Facts& facts) : program_(program), facts_(facts) {}
@@ -25,10 +28,13 @@ class Facts::Collector final : public tree::Walker {
       if (facts.is_assigned || facts.is_undefined_explicitly) facts.function = nullptr;
     }
     for (const auto& [variable, facts] : facts_.variables_) {
-      if (facts.function == nullptr || facts_.uses_[variable].all != direct_calls_[variable])
-        continue;
-      for (const tree::Variable* parameter : facts.function->source->parameters) {
+      const std::vector<const tree::Call*>& calls = direct_calls_[variable];
+      if (facts.function == nullptr || facts_.uses_[variable].all != calls.size()) continue;
+      for (size_t i = 0; const tree::Variable* parameter : facts.function->source->parameters) {
         Of(*parameter).is_consumed = parameter->type->is_counted() && Of(*parameter).is_assigned;
+        for (const tree::Call* call : calls)
+          facts_.first_values_[parameter].push_back(call->arguments[i]);
+        ++i;
       }
     }
   }
@@ -82,6 +88,7 @@ class Facts::Collector final : public tree::Walker {
     Visit(*node.initializer);
     being_initialized_.erase(node.variable);
     if (literal != nullptr) variable.function = facts_.by_source_.at(literal->function);
+    facts_.first_values_[node.variable].push_back(node.initializer);
     facts_.initialized_by_[&tree::WithoutLifting(*node.initializer)] = node.variable;
   }
 
@@ -107,7 +114,7 @@ class Facts::Collector final : public tree::Walker {
                    [&](const tree::Dollar&) { found.has_dollar = true; },
                    [&](const tree::Call& node) {
                      found.may_assign = true;
-                     ++direct_calls_[tree::VariableOf(node.callee)];
+                     NoteCall(node);
                    },
                    [&](const tree::BlockExpr&) { found.may_assign = true; },
 
@@ -122,7 +129,7 @@ class Facts::Collector final : public tree::Walker {
                    [&](const tree::Unary& node) {
                      if (node.op != tree::UnaryOp::kLength) return;
                      ++UsesOf(*node.operand).partial;
-                     UsesOf(*node.operand).elements.length = true;
+                     UsesOf(*node.operand).is_measured = true;
                    },
                    [](const auto&) {},
                },
@@ -159,11 +166,20 @@ class Facts::Collector final : public tree::Walker {
   }
 
   void NoteIndex(const tree::Index& node) {
-    const auto* index = std::get_if<tree::Literal>(&node.index->node);
-    if (index == nullptr || index->value.bits > INT32_MAX) return;
     UseCount& uses = UsesOf(*node.base);
     ++uses.partial;
-    uses.elements.indices.push_back(index->value.bits);
+    uses.indices.push_back(node.index);
+  }
+
+  void NoteCall(const tree::Call& node) {
+    const tree::Variable* const callee = tree::VariableOf(node.callee);
+    if (callee == nullptr) return;
+    direct_calls_[callee].push_back(&node);
+    for (size_t i = 0; i < node.arguments.size(); ++i) {
+      UseCount& uses = UsesOf(*node.arguments[i]);
+      ++uses.partial;
+      uses.passes.emplace_back(callee, i);
+    }
   }
 
   VariableFacts& Of(const tree::Variable& variable) { return facts_.variables_[&variable]; }
@@ -177,7 +193,7 @@ class Facts::Collector final : public tree::Walker {
   const tree::Program& program_;
   Facts& facts_;
   FunctionFacts* current_ = nullptr;
-  std::unordered_map<const tree::Variable*, size_t> direct_calls_;
+  std::unordered_map<const tree::Variable*, std::vector<const tree::Call*>> direct_calls_;
   ExprFacts parts_;  // Of the parts visited so far of the current expression, taken together.
   std::unordered_set<const tree::Variable*> being_initialized_;
 };
@@ -188,17 +204,52 @@ Facts::Facts(const tree::Program& program) : provenance_(program) {
 
 std::optional<ElementUse> Facts::ElementUseOf(const tree::Expr& array) const {
   if (array.type->kind != Kind::kArray) return std::nullopt;
-  UseCount uses = uses_.at(&array);
+  const void* used = &array;
   if (const auto named = initialized_by_.find(&array); named != initialized_by_.end()) {
-    if (uses.all != 1 || Of(*named->second).is_assigned) return std::nullopt;
-    const auto counted = uses_.find(named->second);
-    uses = counted == uses_.end() ? UseCount{} : counted->second;
+    if (uses_.at(&array).all != 1 || Of(*named->second).is_assigned) return std::nullopt;
+    used = named->second;
   }
-  if (uses.partial != uses.all) return std::nullopt;
-  std::vector<size_t>& indices = uses.elements.indices;
-  std::ranges::sort(indices);
-  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-  return uses.elements;
+  ElementUse use;
+  if (Variables seen; !AddElementUse(used, use, seen)) return std::nullopt;
+  std::ranges::sort(use.indices);
+  use.indices.erase(std::unique(use.indices.begin(), use.indices.end()), use.indices.end());
+  return use;
+}
+
+bool Facts::AddElementUse(const void* array, ElementUse& use, Variables& seen) const {
+  const auto counted = uses_.find(array);
+  if (counted == uses_.end()) return true;
+  const UseCount& uses = counted->second;
+  use.length |= uses.is_measured;
+  const auto add_index = [&](const tree::Expr* index) {
+    return AddConstants(*index, use.indices, seen);
+  };
+  const auto add_pass = [&](const std::pair<const tree::Variable*, size_t>& pass) {
+    const FunctionFacts* const callee = Of(*pass.first).function;
+    if (callee == nullptr) return false;
+    const tree::Variable* const parameter = callee->source->parameters[pass.second];
+    return !Of(*parameter).is_assigned && seen.size() < kMostVariablesFollowed &&
+           (!seen.insert(parameter).second || AddElementUse(parameter, use, seen));
+  };
+  return uses.partial == uses.all && std::ranges::all_of(uses.indices, add_index) &&
+         std::ranges::all_of(uses.passes, add_pass);
+}
+
+bool Facts::AddConstants(const tree::Expr& index, std::vector<size_t>& values,
+                         Variables& seen) const {
+  if (const auto* literal = std::get_if<tree::Literal>(&index.node)) {
+    values.push_back(literal->value.bits);
+    return literal->value.bits <= INT32_MAX;
+  }
+  const tree::Variable* const variable = tree::VariableOf(&index);
+  const auto first = first_values_.find(variable);
+  if (first == first_values_.end() || Of(*variable).is_assigned ||
+      seen.size() >= kMostVariablesFollowed)
+    return false;
+  return !seen.insert(variable).second ||
+         std::ranges::all_of(first->second, [&](const tree::Expr* value) {
+           return AddConstants(*value, values, seen);
+         });
 }
 
 }  // namespace szl::lower

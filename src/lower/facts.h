@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "check/analyses/provenance.h"
@@ -72,8 +73,16 @@ class Facts {
   struct UseCount {
     size_t all = 0;
     size_t partial = 0;
-    ElementUse elements;
+    bool is_measured = false;
+    std::vector<const tree::Expr*> indices;
+    // The calls that it is an argument of: the variable that names the callee, and the position.
+    std::vector<std::pair<const tree::Variable*, size_t>> passes;
   };
+  using Variables = std::unordered_set<const tree::Variable*>;
+
+  // Each returns false if it cannot tell. `seen` has the variables that need no second look.
+  bool AddElementUse(const void* array, ElementUse& use, Variables& seen) const;
+  bool AddConstants(const tree::Expr& index, std::vector<size_t>& values, Variables& seen) const;
 
   ProvenanceAnalysis provenance_;
   std::deque<FunctionFacts> functions_;
@@ -82,6 +91,8 @@ class Facts {
   std::unordered_map<const tree::Expr*, ExprFacts> exprs_;
   std::unordered_map<const void*, UseCount> uses_;
   std::unordered_map<const tree::Expr*, const tree::Variable*> initialized_by_;
+  // What a variable may start as: its initialiser, or all the arguments for a parameter.
+  std::unordered_map<const tree::Variable*, tree::Exprs> first_values_;
   unsigned record_parts_ = 0;
 };
 
