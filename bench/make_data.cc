@@ -106,9 +106,17 @@ void WriteRecordIo(const Event& e) {
   fwrite(record.data(), 1, record.size(), stdout);
 }
 
+// Two of the letters become characters of two and three bytes.
+std::string AccentedWord(uint64_t rank) {
+  std::string word;
+  for (const char c : Word(rank)) word += c == 'b' ? "ß" : c == 'i' ? "ị" : std::string(1, c);
+  return word;
+}
+
+template <std::string (*kWord)(uint64_t)>
 void WriteProse(const Event&) {
   for (uint64_t left = 5 + Uniform(14); left > 0; --left) {
-    fputs(Word(Zipf(100000)).c_str(), stdout);
+    fputs(kWord(Zipf(100000)).c_str(), stdout);
     fputs(left == 1 ? ".\n" : Uniform(9) == 0 ? ", " : " ", stdout);
   }
 }
@@ -234,13 +242,14 @@ int main(int argc, char** argv) {
     const char* name;
     long records;
     void (*write)(const Event&);
-  } kFiles[] = {{"events.csv", 4000000, WriteCsv},    {"access.log", 1500000, WriteAccessLog},
-                {"events.jsonl", 1500000, WriteJson}, {"events.rio", 4000000, WriteRecordIo},
-                {"prose.txt", 1000000, WriteProse},   {"stations.txt", 15000000, WriteStation},
-                {"orders.csv", 4000000, WriteOrder},  {"posts.jsonl", 700000, WritePost},
-                {"trips.csv", 3000000, WriteTrip},    {"auth.syslog", 2500000, WriteSyslog},
-                {"app.logfmt", 2000000, WriteLogfmt}, {"spans.jsonl", 1000000, WriteSpan},
-                {"clicks.tsv", 2500000, WriteClick}};
+  } kFiles[] = {
+      {"events.csv", 4000000, WriteCsv},        {"access.log", 1500000, WriteAccessLog},
+      {"events.jsonl", 1500000, WriteJson},     {"events.rio", 4000000, WriteRecordIo},
+      {"prose.txt", 1000000, WriteProse<Word>}, {"accents.txt", 1000000, WriteProse<AccentedWord>},
+      {"stations.txt", 15000000, WriteStation}, {"orders.csv", 4000000, WriteOrder},
+      {"posts.jsonl", 700000, WritePost},       {"trips.csv", 3000000, WriteTrip},
+      {"auth.syslog", 2500000, WriteSyslog},    {"app.logfmt", 2000000, WriteLogfmt},
+      {"spans.jsonl", 1000000, WriteSpan},      {"clicks.tsv", 2500000, WriteClick}};
   for (const auto& file : kFiles) {
     if (argc != 3 || strcmp(argv[1], file.name) != 0) continue;
     const long records = static_cast<long>(file.records * atof(argv[2]));
