@@ -11,15 +11,19 @@
 namespace szl {
 namespace {
 
-// Most formats only join text, with bare `%s` and `%d`. The size of the result is then known well
-// enough to write it in place, and its characters need no counting.
+// Most formats only join text, with a bare `%s`, and `%d` or `%02d`. The size of the result is then
+// known well enough to write it in place, and its characters need no counting.
 class Splice {
  public:
   static bool Suits(const FormatTemplate& format) {
     return std::ranges::all_of(
         format.placeholders, [](const FormatTemplate::Placeholder& placeholder) {
-          return placeholder.verb.is_bare() &&
-                 (placeholder.verb.letter == 's' || placeholder.verb.letter == 'd');
+          Verb verb = placeholder.verb;
+          if (verb.letter == 'd' && !verb.left) {
+            verb.width = 0;
+            verb.zeros = false;
+          }
+          return verb.is_bare() && (verb.letter == 's' || verb.letter == 'd');
         });
   }
 
@@ -27,7 +31,7 @@ class Splice {
     Reserve(format_.start);
     for (const FormatTemplate::Placeholder& placeholder : format_.placeholders) {
       Reserve(placeholder.after);
-      if (placeholder.verb.letter == 'd') room_ += kLongestInt;
+      if (placeholder.verb.letter == 'd') room_ += std::max(kLongestInt, placeholder.verb.width);
     }
   }
 
@@ -43,9 +47,8 @@ class Splice {
     char* out = Copy(format_.start, space.pointer<char>());
     for (const FormatTemplate::Placeholder& placeholder : format_.placeholders) {
       const Value& value = args[placeholder.argument];
-      out = placeholder.verb.letter == 's'
-                ? Copy(value.text(), out)
-                : std::to_chars(out, out + kLongestInt, value.as_int()).ptr;
+      out = placeholder.verb.letter == 's' ? Copy(value.text(), out)
+                                           : WriteInt(value.as_int(), placeholder.verb, out);
       out = Copy(placeholder.after, out);
     }
     const std::string_view text(space.pointer<char>(), out);
@@ -54,6 +57,15 @@ class Splice {
 
  private:
   static constexpr size_t kLongestInt = 20;
+
+  static char* WriteInt(int64_t number, const Verb& verb, char* out) {
+    char* const end = std::to_chars(out, out + kLongestInt, number).ptr;
+    char* const padded_end = out + verb.width;
+    if (end >= padded_end) return end;
+    if (verb.zeros && number < 0) ++out;
+    std::fill(out, std::copy_backward(out, end, padded_end), verb.zeros ? '0' : ' ');
+    return padded_end;
+  }
 
   static char* Copy(std::string_view text, char* out) {
     if (text.size() == 1) {  // A separator, too short to be worth a call.
