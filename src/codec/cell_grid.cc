@@ -20,8 +20,9 @@ struct Separators {
 }
 
 // Follows quotes and escapes from chunk to chunk. If `kFindsCells` is false, only the ends of rows
-// matter, but each must also be the end of a line.
-template <class Chunk, bool kFindsCells>
+// matter, but each must also be the end of a line. `kIsCsv` says that the syntax has enclosing
+// quotes and no other marks.
+template <class Chunk, bool kFindsCells, bool kIsCsv>
 class RegularityCheck {
  public:
   // `previous` is the byte before the first chunk.
@@ -32,6 +33,7 @@ class RegularityCheck {
 
   // Drops the separators that are in quotes. Returns a bit for each place that is not regular.
   [[gnu::always_inline]] uint64_t Pass(const char* bytes, const Chunk& chunk, Separators& found) {
+    if (kIsCsv) return PassEnclosingQuotes(bytes, chunk, found);
     uint64_t faults = 0;
     if (syntax_.quotes == CellSyntax::Quotes::kEnclose) {
       faults = PassEnclosingQuotes(bytes, chunk, found);
@@ -97,25 +99,34 @@ template <class Chunk, bool kFindsCells>
   const char escape = syntax.escape.value_or('\0');
   const char foreign = syntax.foreign.value_or('\0');
   const bool has_other_marks = syntax.escape || syntax.foreign;
-  for (;; base += simd::kChunkSize) {
-    if (base >= size) return {};
-    const Chunk chunk(&text[base]);
-    if ((has_other_marks ? chunk.Equal(quote, escape, foreign) : chunk.Equal(quote)) != 0) break;
-    if (!take(base, separators_of(chunk))) return {};
-  }
-
-  RegularityCheck<Chunk, kFindsCells> check(syntax, base == 0 ? '\n' : text[base - 1]);
-  for (; base < size; base += simd::kChunkSize) {
-    const Chunk chunk(&text[base]);
-    Separators found = separators_of(chunk);
-    if (const uint64_t faults = check.Pass(&text[base], chunk, found)) [[unlikely]] {
-      const uint64_t regular = (faults - 1) & ~faults;
-      take(base, Separators{found.all & regular, found.line_ends & regular});
-      break;
+  const auto pass_unmarked = [&](auto... marks) SZL_SIMD_KERNEL {
+    for (; base < size; base += simd::kChunkSize) {
+      const Chunk chunk(&text[base]);
+      if (chunk.Equal(marks...) != 0) [[unlikely]]
+        return false;
+      if (!take(base, separators_of(chunk))) break;
     }
-    if (!take(base, found)) break;
-  }
-  return {.has_marks = true, .has_escapes = check.has_escapes()};
+    return true;
+  };
+  if (has_other_marks ? pass_unmarked(quote, escape, foreign) : pass_unmarked(quote)) return {};
+
+  const auto check_rest = [&](auto check) SZL_SIMD_KERNEL {
+    for (; base < size; base += simd::kChunkSize) {
+      const Chunk chunk(&text[base]);
+      Separators found = separators_of(chunk);
+      if (const uint64_t faults = check.Pass(&text[base], chunk, found)) [[unlikely]] {
+        const uint64_t regular = (faults - 1) & ~faults;
+        take(base, Separators{found.all & regular, found.line_ends & regular});
+        break;
+      }
+      if (!take(base, found)) break;
+    }
+    return PassOutcome{.has_marks = true, .has_escapes = check.has_escapes()};
+  };
+  const char previous = base == 0 ? '\n' : text[base - 1];
+  return syntax.quotes == CellSyntax::Quotes::kEnclose && !has_other_marks
+             ? check_rest(RegularityCheck<Chunk, kFindsCells, true>(syntax, previous))
+             : check_rest(RegularityCheck<Chunk, kFindsCells, false>(syntax, previous));
 }
 
 // A delimiter that has another meaning too is left to the parsers.
@@ -130,10 +141,11 @@ std::span<const uint16_t> FindRegularLines(std::string_view text, const CellSynt
   if (!IsPlainDelimiter(syntax.delimiter)) return {};
   const auto find = [&]<class Chunk>() SZL_SIMD_KERNEL {
     uint16_t* next = room.data();
-    const uint16_t* const limit = next + room.size() - simd::kChunkSize;
+    const uint16_t* const limit =
+        next + room.size() - simd::kChunkSize - 1;  // ListBits may write 66.
     ForEachRegularChunk<Chunk, /*kFindsCells=*/false>(
         text, syntax, [&](size_t base, Separators found) SZL_SIMD_KERNEL {
-          simd::ListBits<Chunk, 2>(found.line_ends, base, next);
+          simd::ListBits<Chunk, 3>(found.line_ends, base, next);
           next += std::popcount(found.line_ends);
           return next < limit;
         });

@@ -96,10 +96,10 @@ HeaderTest::HeaderTest(std::vector<std::string> names, char delimiter)
   names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
   for (const std::string& name : names_)
     is_taken_[SlotOf(StartOf(name + std::string(kTextPadding, '\0')))] = true;
-  is_taken_[SlotOf(0)] = true;
+  is_taken_[SlotOf(0)] = true;  // For a cell that starts with space.
 }
 
-bool HeaderTest::MayBeHeader(std::string_view row) const {
+bool HeaderTest::StartsWithName(std::string_view row) const {
   const CsvCell first = CsvCursor(row, static_cast<char>(delimiter_)).Next();
   return first.doubled_quotes != 0 || std::ranges::binary_search(names_, first.Text());
 }

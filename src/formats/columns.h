@@ -110,17 +110,18 @@ class HeaderTest {
  public:
   HeaderTest(std::vector<std::string> names, char delimiter);
 
-  // The quickest test, for a padded row. Nearly all rows of data fail it, but no blank one does.
-  bool MayBeHeaderOrBlank(std::string_view row) const { return is_taken_[SlotOf(StartOf(row))]; }
-
-  // Whether the first cell is one of the names.
-  bool MayBeHeader(std::string_view row) const;
+  // Whether the first cell of a padded row is one of the names.
+  bool MayBeHeader(std::string_view row) const {
+    return is_taken_[SlotOf(StartOf(row))] && StartsWithName(row);
+  }
 
   // Whether these cells have most of the first header's names.
   bool IsHeader(const std::vector<std::string>& cells) const;
 
  private:
   static constexpr int kSlotBits = 13;
+
+  bool StartsWithName(std::string_view row) const;
 
   // Up to eight bytes of the first word of the first cell.
   uint64_t StartOf(std::string_view row) const {
@@ -135,8 +136,8 @@ class HeaderTest {
   static size_t SlotOf(uint64_t start) { return start * 0x9E37'79B9'7F4A'7C15 >> (64 - kSlotBits); }
 
   uint8_t delimiter_;
-  std::vector<std::string> names_;  // Sorted.
-  std::array<bool, 1 << kSlotBits> is_taken_ = {};
+  std::vector<std::string> names_;                  // Sorted.
+  std::array<bool, 1 << kSlotBits> is_taken_ = {};  // By the start of some name.
 };
 
 // What a later header in a file may do.

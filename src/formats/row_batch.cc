@@ -80,7 +80,11 @@ void RowBatch::FillField(Context& context, PieceReader& reader, size_t field) {
     }
     return;
   }
-  const auto fill = [&](auto convert) { FillColumn(context, reader, field, convert); };
+  const auto fill = [&](auto convert) {
+    ahead_.grid().has_quotes() || ahead_.grid().has_escapes()
+        ? FillColumn<true>(context, reader, field, convert)
+        : FillColumn<false>(context, reader, field, convert);
+  };
   switch (wanted.kind) {
     case Kind::kBytes:
     case Kind::kVerbatim:
@@ -121,8 +125,10 @@ void RowBatch::FillField(Context& context, PieceReader& reader, size_t field) {
 }
 
 // `convert(text, value)` is for a cell that is plain text. It may give up by returning false.
-template <class Convert>
-void RowBatch::FillColumn(Context& context, PieceReader& reader, size_t field, Convert convert) {
+// Without `kHasMarks`, the grid has no quotes or escapes.
+template <bool kHasMarks, class Convert>
+[[gnu::noinline]] void RowBatch::FillColumn(Context& context, PieceReader& reader, size_t field,
+                                            Convert convert) {
   const CellGrid& grid = ahead_.grid();
   const CellGrid::Cells cells = grid.cells();
   const std::span<const CellGrid::Row> rows = grid.rows();
@@ -130,15 +136,18 @@ void RowBatch::FillColumn(Context& context, PieceReader& reader, size_t field, C
   const size_t column = *fields_[field].column;
   const bool has_quotes = grid.has_quotes();
   const bool has_escapes = grid.has_escapes();
+  const bool has_backslashes = rules_.syntax.escape.has_value();
   for (size_t row = 0; row < rows.size(); ++row) {
     if (made[row].size == RowsAhead::Row::kNotMade) [[unlikely]]
       continue;
-    std::string_view text = cells.At(rows[row], column);
-    if (has_quotes) text = WithoutEnclosingQuotes(text);
+    const std::string_view cell = cells.At(rows[row], column);
+    const std::string_view text = kHasMarks && has_quotes ? WithoutEnclosingQuotes(cell) : cell;
+    const bool may_be_escaped =
+        kHasMarks && has_escapes && (has_backslashes || text.size() != cell.size());
     if (text.empty()) {
       if (rules_.empty_is_absent && MakeAbsent(field, made[row].values)) continue;
     } else if (plain_test_.Passes(text) &&
-               (!has_escapes || FindAny(text, 0, '"', '\\') == text.size()) &&
+               (!may_be_escaped || FindAny(text, 0, '"', '\\') == text.size()) &&
                convert(text, made[row].values[field])) [[likely]] {
       continue;
     }

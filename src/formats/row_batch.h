@@ -65,7 +65,7 @@ class RowBatch {
   bool MakeTuples(Context& context, PieceReader& reader, const Value& record);
   void BeginRows();
   void FillField(Context& context, PieceReader& reader, size_t field);
-  template <class Convert>
+  template <bool kHasMarks, class Convert>
   void FillColumn(Context& context, PieceReader& reader, size_t field, Convert convert);
   bool FillByParser(Context& context, PieceReader& reader, size_t field, size_t row);
   bool LoadCell(Context& context, size_t column, std::string_view cell);

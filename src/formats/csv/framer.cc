@@ -15,11 +15,45 @@ namespace {
 
 constexpr std::string_view kUnclosedQuote = "a quote in this row is never closed";
 
+// Tells by their first two bytes nearly all the rows that are just data: neither blank, nor a
+// comment, nor a header.
+class RowStartTest {
+ public:
+  RowStartTest(std::span<const std::string> names, char delimiter, std::string_view comment) {
+    for (char first = 0; first <= '"'; ++first) Doubt({&first, 1});
+    Doubt({&delimiter, 1});
+    Doubt(kByteOrderMark.substr(0, 1));
+    Doubt(comment);
+    for (const std::string& name : names) Doubt(name);
+    if (comment.starts_with('"')) is_doubtful_.fill(true);
+  }
+
+  // For a padded row that has its line end.
+  bool IsSurelyData(const char* row) const {
+    row += *row == '"' ? 1 : 0;
+    return !is_doubtful_[SlotOf(row[0], row[1])];
+  }
+
+ private:
+  static constexpr size_t kSlots = size_t{1} << 14;
+
+  static size_t SlotOf(uint8_t first, uint8_t second) { return (first | second << 8) % kSlots; }
+
+  void Doubt(std::string_view start) {
+    if (start.size() >= 2) is_doubtful_[SlotOf(start[0], start[1])] = true;
+    for (size_t second = 0; start.size() == 1 && second < kSlots >> 8; ++second)
+      is_doubtful_[SlotOf(start[0], second)] = true;
+  }
+
+  std::array<bool, kSlots> is_doubtful_ = {};
+};
+
 class CsvFramer final : public Framer {
  public:
   CsvFramer(const InputSource& source, const FormatOptions& options)
       : names_(source.columns),
         header_test_(names_, source.delimiter),
+        start_test_(names_, source.delimiter, options.comment),
         delimiter_(source.delimiter),
         dialect_(source.dialect),
         filter_{options.comment},
@@ -62,13 +96,11 @@ class CsvFramer final : public Framer {
     std::array<uint16_t, 1024> room;
     const std::string_view rest = text.substr(framed.size);
     const std::span<const uint16_t> ends = FindRegularLines(rest, syntax, room);
-    const bool has_comments = !filter_.comment.empty();
     std::string_view* out = records.Spare(ends.size()).data();
     const char* start = rest.data();
     for (const uint16_t end : ends) {
       const std::string_view row = LineBetween(start, &rest[end]);
-      if (header_test_.MayBeHeaderOrBlank(row) || *start == kByteOrderMark[0] || has_comments)
-          [[unlikely]] {
+      if (!start_test_.IsSurelyData(start)) [[unlikely]] {
         records.Resize(out - records.data());
         Add(row, framed, records);
         out = records.end();
@@ -138,13 +170,13 @@ class CsvFramer final : public Framer {
 
   // With one column, its name could as well be a value, and `""` is how an empty value is told from
   // a blank row.
-  void Add(std::string_view row, Framed& framed, Buffer<std::string_view>& records) const {
+  [[gnu::noinline]] void Add(std::string_view row, Framed& framed,
+                             Buffer<std::string_view>& records) const {
     if (IsBlankCsvRow(row, delimiter_) && !(names_.size() == 1 && TrimCsvSpace(row) == R"("")"))
       return;
     if (filter_.IsComment(row)) return;
     const std::string_view unmarked = WithoutLeadingMark(row);
-    if ((unmarked.size() != row.size() ||
-         (header_test_.MayBeHeaderOrBlank(row) && header_test_.MayBeHeader(row))) &&
+    if ((unmarked.size() != row.size() || header_test_.MayBeHeader(row)) &&
         IsHeader(unmarked, unmarked.size() != row.size())) [[unlikely]] {
       framed.directives.push_back({records.size(), unmarked});
     } else {
@@ -161,6 +193,7 @@ class CsvFramer final : public Framer {
 
   const std::vector<std::string> names_;
   const HeaderTest header_test_;
+  const RowStartTest start_test_;
   const char delimiter_;
   const Dialect dialect_;
   const LineFilter filter_;

@@ -80,11 +80,13 @@ class SplitLine {
     const auto make = [made, cells = grid.cells(), has_escapes = grid.has_escapes()](
                           size_t i, CellGrid::Row row, size_t column) {
       std::string_view text = cells.At(row, column);
-      if (*text.data() != '"') {
+      const char first = *text.data();
+      if (first == '"') {
+        text = WithoutEnclosingQuotes(text);
+        if (has_escapes && text.find('"') != std::string_view::npos)
+          made[i].size = RowsAhead::Row::kNotMade;
+      } else if (!text.empty() && std::min<uint8_t>(first, text.back()) <= ' ') [[unlikely]] {
         text = TrimCsvSpace(text);
-      } else if (text = WithoutEnclosingQuotes(text);
-                 has_escapes && text.find('"') != std::string_view::npos) {
-        made[i].size = RowsAhead::Row::kNotMade;
       }
       made[i].values[column] = Value::Bytes(text);
     };

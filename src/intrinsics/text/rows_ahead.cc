@@ -17,7 +17,7 @@ FastPath RowsAhead::Path(const void* state) const {
 
 bool RowsAhead::Split(const Context& context, const Value& record, const CellSyntax& syntax,
                       size_t slots) {
-  constexpr size_t kMostValues = 2048;
+  constexpr size_t kMostValues = 512;  // With the text and its lists, they fit the first cache.
   const std::string_view text = record.text();
   // Earlier results are overwritten, so this may happen only once for each record.
   if (record.word != context.input.word || text.size() != context.input.size() ||
@@ -27,8 +27,9 @@ bool RowsAhead::Split(const Context& context, const Value& record, const CellSyn
 
   // A program may convert only a few of its records, and then work ahead is wasted.
   const bool was_useful = 4 * made_.taken >= 3 * made_.count;
+  const size_t width = slots != 0 ? slots : grid_.rows().empty() ? 1 : grid_.rows()[0].cells;
   rows_wanted_ = std::clamp<size_t>(was_useful ? 2 * rows_wanted_ : rows_wanted_ / 2, 1,
-                                    std::min(CellGrid::kMostRows, 1 + kMostValues / (slots + 1)));
+                                    std::min(CellGrid::kMostRows, 4 + kMostValues / width));
   const std::string_view block = context.block.text();
   grid_.Split(block.substr(text.data() - block.data()), syntax, rows_wanted_);
   const std::span<const CellGrid::Row> found = grid_.rows();
