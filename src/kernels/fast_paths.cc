@@ -45,6 +45,7 @@ FastPath PiecesPath(FindBoundaries boundaries, TakePiece piece, std::span<const 
   const size_t pieces = indices.empty() ? 1 : indices.back() + 1;
   if (pieces > kMostPieces) return path;
   boundaries.pieces = piece.pieces = pieces;
+  piece.argument = boundaries.argument;
   piece.takes_runs = boundaries.takes_runs;
   Append(path, boundaries);
   for (const size_t index : indices) {

@@ -29,7 +29,7 @@ enum class Placement : uint8_t { kWhole, kStart, kEnd };
 // Whether the text of one argument is, starts with or ends with `constant`.
 FastPath ComparisonPath(size_t argument, std::string_view constant, Placement placement);
 
-// The pieces of the first argument with these `indices`, which ascend. `piece` is the pattern for
+// The pieces of an argument with these `indices`, which ascend. `piece` is the pattern for
 // each TakePiece. This fills in the indices and counts.
 FastPath PiecesPath(FindBoundaries boundaries, TakePiece piece, std::span<const size_t> indices);
 

@@ -109,6 +109,16 @@ struct SliceText {
   bool is_string;
 };
 
+// The index of a constant of up to 16 bytes in the second argument, or -1.
+struct FindLiteral {
+  SZL_KERNEL_NAME(FindLiteral);
+  ShortLiteral head;
+  ShortLiteral tail;  // What follows the first eight bytes.
+  uint8_t last_byte;
+  bool finds_last;
+  bool is_string;
+};
+
 // element(array, index)
 struct TakeElement {
   SZL_KERNEL_NAME(TakeElement);
@@ -210,6 +220,7 @@ struct RequireBytes {
 // Finds the boundaries of the first pieces, and makes the result. Gives up if there are too few.
 struct FindBoundaries {
   SZL_KERNEL_NAME(FindBoundaries);
+  uint32_t argument;
   ByteRanges members;
   // Whether a piece is a run of members, with two boundaries. If not, each member ends a piece.
   bool takes_runs;
@@ -218,6 +229,7 @@ struct FindBoundaries {
 };
 struct TakePiece {
   SZL_KERNEL_NAME(TakePiece);
+  uint32_t argument;
   uint32_t index;
   uint32_t pieces;
   bool takes_runs;
@@ -251,17 +263,19 @@ struct TakeRow {
   uint32_t slots;  // Of one tuple.
 };
 
-// ---- Matching a SimplePattern against the second argument. `mismatch` is the Outcome if the text
+// ---- Matching a SimplePattern against an argument. `mismatch` is the Outcome if the text
 // does not fit: kDone if the pattern is anchored, since Value{} means no match.
 
 struct BeginMatch {
   SZL_KERNEL_NAME(BeginMatch);
+  uint32_t argument = 1;
 };
 // Moves to the first place that starts with the literal, or else with one of `starters`.
 struct FindStart {
   SZL_KERNEL_NAME(FindStart);
   ByteRanges starters;
   ShortLiteral literal;
+  Outcome if_none = Outcome::kDone;
 };
 struct MatchLiteral {
   SZL_KERNEL_NAME(MatchLiteral);

@@ -1,5 +1,7 @@
 #include "intrinsics/regex/pattern_path.h"
 
+#include <algorithm>
+
 #include "kernels/fast_paths.h"
 #include "runtime/utf8.h"
 #include "runtime/value.h"
@@ -7,36 +9,42 @@
 namespace szl {
 namespace {
 
-class PatternPathBuilder {
+using kernels::Outcome;
+
+// Adds the kernels for one pattern, which goes on from the cursor.
+class PatternKernels {
  public:
-  PatternPathBuilder(const SimplePattern& pattern, std::span<const size_t> groups)
-      : pattern_(pattern),
-        // A pattern that is not anchored may match further on, which the routine finds out.
-        mismatch_(pattern.at_start ? kernels::Outcome::kDone : kernels::Outcome::kGiveUp) {
-    const auto last = static_cast<uint32_t>(pattern.steps.size());
-    for (const size_t index : groups) {
-      if (index > pattern.groups.size()) break;
-      const SimplePattern::Group whole = {{},
-                                          {last, static_cast<uint32_t>(LiteralOf(last).size())}};
-      wanted_.emplace_back(index, index == 0 ? whole : pattern.groups[index - 1]);
-    }
+  PatternKernels(const SimplePattern& pattern, Outcome mismatch, FastPath& path)
+      : pattern_(pattern), mismatch_(mismatch), path_(path) {}
+
+  // Before AddMatch. The text of `group` becomes that element of the result.
+  void Keep(size_t group, size_t element) {
+    const auto last = static_cast<uint32_t>(pattern_.steps.size());
+    const SimplePattern::Group whole = {{}, {last, static_cast<uint32_t>(LiteralOf(last).size())}};
+    wanted_.emplace_back(element, group == 0 ? whole : pattern_.groups[group - 1]);
   }
 
-  FastPath Build(uint32_t result_size) && {
-    Add(kernels::BeginMatch{});
-    if (!pattern_.at_start && !AddSearch()) return {};
+  // These two return false if the pattern is beyond the kernels.
+
+  bool AddSearch(Outcome if_none) {
+    const auto starters = (~pattern_.non_starters).Ranges();
+    if (!starters || pattern_.non_starters == CharacterSet() || !IsPlainAscii(LiteralOf(0)))
+      return false;
+    Add(kernels::FindStart{*starters, kernels::ShortLiteralOf(LiteralOf(0)), if_none});
+    return true;
+  }
+
+  bool AddMatch() {
     AddLiteral(0);
     for (uint32_t i = 0; i < pattern_.steps.size(); ++i) {
       const SimplePattern::Step& step = pattern_.steps[i];
       const auto others = (~step.members).Ranges();
-      if (!others) return {};
+      if (!others) return false;
       Add(kernels::MatchRun{*others, step.least, step.most, mismatch_, !LiteralOf(i + 1).empty()});
       AddLiteral(i + 1);
     }
     if (pattern_.at_end) Add(kernels::MatchEnd{});
-    Add(kernels::EndMatch{result_size});
-    path_.memory_size = result_size * sizeof(Value);
-    return std::move(path_);
+    return true;
   }
 
  private:
@@ -44,14 +52,6 @@ class PatternPathBuilder {
 
   std::string_view LiteralOf(uint32_t step) const {
     return (step == 0 ? pattern_.prefix : pattern_.steps[step - 1].literal).text();
-  }
-
-  bool AddSearch() {
-    const auto starters = (~pattern_.non_starters).Ranges();
-    if (!starters || pattern_.non_starters == CharacterSet() || !IsPlainAscii(LiteralOf(0)))
-      return false;
-    Add(kernels::FindStart{*starters, kernels::ShortLiteralOf(LiteralOf(0))});
-    return true;
   }
 
   void AddLiteral(uint32_t step) {
@@ -66,16 +66,47 @@ class PatternPathBuilder {
   }
 
   const SimplePattern& pattern_;
-  kernels::Outcome mismatch_;
+  Outcome mismatch_;
+  FastPath& path_;
   std::vector<std::pair<uint32_t, SimplePattern::Group>> wanted_;
-  FastPath path_;
 };
+
+FastPath WithResult(FastPath path, size_t elements) {
+  kernels::Append(path, kernels::EndMatch{static_cast<uint32_t>(elements)});
+  path.memory_size = elements * sizeof(Value);
+  return path;
+}
 
 }  // namespace
 
 FastPath PatternPath(const SimplePattern& pattern, std::optional<std::span<const size_t>> groups) {
-  const auto result_size = static_cast<uint32_t>(groups ? pattern.groups.size() + 1 : 0);
-  return PatternPathBuilder(pattern, groups.value_or(std::span<const size_t>())).Build(result_size);
+  FastPath path;
+  kernels::Append(path, kernels::BeginMatch{});
+  // A pattern that is not anchored may match further on, which the routine finds out.
+  PatternKernels match(pattern, pattern.at_start ? Outcome::kDone : Outcome::kGiveUp, path);
+  for (const size_t group : groups.value_or(std::span<const size_t>())) {
+    if (group <= pattern.groups.size()) match.Keep(group, group);
+  }
+  if ((!pattern.at_start && !match.AddSearch(Outcome::kDone)) || !match.AddMatch()) return {};
+  return WithResult(std::move(path), groups ? pattern.groups.size() + 1 : 0);
+}
+
+FastPath CutsPath(size_t argument, std::span<const PatternCut* const> cuts,
+                  std::span<const size_t> indices) {
+  FastPath path;
+  kernels::Append(path, kernels::BeginMatch{static_cast<uint32_t>(argument)});
+  size_t pieces = 0;
+  for (const PatternCut* cut : cuts) {
+    PatternKernels match(cut->pattern, Outcome::kGiveUp, path);
+    for (const size_t group : cut->groups) {
+      if (std::ranges::binary_search(indices, pieces)) match.Keep(group, pieces);
+      ++pieces;
+    }
+    // With no search it is tried at the cursor, and a match there is the first.
+    if (!cut->pattern.at_start) match.AddSearch(Outcome::kGiveUp);
+    if (!match.AddMatch()) return {};
+  }
+  return pieces == 0 ? FastPath() : WithResult(std::move(path), pieces);
 }
 
 }  // namespace szl

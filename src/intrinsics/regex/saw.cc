@@ -5,9 +5,12 @@
 // done its rounds or a pattern fails; either way the `rest` gets what is left, and the next begins.
 // With `rest`, the result is a tuple: the pieces, then for each `rest` an array that holds its
 // text.
+#include <algorithm>
 #include <span>
+#include <utility>
 
 #include "intrinsics/groups.h"
+#include "intrinsics/regex/pattern_path.h"
 #include "intrinsics/regex/regex.h"
 #include "intrinsics/text/pieces.h"
 #include "runtime/tuples.h"
@@ -177,21 +180,68 @@ class Saw {
   bool can_fail_ = false;
 };
 
-// The class, if the call is sawzall(s, `[class]+`), which needs no search: one scan finds all runs.
+// Nothing if it is not constant.
+std::optional<int64_t> ConstantRounds(const CallSite& site, Rounds rounds) {
+  if (rounds != Rounds::kCounted) return rounds == Rounds::kOne ? 1 : INT64_MAX;
+  const std::optional<Constant>& count = site.arguments[0].constant;
+  return count ? std::optional(static_cast<int64_t>(count->bits)) : std::nullopt;
+}
+
+// The class, if the call gives the runs of `[class]+` for as far as the program looks. That needs
+// no search: one scan finds them all.
 std::optional<CharacterSet> ClassOfWords(const CallSite& site, Rounds rounds) {
-  if (rounds != Rounds::kUnlimited || site.arguments.size() != 2) return std::nullopt;
-  if (site.arguments[1].marker != Marker::kNone) return std::nullopt;
-  const std::optional<SimplePattern> pattern = ConstantSimplePattern(site.arguments[1]);
+  const Argument& last = site.arguments.back();
+  if (site.arguments.size() != SubjectIndex(rounds) + 2 || last.marker != Marker::kNone ||
+      std::cmp_less(ConstantRounds(site, rounds).value_or(0),
+                    std::clamp<size_t>(ElementsNeeded(site), 1, INT64_MAX)))
+    return std::nullopt;
+  const std::optional<SimplePattern> pattern = ConstantSimplePattern(last);
   const CharacterSet* members = pattern ? pattern->AsSingleRun() : nullptr;
   return members != nullptr ? std::optional(*members) : std::nullopt;
 }
 
+bool ConsumesText(const PatternCut& cut) {
+  const auto consumes = [](const SimplePattern::Step& step) {
+    return step.least > 0 || !step.literal.text().empty();
+  };
+  return !cut.pattern.prefix.text().empty() || std::ranges::any_of(cut.pattern.steps, consumes);
+}
+
+// Unrolls the rounds, as far as the last piece that the program can tell from none.
+FastPath SawPath(const CallSite& site, Rounds rounds) {
+  constexpr size_t kMostCuts = 32;
+  const std::optional<int64_t> count = ConstantRounds(site, rounds);
+  if (!site.element_use || !count) return {};
+  std::vector<PatternCut> round;
+  for (const Argument& argument : std::span(site.arguments).subspan(SubjectIndex(rounds) + 1)) {
+    std::optional<SimplePattern> pattern = ConstantSimplePattern(argument);
+    if (!pattern || argument.marker == Marker::kRest) return {};
+    PatternCut& cut = round.emplace_back(PatternCut{*std::move(pattern)});
+    if (argument.marker == Marker::kSkip) continue;
+    while (argument.marker == Marker::kSubmatch && cut.groups.size() < cut.pattern.groups.size())
+      cut.groups.push_back(cut.groups.size() + 1);
+    if (cut.groups.empty()) cut.groups.push_back(0);
+  }
+  // A round that consumes nothing has rules of its own.
+  if (std::ranges::none_of(round, ConsumesText)) return {};
+
+  std::vector<const PatternCut*> cuts;
+  for (size_t pieces = 0;
+       pieces < ElementsNeeded(site) && std::cmp_less(cuts.size() / round.size(), *count);) {
+    if (cuts.size() == kMostCuts) return {};
+    pieces += cuts.emplace_back(&round[cuts.size() % round.size()])->groups.size();
+  }
+  return CutsPath(SubjectIndex(rounds), cuts, site.element_use->indices);
+}
+
 template <Rounds kRounds>
 Routine BindSaw(const CallSite& site) {
-  if (const auto members = ClassOfWords(site, kRounds)) return BindRuns(site, *members);
+  if (const auto members = ClassOfWords(site, kRounds))
+    return BindRuns(site, *members, SubjectIndex(kRounds));
   const Saw saw(site, kRounds);
   Routine routine = MakeRoutine(saw);
   routine.may_be_undefined = saw.can_fail();
+  routine.fast_path = SawPath(site, kRounds);
   return routine;
 }
 

@@ -24,12 +24,15 @@ inline size_t ElementsNeeded(const CallSite& site) {
 
 // The fast path for a call that cuts a string at `members`, or into runs of them. It has
 // no steps unless the program reads only certain pieces.
-inline FastPath CuttingPath(const CallSite& site, const CharacterSet& members, bool takes_runs) {
+inline FastPath CuttingPath(const CallSite& site, const CharacterSet& members, bool takes_runs,
+                            size_t argument = 0) {
   const std::optional<kernels::ByteRanges> ranges = members.Ranges();
   if (!site.element_use || !ranges || ranges->count == 0) return {};
-  return kernels::PiecesPath(
-      {.members = *ranges, .takes_runs = takes_runs, .counts_all = site.element_use->length},
-      {.is_string = true}, site.element_use->indices);
+  return kernels::PiecesPath({.argument = static_cast<uint32_t>(argument),
+                              .members = *ranges,
+                              .takes_runs = takes_runs,
+                              .counts_all = site.element_use->length},
+                             {.is_string = true}, site.element_use->indices);
 }
 
 // Builds an array of views into one string or bytes value. The array's header and that value's
@@ -100,19 +103,20 @@ class Pieces {
   size_t owned_ = 0;
 };
 
-// A routine that gives the runs of `members` in its first argument.
-inline Routine BindRuns(const CallSite& site, const CharacterSet& members) {
-  Routine routine = MakeRoutine([members, needed = ElementsNeeded(site)](
+// A routine that gives the runs of `members` in an argument.
+inline Routine BindRuns(const CallSite& site, const CharacterSet& members, size_t argument = 0) {
+  Routine routine = MakeRoutine([members, argument, needed = ElementsNeeded(site)](
                                     Context& context, const Value* args, Value& result) {
-    Pieces pieces(context.heap, args[0]);
+    Pieces pieces(context.heap, args[argument]);
     size_t left = needed;
-    members.ForEachRun(args[0].text(), [&](std::string_view run) __attribute__((always_inline)) {
-      pieces.Add(run);
-      return --left != 0;
-    });
+    members.ForEachRun(args[argument].text(),
+                       [&](std::string_view run) __attribute__((always_inline)) {
+                         pieces.Add(run);
+                         return --left != 0;
+                       });
     result = pieces.Finish();
   });
-  routine.fast_path = CuttingPath(site, members, /*takes_runs=*/true);
+  routine.fast_path = CuttingPath(site, members, /*takes_runs=*/true, argument);
   return routine;
 }
 

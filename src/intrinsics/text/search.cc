@@ -12,20 +12,32 @@
 namespace szl {
 namespace {
 
-using Finder = size_t (*)(std::string_view text, std::string_view needle);
+enum class Which : uint8_t { kFirst, kLast };
 
-template <Finder kFind>
-void FindInBytes(Context& /*context*/, const Value* args, Value& result) {
-  const size_t offset = kFind(args[1].text(), args[0].text());
-  result = Value::Int(offset == kNotFound ? -1 : static_cast<int64_t>(offset));
-}
-
-template <Finder kFind>
-void FindInString(Context& context, const Value* args, Value& result) {
-  FindInBytes<kFind>(context, args, result);
-  if (result.as_int() > 0 && !args[1].is_ascii()) {
-    result = Value::Uint(CountCharacters(args[1].text().substr(0, result.word)));
-  }
+template <Which kWhich>
+Routine BindFind(const CallSite& site) {
+  constexpr size_t kWord = sizeof(uint64_t);
+  const bool is_string = site.arguments[1].type->kind == Kind::kString;
+  const Routine routine = MakeRoutine([is_string](Context&, const Value* args, Value& result) {
+    const std::string_view text = args[1].text();
+    const size_t offset =
+        kWhich == Which::kFirst ? FindFirst(text, args[0].text()) : FindLast(text, args[0].text());
+    const bool counts_characters = is_string && !args[1].is_ascii();
+    result =
+        offset == kNotFound
+            ? Value::Int(-1)
+            : Value::Uint(counts_characters ? CountCharacters(text.substr(0, offset)) : offset);
+  });
+  const std::optional<Constant>& constant = site.arguments[0].constant;
+  if (!constant || constant->text.empty() || constant->text.size() > 2 * kWord) return routine;
+  const std::string_view needle = constant->text;
+  return kernels::WithKernel(
+      routine, kernels::FindLiteral{
+                   .head = kernels::ShortLiteralOf(needle),
+                   .tail = kernels::ShortLiteralOf(needle.substr(std::min(kWord, needle.size()))),
+                   .last_byte = static_cast<uint8_t>(needle.back()),
+                   .finds_last = kWhich == Which::kLast,
+                   .is_string = is_string});
 }
 
 void Contains(Context& /*context*/, const Value* args, Value& result) {
@@ -110,17 +122,13 @@ std::vector<Intrinsic> SearchIntrinsics() {
   constexpr Effect kPure = Effect::kPure;
   return {
       {"strfind", "(needle: string, s: string): int",
-       "The index in s at which the needle first starts, or -1.", kPure,
-       Always<FindInString<FindFirst>>},
+       "The index in s at which the needle first starts, or -1.", kPure, BindFind<Which::kFirst>},
       {"strrfind", "(needle: string, s: string): int",
-       "The index in s at which the needle last starts, or -1.", kPure,
-       Always<FindInString<FindLast>>},
+       "The index in s at which the needle last starts, or -1.", kPure, BindFind<Which::kLast>},
       {"bytesfind", "(needle: bytes, b: bytes): int",
-       "The index in b at which the needle first starts, or -1.", kPure,
-       Always<FindInBytes<FindFirst>>},
+       "The index in b at which the needle first starts, or -1.", kPure, BindFind<Which::kFirst>},
       {"bytesrfind", "(needle: bytes, b: bytes): int",
-       "The index in b at which the needle last starts, or -1.", kPure,
-       Always<FindInBytes<FindLast>>},
+       "The index in b at which the needle last starts, or -1.", kPure, BindFind<Which::kLast>},
       {"contains",
        "(s: string, part: string): bool\n(b: bytes, part: bytes): bool\n(a: array of T, value: T): "
        "bool",

@@ -44,6 +44,12 @@ template <class Vector>
   return vector.bits();
 }
 
+inline uint64_t FindByte(uint8_t byte, const char* text) {
+  Chunk chunk(text);
+  chunk.AddRange(byte, 0);
+  return chunk.bits();
+}
+
 // For any operation but kDivide. False if the result is no int, or a divisor is not positive.
 [[gnu::always_inline]] inline bool OperateOnInts(Operation operation, int64_t a, int64_t b,
                                                  int64_t& result) {
@@ -58,11 +64,16 @@ template <class Vector>
 // For `count` below 64.
 inline uint64_t LowBits(size_t count) { return (uint64_t{1} << count) - 1; }
 
-// For valid and padded text that is shorter than a Chunk.
-inline size_t CountShortText(std::string_view text) {
+// These are for valid and padded text that is shorter than a Chunk.
+
+inline uint64_t FindContinuations(std::string_view text) {
   Chunk continuations(text.data());
   continuations.AddRange(0x80, 0x3F);
-  return text.size() - std::popcount(continuations.bits() & LowBits(text.size()));
+  return continuations.bits() & LowBits(text.size());
+}
+
+inline size_t CountShortText(std::string_view text) {
+  return text.size() - std::popcount(FindContinuations(text));
 }
 
 }  // namespace szl::kernels

@@ -16,7 +16,7 @@ bool StartsWith(const char* next, const char* end, const ShortLiteral& literal) 
 }  // namespace
 
 SZL_KERNEL(BeginMatch) {
-  const Value& subject = args[1];
+  const Value& subject = args[self.argument];
   cursor.next = subject.pointer<char>();
   cursor.end = cursor.next + subject.size();
   return context.block.Holds(cursor.next) && subject.is_ascii() ? kNext : kGiveUp;
@@ -26,11 +26,11 @@ SZL_KERNEL(FindStart) {
   for (const char* base = cursor.next; base < cursor.end; base += Chunk::kSize) {
     for (uint64_t bits = Find<Chunk>(self.starters, base); bits != 0; bits &= bits - 1) {
       cursor.next = base + std::countr_zero(bits);
-      if (cursor.next >= cursor.end) return kDone;
+      if (cursor.next >= cursor.end) return self.if_none;
       if (self.literal.size <= 1 || StartsWith(cursor.next, cursor.end, self.literal)) return kNext;
     }
   }
-  return kDone;
+  return self.if_none;
 }
 
 // These two move the cursor even if they fail, so that what follows need not wait for the test.

@@ -28,7 +28,7 @@ uint32_t* BoundariesIn(Value* memory, size_t pieces) {
 }  // namespace
 
 SZL_KERNEL(FindBoundaries) {
-  const std::string_view text = args[0].text();
+  const std::string_view text = args[self.argument].text();
   if (!context.block.Holds(text.data()) || text.empty()) return kGiveUp;
   const size_t needed = self.takes_runs ? 2 * self.pieces : self.pieces;
   uint32_t* const boundaries = BoundariesIn(memory, self.pieces);
@@ -71,9 +71,10 @@ SZL_KERNEL(TakePiece) {
   const uint32_t* const boundaries = BoundariesIn(memory, self.pieces);
   const size_t last = self.takes_runs ? 2 * self.index + 1 : self.index;
   const uint32_t begin = last == 0 ? 0 : boundaries[last - 1] + (self.takes_runs ? 0 : 1);
-  const std::string_view piece(args[0].pointer<char>() + begin, boundaries[last] - begin);
+  const Value& whole = args[self.argument];
+  const std::string_view piece(whole.pointer<char>() + begin, boundaries[last] - begin);
   size_t characters = self.is_string ? piece.size() : 0;
-  if (self.is_string && !args[0].is_ascii()) {
+  if (self.is_string && !whole.is_ascii()) {
     if (piece.size() >= Chunk::kSize) return kGiveUp;
     characters = CountShortText(piece);
   }
