@@ -99,7 +99,8 @@ class ColumnBuilder {
       return is_nullable_;
     }
     if (is_text()) {
-      buffers_.text += cell.text();
+      declared_.kind == Kind::kNumber ? AppendNumber(Number(cell), buffers_.text)
+                                      : void(buffers_.text += cell.text());
     } else if (kind_ == Kind::kInt && declared_.kind != Kind::kVerbatim) {
       buffers_.words.push_back(cell.word);
     } else if (!AddOther(ShownCell(declared_.kind, kind_, cell))) {

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/url.h"
+#include "driver/field_survey.h"
 #include "driver/finisher.h"
-#include "driver/kept_fields.h"
 #include "driver/object_sample.h"
 #include "input/infer_schema.h"
 #include "query/migration/guesses.h"
@@ -135,6 +135,9 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
       guesses.Declare(schema);
     }
     bind_options.schema = &schema;
+    const bool may_survey = !IsLive(spec) && !spec.inputs.empty() &&
+                            (spec.inputs.size() == 1 || !IsPiped(spec, compiled.input));
+    bind_options.survey = may_survey ? query::FieldSurvey::kLater : query::FieldSurvey::kNever;
     // In JSON, text of no type has that of its whole column, unless the column has no end.
     const bool has_own_types = schema.converter->new_parser == nullptr;
     bind_options.may_print_json =
@@ -149,22 +152,22 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
       return Error("{}", schema.ambiguity);
 
     // `*` must not lose a field that only later records have.
-    const bool lacks_fields = traits.lists_open_fields && !schema.is_blank && !spec.follow &&
-                              !request.reads_all && !PathsOf(spec).empty();
-    std::optional<std::vector<SchemaField>> kept;
-    if (lacks_fields && traits.limits_records && schema.records_name_fields && !IsLive(spec)) {
-      query::BindOptions as_lines = bind_options;
-      as_lines.forces_lines = true;
-      SZL_ASSIGN_OR_RETURN(kept, FieldsOfKeptRecords(spec, CheckQuery(text, as_lines, options),
-                                                     schema, compiled.input));
-    }
-    if (kept) {
-      bind_options.listed_fields = &*kept;
-      checked = CheckQuery(text, bind_options, options);
-      if (!checked.program->ok) return checked;
-    } else if (lacks_fields) {
+    const bool is_surveyed = IsWorthSurveying(traits);
+    const bool surveys_records = is_surveyed && traits.surveyed_texts[0].is_record;
+    if (traits.lists_open_fields && !surveys_records && !schema.is_blank && !spec.follow &&
+        !request.reads_all && !PathsOf(spec).empty()) {
       request.reads_all = true;
       continue;
+    }
+    if (is_surveyed) {
+      query::BindOptions surveying = bind_options;
+      surveying.survey = query::FieldSurvey::kNow;
+      SZL_ASSIGN_OR_RETURN(
+          surveying.surveyed_fields,
+          SurveyFields(spec, CheckQuery(text, surveying, options), schema, compiled.input));
+      surveying.survey = query::FieldSurvey::kDone;
+      checked = CheckQuery(text, surveying, options);
+      if (!checked.program->ok) return checked;
     }
     const bool lacks_format =
         schema.is_blank && spec.follow && !spec.is_only_checked && !compiled.input.sampled_pipe &&
@@ -186,7 +189,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
     compiled.input.is_ruled_out = objects.LeftOutOfJob(checked);
     compiled.query_text = checked.text;
     compiled.traits = traits;
-    compiled.traits.lists_open_fields |= request.reads_all || kept;
+    compiled.traits.lists_open_fields |= request.reads_all || is_surveyed;
     compiled.is_input_blank = schema.is_blank;
     return checked;
   }

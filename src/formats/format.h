@@ -102,6 +102,9 @@ struct OpenFile {
 // Makes each line that is not blank a record, or follows FormatOptions::record_start.
 Status OpenLogLines(OpenFile& file, const FormatOptions& options);
 
+// The same, but an indented line goes on with the record above it.
+Status OpenIndentedLog(OpenFile& file, const FormatOptions& options);
+
 // Gives `file` a LineFramer, with the state that suits its start.
 Status UseLineFramer(OpenFile& file, const FormatOptions& options, std::unique_ptr<Framer> framer);
 

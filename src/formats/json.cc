@@ -332,8 +332,12 @@ Status OpenJson(OpenFile& file, const FormatOptions& options) {
 
 // `[` also starts many lines of text, so it must be followed by what starts a record.
 bool LooksLikeJson(std::span<const std::string_view> lines) {
+  const auto is_remark = [](std::string_view line) {
+    return line.starts_with("//") || line.starts_with("```");
+  };
+  const std::span body(std::ranges::find_if_not(lines, is_remark), lines.end());
   std::string start;
-  for (const std::string_view line : lines.first(std::min<size_t>(lines.size(), 3))) {
+  for (const std::string_view line : body.first(std::min<size_t>(body.size(), 3))) {
     std::ranges::remove_copy_if(line.substr(0, 80), std::back_inserter(start), IsJsonSpace);
   }
   const auto is_object = [](std::string_view line) {

@@ -1,5 +1,6 @@
 // Plain lines, and what the logs with a record on each line share.
 #include "formats/format.h"
+#include "formats/framing/indented_framer.h"
 #include "formats/framing/line_framer.h"
 #include "formats/framing/multiline_framer.h"
 
@@ -74,6 +75,11 @@ Status OpenLogLines(OpenFile& file, const FormatOptions& options) {
                        NewMultilineFramer(options.record_start, !options.part_length));
   if (options.part_length) SZL_RETURN_IF_ERROR(KeepRecordsOfPart(file, options));
   return UseLineFramer(file, options, std::move(framer));
+}
+
+Status OpenIndentedLog(OpenFile& file, const FormatOptions& options) {
+  if (!options.record_start.empty()) return OpenLogLines(file, options);
+  return UseLineFramer(file, options, NewIndentedFramer(file.line_filter));
 }
 
 const Format kLinesFormat = {.name = "lines", .summary = "Each line, as it is", .open = OpenLines};

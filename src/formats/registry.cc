@@ -76,7 +76,8 @@ Status CheckFormatOptions(const Format& format, const FormatOptions& options) {
     return Error("--{} means nothing to the format `{}`", flag, format.name);
   };
   if (!options.record_start.empty()) {
-    if (&format != &kLinesFormat && format.open != OpenLogLines && !format.finds_own_starts)
+    if (&format != &kLinesFormat && format.open != OpenLogLines && format.open != OpenIndentedLog &&
+        !format.finds_own_starts)
       return misplaced("record_start");
     SZL_RETURN_IF_ERROR(NewMultilineFramer(options.record_start).status());
   }

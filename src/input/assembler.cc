@@ -46,8 +46,16 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   block.counted = {};
   block.foreign_lines = 0;
 
+  // Programs write whole pages to a pipe while they have more to come.
+  constexpr size_t kPageSize = 4096;
+  const bool is_pause =
+      framer_->EndsRecordsAtPauses() &&
+      (block.is_last || block.text.size() < std::min(kPageSize, options_.block_size));
+  Sequel sequel = place.end.value_or(Sequel::kUnknown);
+  if (is_pause && sequel == Sequel::kUnknown) sequel = Sequel::kGuessedBoundary;
+
   std::optional<Guess> guess;
-  if (block.error.ok() && !block.is_last) {
+  if (block.error.ok() && !block.is_last && !is_pause) {
     block.error = CatchOutOfMemory([&] {
       guess = FrameFrom(framer_->GuessBoundary(View(block.text)), block);
       return Status();
@@ -60,10 +68,8 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   block.straddler_line = options_.format->is_text ? position_.line : 0;
   bool needs_rewriting = false;
   if (block.error.ok())
-    block.error = CatchOutOfMemory([&] {
-      return TakeTurn(std::move(guess), place.end.value_or(Sequel::kUnknown), block,
-                      needs_rewriting);
-    });
+    block.error = CatchOutOfMemory(
+        [&] { return TakeTurn(std::move(guess), sequel, block, needs_rewriting); });
   if (!block.error.ok()) {
     // Only the records before the failure have been counted.
     block.records.Resize(position_.records - block.first_record);

@@ -27,6 +27,7 @@ void ForEachTerm(const Pass& pass, const std::function<void(const Term&)>& visit
     if (const auto* assertion = std::get_if<Assertion>(&step)) visit(*assertion->call);
     if (const auto* loop = std::get_if<const Loop*>(&step)) {
       for (const Loop::Reading& reading : (*loop)->readings) visit(*reading.collection);
+      if ((*loop)->keys != nullptr) visit(*(*loop)->keys);
     }
   }
   for (const TableColumn& index : pass.sink->indices) visit(*index.value);

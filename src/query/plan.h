@@ -18,6 +18,10 @@
 
 #include "query/term.h"
 
+namespace szl {
+struct Format;
+}  // namespace szl
+
 namespace szl::query {
 
 // The name of the table that holds a query's rows.
@@ -64,6 +68,7 @@ struct Loop {
 
   const Variable* key = nullptr;  // Or, for an array, the position.
   bool is_over_map = false;
+  const Term* keys = nullptr;  // If set, this array gives the order of the map.
   std::vector<Reading> readings;
 };
 
@@ -98,6 +103,12 @@ struct UnseenField {
   bool is_late = false;       // That follows a grouping or a sort, and so is in `finally`.
 };
 
+// Text that names its own fields, all of which are columns of the answer.
+struct SurveyedText {
+  const Format* format;
+  bool is_record;  // If not, an `extract` reads it.
+};
+
 // What the job around a query must know of it.
 struct PlanTraits {
   bool prints_lines = false;       // The answer is the records' own lines.
@@ -106,9 +117,10 @@ struct PlanTraits {
   bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
   bool names_known_field = false;  // It names a field of the schema.
   bool needs_all_fields = false;   // A field that a closed schema lacks would change the answer.
-  bool limits_records = false;     // The answer is those of the records that a `limit` keeps.
+  bool has_limit = false;
   std::optional<uint64_t> first_rows;  // With so many rows, the job is over.
   std::vector<UnseenField> unseen_fields;
+  std::vector<SurveyedText> surveyed_texts;
   std::set<std::string> files;  // Those that it names.
 };
 

@@ -125,7 +125,9 @@ class ProgramWriter {
     std::span<const Loop::Reading> readings = loop.readings;
     const Loop::Reading& first = readings.front();
     const std::string& key = loop.key->name;
-    if (loop.is_over_map || readings.size() == 1) {
+    if (loop.keys != nullptr) {
+      Line() << "for (" << key << " in " << *loop.keys << ")";
+    } else if (loop.is_over_map || readings.size() == 1) {
       Line() << "for (" << (loop.is_over_map ? key + ", " : "") << first.element->name << " in "
              << *first.collection << ")";
       readings = readings.subspan(1);

@@ -96,9 +96,12 @@ uint32_t ClaimsOfText(std::string_view text) {
 }
 
 uint32_t ClaimsOfNumber(Number number) {
-  if (!number.is_whole()) return 0;
-  const bool is_uint = number.as_whole() >> 64 == 0;
-  return kIsWhole | (number.is_int() ? kIsInt : 0) | (is_uint ? kIsUint : 0);
+  constexpr Int128 kLargestExactFloat = Int128{1} << 53;
+  if (!number.is_whole()) return kIsFloat;
+  const Int128 whole = number.as_whole();
+  const bool is_float = whole >= -kLargestExactFloat && whole <= kLargestExactFloat;
+  return kIsWhole | (number.is_int() ? kIsInt : 0) | (whole >> 64 == 0 ? kIsUint : 0) |
+         (is_float ? kIsFloat : 0);
 }
 
 bool IsUtf8OrNul(std::string_view text) {
@@ -136,7 +139,7 @@ class Evidence {
   }
 
   bool is_settled() const { return claims_.load(std::memory_order_relaxed) == 0; }
-  bool has_mixed_styles() const { return Has(kIsFloat) && !Has(kStyleClaims); }
+  bool has_mixed_styles() const { return !is_number_ && Has(kIsFloat) && !Has(kStyleClaims); }
 
   // For the second pass. The texts of one float differ in length, so a length stands for a text.
   // With too many values to compare, the column stays text.
@@ -151,7 +154,7 @@ class Evidence {
   SzlType::Kind ShownKind() const {
     using enum SzlType::Kind;
     if (Has(kIsUnseen)) return is_number_ ? kInt : kString;
-    if (is_number_) return KindOfClaims(claims_, Has(kIsWhole) ? kNumber : kFloat);
+    if (is_number_) return KindOfClaims(claims_, Has(kIsWhole) ? kNumber : kString);
     return KindOfClaims(claims_, needs_utf8_ && !Has(kIsUtf8) ? kBytes : kString);
   }
 

@@ -15,7 +15,8 @@ namespace szl {
 enum class Survey : uint8_t {
   kVerbatim,  // Each becomes a bool, int, uint, float or string.
   // For Arrow. A verbatim may also become bytes, if some value is not UTF-8. A number becomes an
-  // int, uint or float, unless all are whole and some are too large for those.
+  // int, uint or float if that holds them all. Otherwise whole numbers stay so, and others become
+  // strings.
   kVerbatimAndNumbers,
 };
 

@@ -114,6 +114,12 @@ def bucket(request: pytest.FixtureRequest) -> Iterator[Bucket]:
     yield from new_bucket(request.param, request)
 
 
+@pytest.fixture(params=[store for store in STORES if store.is_faithful])
+def faithful(request: pytest.FixtureRequest) -> Iterator[Bucket]:
+    """One in each store that can be written to."""
+    yield from new_bucket(request.param, request)
+
+
 @pytest.fixture
 def s3(request: pytest.FixtureRequest) -> Iterator[Bucket]:
     """For what does not depend on the store."""

@@ -1,15 +1,18 @@
 """The object stores that the tests run against.
 
-moto always takes part. Each of the others does if a variable names its program: $MINIO, and
-$AZURITE for `azurite-blob`.
+moto always takes part. Each of the others does if a variable names its program: $MINIO,
+$AZURITE for `azurite-blob`, and $FAKE_GCS for `fake-gcs-server`.
 """
 
+import json
 import os
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 import boto3
 
@@ -24,6 +27,7 @@ def free_port() -> int:
 
 class Store:
     scheme: str
+    is_faithful = True  # It takes uploads, and tells of a missing bucket, as its service does.
 
     def __init__(self, folder: Path):
         self.port = free_port()
@@ -132,5 +136,27 @@ class Azurite(Store):
         blob.upload_blob(content, overwrite=True, content_settings=headers)
 
 
-OPTIONAL = {"MINIO": Minio, "AZURITE": Azurite}
+class FakeGcs(Store):
+    scheme = "gs"
+    is_faithful = False
+
+    def command(self) -> list[str]:
+        flags = ["-scheme=http", "-backend=memory", "-host=127.0.0.1", "-public-host=127.0.0.1"]
+        return [os.environ["FAKE_GCS"], f"-port={self.port}", *flags]
+
+    def settings(self, endpoint: str) -> dict[str, str]:
+        return {"STORAGE_EMULATOR_HOST": endpoint}
+
+    def post(self, path: str, content: bytes) -> None:
+        urlopen(Request(self.endpoint + path, content, method="POST")).close()
+
+    def create(self, bucket: str) -> None:
+        self.post("/storage/v1/b", json.dumps({"name": bucket}).encode())
+
+    def put(self, bucket: str, key: str, content: bytes, encoding: str = "") -> None:
+        query = urlencode({"uploadType": "media", "name": key, "contentEncoding": encoding})
+        self.post(f"/upload/storage/v1/b/{bucket}/o?{query}", content)
+
+
+OPTIONAL = {"MINIO": Minio, "AZURITE": Azurite, "FAKE_GCS": FakeGcs}
 STORES = [Moto, *(store for variable, store in OPTIONAL.items() if os.environ.get(variable))]

@@ -36,6 +36,8 @@ def write(path, text):
     ],
 )
 def test_missing(szl, bucket, path, cause):
+    if "bucket" in cause and not bucket.store.is_faithful:
+        pytest.skip("this server fails for a missing bucket")
     errors = szl.error("query", "count", path.format(bucket.url))
     assert cause in errors and bucket.url in errors
 

@@ -102,6 +102,16 @@ def test_resume_with_nothing_new_prints_the_same_lines(szl, s3):
     assert szl(*command) == json_lines(1, 2).decode()
 
 
+def test_resume_with_nothing_new_fetches_nothing_to_finish(szl, s3):
+    (szl.folder / "names.csv").write_text("n,name\n1,one\n")
+    query = 'count by n | join "names.csv" on n | name, now - now() where n == 1'
+    url = s3.put("a", json_lines(0, 3))
+    assert szl.rows(query, url, "--resume=state.szlr") == ["one,0"]
+    s3.proxy.requests.clear()
+    assert szl.rows(query, url, "--resume=state.szlr") == ["one,0"]
+    assert not s3.proxy.fetches()
+
+
 def test_resume_with_nothing_new_notices_other_flags(szl, s3):
     url = s3.put("a", json_lines(0, 3))
     resume(szl, url)

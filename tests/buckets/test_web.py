@@ -61,6 +61,12 @@ def test_secrets_are_sent_but_not_shown(szl):
         shown += [(szl.folder / name).read_text("latin-1") for name in ("saved", "state")]
         shown.append(szl.error("query", "sum(pad)", url))
         shown.append(szl.error("dump", url))
+        (szl.folder / "local").write_bytes(LOG)
+        szl("query", f'join "{url}" on n | count', "local", "--save=joined")
+        shown.append((szl.folder / "joined").read_text("latin-1"))
+        shown.append(szl("query", f'join "{url}" on n | count', "local", "--output_format=html"))
+        shown.append(szl.error("query", f'join "{url}" on nothing | count', "local"))
+        shown.append(szl.error("query", f'join "{url}" on pad | count', "local"))
         web.answer = lambda request: Reply(403, request.target.encode())
         shown.append(szl.error("query", "count", url))
         szl.env["URL"] = url

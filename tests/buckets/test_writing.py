@@ -6,18 +6,23 @@ from samples import TOTALS, json_lines, totals
 DUMP = ("dump", "--output_format=csv")
 
 
-def test_results_are_saved_merged_and_read_in_a_bucket(szl, bucket):
+def test_results_are_saved_merged_and_read_in_a_bucket(szl, faithful):
     for first in (0, 10):
-        log = bucket.put(f"log{first}", json_lines(first, first + 10))
-        szl("query", TOTALS, log, f"--save={bucket.url}/{first}.szlr")
-    szl("merge", f"{bucket.url}/0.szlr", f"{bucket.url}/10.szlr", f"--save={bucket.url}/all.szlr")
-    assert szl(*DUMP, f"{bucket.url}/all.szlr").splitlines()[1:] == totals(20)
+        log = faithful.put(f"log{first}", json_lines(first, first + 10))
+        szl("query", TOTALS, log, f"--save={faithful.url}/{first}.szlr")
+    szl(
+        "merge",
+        f"{faithful.url}/0.szlr",
+        f"{faithful.url}/10.szlr",
+        f"--save={faithful.url}/all.szlr",
+    )
+    assert szl(*DUMP, f"{faithful.url}/all.szlr").splitlines()[1:] == totals(20)
 
 
-def test_output_dir(szl, bucket):
-    log = bucket.put("log", json_lines(0, 10))
-    szl("query", TOTALS, log, "--output_format=csv", f"--output_dir={bucket.url}/out")
-    assert szl("run", "-e", "emit stdout <- string(input);", f"{bucket.url}/out/").split()[
+def test_output_dir(szl, faithful):
+    log = faithful.put("log", json_lines(0, 10))
+    szl("query", TOTALS, log, "--output_format=csv", f"--output_dir={faithful.url}/out")
+    assert szl("run", "-e", "emit stdout <- string(input);", f"{faithful.url}/out/").split()[
         1:
     ] == totals(10)
 
@@ -42,10 +47,10 @@ def write_large_output(szl, bucket):
     return szl.run("run", "-e", program, "large", *flags)
 
 
-def test_large_output_goes_in_parts(szl, bucket):
-    assert write_large_output(szl, bucket)[0] == 0
-    assert sum(request.method == "PUT" for request in bucket.proxy.requests) > 1
-    assert szl.rows("sum(n), count where len(line) == 10000", f"{bucket.url}/out/t.csv") == [
+def test_large_output_goes_in_parts(szl, faithful):
+    assert write_large_output(szl, faithful)[0] == 0
+    assert sum(request.method == "PUT" for request in faithful.proxy.requests) > 1
+    assert szl.rows("sum(n), count where len(line) == 10000", f"{faithful.url}/out/t.csv") == [
         "1000,1000"
     ]
 

@@ -167,10 +167,12 @@ def test_saved_and_merged_queries_are_answered(tmp_path):
     assert both["answer"].rows() == szl.query(asked, [LOG, LOG]).rows()
 
 
-def test_a_saved_query_that_would_read_a_file_gives_only_its_totals(tmp_path):
+def test_a_saved_query_that_would_read_a_changed_file_gives_only_its_totals(tmp_path):
     (tmp_path / "names.csv").write_text("status,name\n200,ok\n")
     asked = f'count by status | join "{tmp_path}/names.csv" on status'
     subprocess.run([os.environ["SZL"], "query", asked, LOG, f"--save={tmp_path}/a"], check=True)
+    assert "answer" in szl.load(tmp_path / "a")
+    (tmp_path / "names.csv").write_text("status,name\n200,secret\n")
     results = szl.load(tmp_path / "a")
     assert "answer" not in results
     (totals,) = results.values()

@@ -361,12 +361,6 @@ class Query:
             f"FROM {self.rows}"
         )
         self.reorder(f"place, {element}i")
-        # A map that has been through a table has lost the order of its entries.
-        if collection == "labels" and any(s.startswith(("sort ", "limit ")) for s in self.stages):
-            self.stages.append(f"sort {name}k")
-            is_declared = values[f"{name}k"].base == "string"
-            by_value = "" if is_declared else f"try_cast({element}.key AS INT) NULLS LAST, "
-            self.reorder(f"{by_value}{element}.key, place")
         self.add(values)
 
     def open_scope(self) -> None:

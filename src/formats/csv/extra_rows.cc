@@ -77,9 +77,10 @@ Status CheckHasNoTotalRow(std::string_view tail, char delimiter, const FormatOpt
       LineFilter{options.comment}.IsComment(row))
     return {};
   return Error(
-      "the last row looks like the total of the others; give --comment='{}' to pass over it, or "
+      "the last row looks like the total of the others; give --comment={}'{}' to pass over it, or "
       "--format={} if it is data",
-      row.substr(0, row.find(cells[0]) + cells[0].size() + 1), delimiter == '\t' ? "tsv" : "csv");
+      delimiter == '\t' ? "$" : "", row.substr(0, row.find(cells[0]) + cells[0].size() + 1),
+      delimiter == '\t' ? "tsv" : "csv");
 }
 
 }  // namespace szl

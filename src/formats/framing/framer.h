@@ -63,6 +63,9 @@ class Framer {
   virtual Framed Frame(std::string_view text, uint64_t state, Sequel sequel,
                        Buffer<std::string_view>& records) const = 0;
 
+  // Whether a pause in the input is as good as a guessed boundary.
+  virtual bool EndsRecordsAtPauses() const { return false; }
+
   // Called for each directive, in order.
   virtual Status Apply(std::string_view /*directive*/, InputSource& /*source*/) const { return {}; }
 

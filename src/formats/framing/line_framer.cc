@@ -14,6 +14,16 @@ bool HasOnlyCarriageReturns(std::string_view line) {
 
 }  // namespace
 
+bool AppendWithPlainLineEnds(std::string_view record, Buffer<char>& out) {
+  if (record.find("\r\n") == std::string_view::npos) return false;
+  for (size_t at = 0; (at = record.find("\r\n")) != std::string_view::npos;
+       record.remove_prefix(at + 1)) {
+    out.Append(record.substr(0, at));
+  }
+  out.Append(record);
+  return true;
+}
+
 // A first line with a CR in it is held back until more text shows that it is not the whole file.
 Framed LineFramer::Frame(std::string_view text, uint64_t state, Sequel sequel,
                          Buffer<std::string_view>& records) const {

@@ -21,6 +21,9 @@ template <class Visit>
   if (sequel == Sequel::kEndOfFile && start < text.size()) visit(text.substr(start), text.size());
 }
 
+// For Framer::Rewrite: line ends within a record are LF, however the file was saved.
+bool AppendWithPlainLineEnds(std::string_view record, Buffer<char>& out);
+
 // Each line is a record.
 class LineFramer : public Framer {
  public:

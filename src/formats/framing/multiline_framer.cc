@@ -99,15 +99,8 @@ class MultilineFramer final : public LineFramer {
     return std::nullopt;
   }
 
-  // Line ends within a record are LF, however the file was saved.
   bool Rewrite(std::string_view framed, Buffer<char>& out) const override {
-    if (framed.find("\r\n") == std::string_view::npos) return false;
-    for (size_t at = 0; (at = framed.find("\r\n")) != std::string_view::npos;
-         framed.remove_prefix(at + 1)) {
-      out.Append(framed.substr(0, at));
-    }
-    out.Append(framed);
-    return true;
+    return AppendWithPlainLineEnds(framed, out);
   }
 
   std::string_view ExplainLength(std::string_view /*partial*/) const override { return why_long_; }

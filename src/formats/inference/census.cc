@@ -193,6 +193,9 @@ void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark
         (is_unseen ? schema.rare_fields : schema.fields).emplace_back(node->Field());
     if (has_cells_ && node->decimal_signs.is_numeric())
       field.decimal_mark = decimal_mark.value_or(table.MarkOf(node->decimal_signs));
+    // A program would take 1.400 for less than 2.
+    if (field.decimal_mark != DecimalMark::kPlain && field.sampled_type == "float")
+      field.sampled_type = "string";
     if (schema.time_field.empty() && node->field.type == "time")
       schema.time_field = node->field.name;
   }

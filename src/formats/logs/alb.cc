@@ -45,6 +45,9 @@ constexpr auto kAlbFields = std::to_array<std::pair<std::string_view, Kind>>({
     {"transformed_host", Kind::kString},
     {"transformed_uri", Kind::kString},
     {"request_transform_status", Kind::kString},
+    {"ip_address", Kind::kString},
+    {"target_error_code", Kind::kString},
+    {"elb_error_code", Kind::kString},
     // Parts of those above.
     {"client_ip", Kind::kString},
     {"client_port", Kind::kInt},
@@ -96,9 +99,9 @@ class AlbParser final : public RecordParser {
     kClient = 3,
     kTarget,
     kRequest = 12,
-    kClientIp = 33,
-    kTargetIp = 35,
-    kMethod = 37,
+    kClientIp = 36,
+    kTargetIp = 38,
+    kMethod = 40,
     kUrl,
     kProtocol
   };

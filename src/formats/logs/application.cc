@@ -5,6 +5,7 @@
 #include "formats/format.h"
 #include "formats/framing/line_framer.h"
 #include "formats/framing/multiline_framer.h"
+#include "formats/logs/decoration.h"
 #include "formats/logs/entry_layout.h"
 
 namespace szl {
@@ -17,7 +18,9 @@ class EntryStarts final : public RecordStarts {
 
   Result<bool> Starts(std::string_view line) override {
     if (has_services_) TakeService(line);
-    return EntryHead::Starts(line, believed_);
+    if (EntryHead::Starts(line, believed_)) return true;
+    return !IsIndented(line) && StartsDecorated(line) &&
+           EntryHead::Starts(Undecorate(line, plain_), believed_);
   }
 
   // Compose mixes the lines of several services, and some of those may not stamp theirs.
@@ -33,6 +36,7 @@ class EntryStarts final : public RecordStarts {
  private:
   const bool has_services_;
   const uint8_t believed_;
+  std::string plain_;
 };
 
 class EntryParser final : public RecordParser {
@@ -49,7 +53,9 @@ class EntryParser final : public RecordParser {
     layout_ = is_known ? source->dialect.entry_layout.get() : &any_line_;
     const bool is_dateless = is_known && (layout_->believed_doubts() & kNoDate) != 0;
     if (std::exchange(is_dateless_, is_dateless) != is_dateless) SetNames(fields(), names());
-    const bool is_entry = layout_->Read(record, wants_tail_, pieces_);
+    const bool is_entry = layout_->Read(record, wants_tail_, pieces_) ||
+                          (StartsDecorated(record) &&
+                           layout_->Read(Undecorate(record, plain_), wants_tail_, pieces_));
     const bool has_service = !pieces_[PieceOf(EntryField::kService)].empty();
     if (!is_entry && !has_service)
       return context.Undefined("{text} does not start with a stamp or a level", record);
@@ -120,6 +126,7 @@ class EntryParser final : public RecordParser {
   const EntryLayout any_line_ = EntryLayout::ForAnyLine();
   const EntryLayout* layout_ = &any_line_;  // Of the latest record.
   bool is_dateless_ = false;
+  std::string plain_;
   std::string joined_;
 };
 

@@ -5,10 +5,18 @@
 
 #include "codec/time/unix_time.h"
 #include "formats/framing/multiline_framer.h"
+#include "formats/logs/decoration.h"
 #include "formats/logs/named_logs.h"
 
 namespace szl {
 namespace {
+
+Result<bool> MatchesPlainly(LineMatcher& matcher, std::string_view line) {
+  Result<bool> matches = matcher.Matches(line);
+  if (!matches.ok() || *matches || !StartsDecorated(line)) return matches;
+  std::string plain;
+  return matcher.Matches(Undecorate(line, plain));
+}
 
 class NamedLogStarts final : public RecordStarts {
  public:
@@ -16,10 +24,10 @@ class NamedLogStarts final : public RecordStarts {
     if (!log.noise.empty()) noise_.emplace(log.noise);
   }
 
-  Result<bool> Starts(std::string_view line) override { return start_.Matches(line); }
+  Result<bool> Starts(std::string_view line) override { return MatchesPlainly(start_, line); }
 
   Role RoleOfOther(std::string_view line, std::string_view /*first*/) override {
-    if (noise_ && IsMatch(noise_->Matches(line))) return Role::kDropped;
+    if (noise_ && IsMatch(MatchesPlainly(*noise_, line))) return Role::kDropped;
     return log_.joins_lines ? Role::kContinues : Role::kForeign;
   }
 
@@ -50,6 +58,7 @@ class NamedLogParser final : public RecordParser {
   }
 
   bool Parse(Context& context, std::string_view record, const InputSource* /*source*/) override {
+    if (StartsDecorated(record)) record = Undecorate(record, plain_);
     // Servers copy a client's bytes into their logs. The patterns need only the ASCII among them.
     std::string_view searched = record;
     if (!IsPlainAscii(record)) {
@@ -99,6 +108,7 @@ class NamedLogParser final : public RecordParser {
   PcrePattern pattern_;
   std::vector<Group> groups_;  // In the order of their numbers.
   std::vector<std::string_view> match_;
+  std::string plain_;
   std::string ascii_;
   bool was_foreign_ = false;
 };
@@ -121,7 +131,7 @@ bool LooksLikeNamedLog(const NamedLog& log, std::span<const std::string_view> li
   if (!are_enough([&](std::string_view line) { return line.find(log.clue) != line.npos; }))
     return false;
   LineMatcher start(log.start);
-  return are_enough([&](std::string_view line) { return IsMatch(start.Matches(line)); });
+  return are_enough([&](std::string_view line) { return IsMatch(MatchesPlainly(start, line)); });
 }
 
 }  // namespace szl

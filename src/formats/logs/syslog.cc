@@ -222,6 +222,7 @@ bool LooksLikeSyslog(std::span<const std::string_view> lines) {
 extern const Format kSyslogFormat = {.name = "syslog",
                                      .summary = "RFC 3164, RFC 5424 and rsyslog's files",
                                      .new_parser = NewParser<SyslogParser>,
+                                     .open = OpenIndentedLog,
                                      .recognize = LooksLikeSyslog,
                                      .begins = BeginsSyslog};
 

@@ -33,8 +33,7 @@ std::optional<Operand> BindLineOfAnswer(Context& context) {
   const BindOptions& options = context.options;
   const bool is_json = PrintsOwnJson(context);
   const bool is_as_written =
-      options.forces_lines ||
-      (context.scope->is_unchanged && options.may_print_lines && options.schema->has_lines);
+      context.scope->is_unchanged && options.may_print_lines && options.schema->has_lines;
   if (!is_json && !is_as_written) return std::nullopt;
   Operand line = *FindColumn(context, *context.scope, kWholeLine);
   if (is_as_written) return line;
@@ -49,10 +48,10 @@ std::optional<Operand> BindLineOfAnswer(Context& context) {
 void NoteLimits(Context& context) {
   PlanTraits& traits = context.plan.traits;
   const std::deque<Table>& tables = context.plan.tables;
-  traits.limits_records =
-      AreWholeRecords(*context.scope) &&
+  traits.has_limit =
       std::ranges::any_of(tables, [](const Table& table) { return table.limit.has_value(); });
-  if (tables.size() == 1 && tables[0].order.empty() && tables[0].limit_groups.empty())
+  if (tables.size() == 1 && tables[0].order.empty() && tables[0].limit_groups.empty() &&
+      context.pass.steps.empty())
     traits.first_rows = tables[0].limit;
 }
 
@@ -62,6 +61,10 @@ Table AnswerOf(Context& context) {
   context.plan.traits.prints_lines = line.has_value();
   std::vector<NamedOperand> columns =
       line ? std::vector<NamedOperand>{{"line", *line}} : AllColumns(context, *context.scope);
+  if (context.options.survey == FieldSurvey::kNow) {
+    std::erase_if(columns,
+                  [](const NamedOperand& each) { return !each.name.starts_with(kSurveyedText); });
+  }
   if (columns.empty())
     columns = {{"line", *FindColumn(context, ScopeOfRecords(context), kWholeLine)}};
 

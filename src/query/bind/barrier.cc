@@ -62,6 +62,8 @@ Operand Carry(Context& context, Barrier& barrier, const Operand& value, std::str
   if (value.field == nullptr)
     return {value.span, CarryTerm(context, barrier, Read(context, value), name)};
   OpenField carried = *value.field;
+  carried.carrier = &barrier;
+  carried.uncarried = value.field;
   if (const auto& both = value.field->alternatives) {
     const Operand first = Carry(context, barrier, both->first, name);
     carried.alternatives = std::make_shared<std::pair<Operand, Operand>>(
@@ -72,6 +74,14 @@ Operand Carry(Context& context, Barrier& barrier, const Operand& value, std::str
     return CarryTerm(context, barrier, field->read(type), name);
   };
   return {.span = value.span, .field = &context.fields.emplace_back(std::move(carried))};
+}
+
+const Term* KeysInOrder(Context& context, const OpenField& map) {
+  TermPool& terms = context.terms;
+  if (map.carrier != nullptr)
+    return CarryTerm(context, *map.carrier, KeysInOrder(context, *map.uncarried), "order");
+  return terms.Call(terms.ArrayOf(BasicType(DeclaredKeyKind(map))), "keys",
+                    {ReadMap(context, map, terms.OptionalOf(DeclaredElementKind(map)))});
 }
 
 void Cross(Context& context, Barrier& barrier) {

@@ -20,6 +20,9 @@ Term* AddColumn(Context& context, Barrier& barrier, TableColumn column, const Ty
 // it is then read.
 Operand Carry(Context& context, Barrier& barrier, const Operand& value, std::string_view name);
 
+// A table sorts a map's entries, so their order as it was written is carried beside it.
+const Term* KeysInOrder(Context& context, const OpenField& map);
+
 // Ends the current pass with an emit to the table, and starts a pass over it.
 void Cross(Context& context, Barrier& barrier);
 

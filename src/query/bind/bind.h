@@ -18,6 +18,15 @@ namespace szl::query {
 inline constexpr int kMaxExpressionDepth = 1000;
 inline constexpr size_t kMaxPathLength = 100;
 
+// Where each record may name fields of its own, `*` learns them from a run of the query that gives
+// only the records' texts. See driver/field_survey.h.
+enum class FieldSurvey : uint8_t {
+  kNever,
+  kLater,  // The plan is only to show whether one is needed.
+  kNow,    // The answer has a column for each of PlanTraits::surveyed_texts.
+  kDone,
+};
+
 struct BindOptions {
   const Schema* schema = nullptr;  // Of the records.
   LibraryOptions library;
@@ -28,9 +37,8 @@ struct BindOptions {
   bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
   bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
   bool may_print_json = false;   // They are wanted as JSON, which may be printed as lines too.
-  bool forces_lines = false;     // The records are wanted as their lines, even after a `*`.
-  // If set, these are the fields that `*` lists, in place of the schema's.
-  const std::vector<SchemaField>* listed_fields = nullptr;
+  FieldSurvey survey = FieldSurvey::kNever;
+  std::vector<std::vector<SchemaField>> surveyed_fields;  // Of each text, once that is done.
   // The query goes on from what release 1.1 saved: see query/migration/. There, `/` rounded the
   // quotient of two ints, a division by zero was absent, and `unique` had a larger sketch.
   bool is_migrated = false;

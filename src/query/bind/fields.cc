@@ -65,6 +65,10 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
     const Operand hidden = MemberOf(context, *parent.alternatives->second.field, name);
     member.is_seen |= hidden.field == nullptr || hidden.field->is_seen;
   }
+  if (parent.carrier != nullptr) {
+    member.carrier = parent.carrier;
+    member.uncarried = NewMember(context, *parent.uncarried, name, sampled).field;
+  }
   member.read = [&terms, &parent, tuple = layout.tuple, name = std::string(name),
                  appearance = member.appearance](const Type* type) {
     Term* value = terms.Member(parent.read(terms.OptionalOf(tuple)), FieldFor(*tuple, name, type));

@@ -18,6 +18,7 @@ struct Layout {
   std::unique_ptr<Layout> elements;
 };
 
+struct Barrier;
 struct Operand;
 
 // A field of a record, or a part of one. It has no type of its own: each use reads it as what that
@@ -31,6 +32,10 @@ struct OpenField {
   std::string path;                      // The names that lead to it, joined by dots.
   bool is_seen = false;                  // Some record is known to have it.
   Appearance appearance = Appearance::kUnknown;
+
+  // If it has come through a table: that table, and what it was before.
+  Barrier* carrier = nullptr;
+  const OpenField* uncarried = nullptr;
 
   // If it stands for the first that a row has of two columns with one name, those two.
   std::shared_ptr<const std::pair<Operand, Operand>> alternatives;

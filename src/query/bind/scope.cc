@@ -51,6 +51,40 @@ void ListNames(const Scope& scope, std::vector<std::string_view>& names) {
   for (const NamedOperand& column : scope.columns) names.push_back(column.name);
 }
 
+// The fields of the records, or of the text that an `extract` has read.
+std::vector<NamedOperand> ColumnsOfRecord(Context& context, const Scope& scope) {
+  const BindOptions& options = context.options;
+  PlanTraits& traits = context.plan.traits;
+  const Schema& schema = *scope.record->schema;
+  const bool is_input = &schema == options.schema;
+  traits.needs_all_fields |= is_input;
+  const std::vector<SchemaField>* fields = &schema.fields;
+  bool is_open = !schema.is_closed;
+  if (is_open && schema.records_name_fields && options.survey != FieldSurvey::kNever) {
+    const size_t number = traits.surveyed_texts.size();
+    traits.surveyed_texts.push_back({schema.converter, is_input});
+    if (options.survey == FieldSurvey::kNow)
+      return {{fmt::format("{}{}", kSurveyedText, number), {.term = scope.text}}};
+    if (options.survey == FieldSurvey::kDone) fields = &options.surveyed_fields[number];
+    is_open = is_input && options.survey != FieldSurvey::kDone;
+  }
+  if (is_open && !is_input) {
+    context.Fail(context.tokens.back().span,
+                 "the fields of the extracted text may differ from row to row, so name those "
+                 "that you want in a further stage, as in `| level, msg`");
+  }
+  traits.lists_open_fields |= is_open;
+  std::vector<NamedOperand> columns;
+  for (const SchemaField& field : *fields) {
+    if (field.name == scope.hidden) continue;
+    // A row whose extracted text lacks the field keeps the one that it had.
+    const bool may_show_outer = !schema.is_closed && !is_input && IsKnown(*scope.outer, field.name);
+    columns.push_back({field.name, may_show_outer ? *FindColumn(context, scope, field.name)
+                                                  : MemberOf(context, *scope.record, field)});
+  }
+  return columns;
+}
+
 }  // namespace
 
 bool IsKnown(const Scope& scope, std::string_view name) {
@@ -125,19 +159,7 @@ std::vector<NamedOperand> AllColumns(Context& context, const Scope& scope) {
   if (scope.record != nullptr && IsPlainText(*scope.record->schema)) {
     add({"line", FindImplicit(scope, kWholeLine)->value});
   } else if (scope.record != nullptr) {
-    const Schema& schema = *scope.record->schema;
-    if (!schema.is_closed && &schema != context.options.schema) {
-      context.Fail(context.tokens.back().span,
-                   "the fields of the extracted text may differ from row to row, so name those "
-                   "that you want in a further stage, as in `| level, msg`");
-    }
-    const bool is_input = &schema == context.options.schema;
-    const auto* listed = is_input ? context.options.listed_fields : nullptr;
-    context.plan.traits.lists_open_fields |= !schema.is_closed && listed == nullptr;
-    context.plan.traits.needs_all_fields |= is_input;
-    for (const SchemaField& field : listed != nullptr ? *listed : schema.fields) {
-      if (field.name != scope.hidden) add({field.name, MemberOf(context, *scope.record, field)});
-    }
+    std::ranges::for_each(ColumnsOfRecord(context, scope), add);
   }
   std::ranges::for_each(scope.columns, add);
   for (size_t i = 0; i < scope.leading_columns; ++i) {
@@ -175,6 +197,7 @@ const Scope& ScopeOfRecords(Context& context) {
   Scope& scope = context.scopes.emplace_back(Scope{.is_unchanged = true});
   scope.record =
       &ConvertedRecord(context, schema, "record", input, /*may_not_match=*/false, whole).field;
+  scope.text = input;
   scope.implicit = {{"line", line},
                     {std::string(kWholeLine), line},
                     {"input", {.term = input}},

@@ -24,6 +24,7 @@ struct NamedOperand {
 struct Scope {
   std::vector<NamedOperand> columns;
   const OpenField* record = nullptr;  // Its members are columns, except for `hidden`.
+  const Term* text = nullptr;         // What that record is converted from.
   std::string hidden;
   std::vector<NamedOperand> implicit;  // Such as `line`. They are no part of `*`.
   const Scope* outer = nullptr;
@@ -35,6 +36,9 @@ struct Scope {
 
 // The implicit column that is the whole record, even if a field is called `line`.
 inline constexpr std::string_view kWholeLine = "<line>";
+
+// Starts the names of the columns that hold the texts for a FieldSurvey.
+inline constexpr std::string_view kSurveyedText = "<text>";
 
 // Whether some row is known to have a column of this name.
 bool IsKnown(const Scope& scope, std::string_view name);

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/url.h"
+#include "query/bind/barrier.h"
 #include "query/bind/expressions.h"
 #include "query/bind/fields.h"
 #include "query/bind/readings.h"
@@ -96,6 +98,7 @@ void BindStage(Context& context, const ast::EachStage& stage, Span span) {
       &terms.NewVariable(context.plan.ClaimName(loop.is_over_map ? stage.names[0].text : "i"));
   if (loop.is_over_map) {
     if (stage.names[0].text == name) context.Fail(span, "two columns are named `{}`", name);
+    if (is_open && field->carrier != nullptr) loop.keys = KeysInOrder(context, *field);
     const Type* key = is_open ? BasicType(DeclaredKeyKind(*field))
                               : loop.readings[0].collection->type->plain().key.type;
     scope.columns.push_back(
@@ -115,13 +118,15 @@ void BindStage(Context& context, const ast::ExtractStage& stage, Span span) {
                  stage.format.span);
   const Operand text =
       stage.text != nullptr ? BindColumn(context, *stage.text) : BindName(context, "line", span);
+  const Term* bytes = Read(context, text, Kind::kBytes);
   const Conversion found =
-      ConvertedRecord(context, schema, "found", Read(context, text, Kind::kBytes),
-                      /*may_not_match=*/true, span);
+      ConvertedRecord(context, schema, "found", bytes, /*may_not_match=*/true, span);
   if (schema.is_closed && !schema.fields.empty())
     Read(context, MemberOf(context, found.field, schema.fields[0]));  // The tuple needs a field.
   context.pass.steps.emplace_back(Filter{context.terms.Present(found.variable)});
-  Widen(context).record = &found.field;
+  Scope& scope = Widen(context);
+  scope.record = &found.field;
+  scope.text = bytes;
   if (!context.plan.passes.empty()) context.late_schemas.insert(&schema);
 }
 
@@ -137,7 +142,8 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
   const std::string column_name = ColumnNamed(context, column_expr);
   const SchemaField* column = schema.Find(column_name);
 
-  std::string name = IdentifierLike(std::filesystem::path(path).stem().stem().string());
+  std::string name =
+      IdentifierLike(std::filesystem::path(WithoutSecrets(path)).stem().stem().string());
   if (!absl::ascii_isalpha(name[0])) name = "side";
   Type* tuple = terms.NewTuple();
   const std::string type_name = plan.ClaimName(absl::ascii_toupper(name[0]) + name.substr(1));
@@ -152,7 +158,7 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
                                     terms.Call(terms.OptionalOf(tuple), "element", {rows, key}));
   const OpenField& record = NewRecord(context, schema, tuple, [match] { return match; });
   if (column == nullptr) {
-    context.Fail(column_expr.span, "{} has no column `{}`; {}", path, column_name,
+    context.Fail(column_expr.span, "{} has no column `{}`; {}", WithoutSecrets(path), column_name,
                  AdviseOnName({.record = &record}, column_name));
   }
 
