@@ -87,7 +87,7 @@ class ConditionFinder {
       const bool leaves = branch->then.size() == 1 &&
                           std::holds_alternative<tree::Return>(branch->then[0]->node) &&
                           std::get<tree::Return>(branch->then[0]->node).value == nullptr;
-      if (leaves ? !RequireFailure(*branch->condition)
+      if (leaves ? !Add(Not(Gives(*branch->condition, true)))
                  : i + 1 < block.size() || !Require(*branch->condition))
         return;
       if (!leaves) Follow(branch->then);
@@ -124,15 +124,13 @@ class ConditionFinder {
     if (both != nullptr && both->op == tree::BinaryOp::kAndThen)
       return Require(*both->left) && Require(*both->right);
     if (const Ingredients of(&condition); !of.varies_in_file && !of.runs_statements) return true;
-    Found found = Gives(condition, true);
-    if (found) plan_.condition.operands.push_back(*std::move(found));
-    return found.has_value();
+    return Add(Gives(condition, true));
   }
 
-  bool RequireFailure(const tree::Expr& condition) {
-    Found found = Not(Gives(condition, true));
-    if (found) plan_.condition.operands.push_back(*std::move(found));
-    return found.has_value();
+  bool Add(Found found) {
+    if (!found) return false;
+    plan_.condition.operands.push_back(*std::move(found));
+    return true;
   }
 
   // Without what only passes an absence on.

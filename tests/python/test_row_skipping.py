@@ -223,6 +223,24 @@ def test_row_that_would_fail_is_not_skipped():
     assert "zero" in failure(convert + "if (1 / (r.a - 2) > 0 && r.a == 9) emit t <- 1;")
 
 
+@pytest.mark.parametrize(
+    ("body", "total"),
+    [
+        ("if (r.a < 2 || r.b == 5) return; emit t <- r.a;", 5),
+        ("if (r.a >= LEAST) { twice := 2 * r.a; if (r.b != 5) emit t <- twice; }", 6),
+        ("if (r.a == 1) emit t <- 100; emit t <- r.a;", 110),
+        ("if (r.a == 1) emit t <- 100; else emit t <- r.a;", 109),
+        ("n := ?{ emit t <- 1; result 0; }; if (r.a == 1) emit t <- n;", 4),
+    ],
+)
+def test_program_sees_every_row_that_it_acts_on(body, total):
+    pq.write_table(pa.table({"a": [1, 2, 3, 4], "b": [6, None, 6, 5]}), "rows.parquet")
+    start = "t: table sum of int; static LEAST := len({1, 2});"
+    start += 'type R = {a: int, b: optional int}; r := R(input, "parquet");'
+    done = attempt("run", "--format=parquet", "-e", start + body, "rows.parquet")
+    assert done.stdout == f"t[] = {total}\n", done.stderr
+
+
 def test_skipped_rows_keep_their_numbers_and_fields():
     os.mkdir("files")
     pq.write_table(pa.table({"a": [1, 2, 3]}), "files/1.parquet")
