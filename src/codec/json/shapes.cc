@@ -37,11 +37,11 @@ struct ScalarExtent {
   return node.is_string() ? ScalarExtent() : ScalarExtent{at + node.text.size(), node.kind};
 }
 
-template <class Chunk>
-[[gnu::always_inline]] inline ScalarExtent ScanLiteral(std::string_view text, size_t at) {
+[[gnu::always_inline]] inline ScalarExtent ScanLiteral(std::string_view text,
+                                                       const uint64_t* digits, size_t at) {
   const char* const start = text.data() + at;
   const size_t sign = start[0] == '-' ? 1 : 0;
-  const uint64_t others = ~Chunk(start).Between('0', '9') & ~sign;
+  const uint64_t others = ~simd::BitsFrom(digits, at) & ~sign;
   const size_t whole = std::countr_zero(others);
   if (whole >= simd::kBitsAtOnce / 2 || whole == sign ||
       (int{start[sign] == '0'} & int{whole > sign + 1}) != 0)
@@ -63,40 +63,36 @@ uint64_t NewJsonSerial() {
   return ++last;
 }
 
-// Finds the quotes that are not escaped. Returns false if any string would be faulty.
+// Finds the digits and the quotes that are not escaped. Returns false if any string would be
+// faulty.
 template <class Chunk>
 [[gnu::always_inline]] inline bool JsonShapes::MarkBytes(JsonDocument& document) {
   const std::string_view text = document.text_;
   uint64_t* quotes = document.quotes_.get();
+  uint64_t* digits = document.digits_.get();
   UnplainText unplain(text);
   for (size_t base = 0; base < text.size(); base += simd::kChunkSize) {
-    Chunk chunk(&text[base]);
-    const auto unusual = [&]() SZL_SIMD_KERNEL {
-      return chunk.Equal('\\') | ~chunk.Between(' ', 0x7F);
-    };
-    uint64_t escaped = unplain.EscapedFirst(base);
-    while (text.size() - base > simd::kChunkSize && (unusual() | escaped) == 0) {
-      *quotes++ = chunk.Equal('"');
-      chunk = Chunk(&text[base += simd::kChunkSize]);
-    }
+    const Chunk chunk(&text[base]);
     const uint64_t all = simd::FirstBits(text.size() - base);
-    if ((unusual() & all) != 0) {
+    uint64_t escaped = unplain.EscapedFirst(base);
+    if (((chunk.Equal('\\') | ~chunk.Between(' ', 0x7F)) & all) != 0) {
       if ((chunk.AtMost(' ' - 1) & all) != 0) return false;
       escaped |= unplain.Note(base, chunk.Equal('\\') & all, chunk.NonAscii() & all);
     }
     *quotes++ = chunk.Equal('"') & all & ~escaped;
+    *digits++ = chunk.Between('0', '9') & all;
   }
-  *quotes = 0;
+  quotes[0] = digits[0] = 0;
   document.unplain_begin_ = unplain.begin();
   document.unplain_end_ = unplain.end();
   return unplain.empty() || (unplain.bad_escape() == SIZE_MAX && unplain.IsUtf8());
 }
 
 // A step may match past the end of the text, but then no other is taken.
-template <class Chunk>
 [[gnu::always_inline]] inline bool JsonShapes::Match(JsonDocument& document) const {
   const std::string_view text = document.text_;
   const uint64_t* const quotes = document.quotes_.get();
+  const uint64_t* const digits = document.digits_.get();
   char* kinds = document.kinds_.get();
   uint32_t* offsets = document.offsets_.get();
   size_t at = 0;
@@ -117,17 +113,17 @@ template <class Chunk>
     std::memcpy(offsets, &moved, sizeof moved);
     std::memcpy(kinds, &step->kinds, sizeof step->kinds);
 
-    if (step->sequel == Sequel::kScalar) [[likely]] {
+    if (step->after == After::kScalar) [[likely]] {
       const ScalarExtent scalar =
           text.data()[end] == '"' ? ScalarExtent{simd::FindBit(quotes, end + 1, text.size()) + 1}
-                                  : ScanLiteral<Chunk>(text, end);
+                                  : ScanLiteral(text, digits, end);
       if (scalar.end > text.size()) {
         step = step->alternative;
         continue;
       }
       kinds[step->tokens - 1] = static_cast<char>(scalar.kind);
       at = scalar.end;
-    } else if (step->sequel == Sequel::kMoreText) {
+    } else if (step->after == After::kMoreText) {
       at = end;
     } else if (end == text.size()) {
       offsets[step->tokens] = end;
@@ -153,9 +149,8 @@ bool JsonShapes::Parse(std::string_view text, JsonDocument& document, Cause& cau
   }
   if (++texts_ == kTextsPerReview) Review();
   document.Begin(text);
-  const auto match = [&]<class Chunk>() SZL_SIMD_KERNEL {
-    return MarkBytes<Chunk>(document) && Match<Chunk>(document);
-  };
+  const auto match = [&]<class Chunk>()
+                         SZL_SIMD_KERNEL { return MarkBytes<Chunk>(document) && Match(document); };
   if (simd::Dispatch(match, level)) return true;
   ++misses_;
   if (!document.Parse(text, cause, level)) return false;
@@ -181,12 +176,12 @@ void JsonShapes::Learn(const JsonDocument& document) {
   size_t start = 0;
 
   // Ends the step at `end`, after others if it would be too long.
-  const auto add_text = [&](size_t end, Sequel sequel) {
+  const auto add_text = [&](size_t end, After after) {
     const size_t size = std::min(end - start, Step::kMaxSize);
     text.copy(step.text.data(), size, std::exchange(start, start + size));
     step.size = size;
     step.text_bits = simd::FirstBits(size);
-    step.sequel = sequel;
+    step.after = after;
     Step* const added = Extend(link, std::exchange(step, {}));
     link = &added->next;
     return added;
@@ -194,18 +189,18 @@ void JsonShapes::Learn(const JsonDocument& document) {
   for (Token token = 0; token < count; ++token) {
     const size_t offset = document.offsets_[token];
     while (offset - start >= Step::kMaxSize || step.tokens == Step::kMaxTokens)
-      add_text(offset, Sequel::kMoreText);
+      add_text(offset, After::kMoreText);
     const char kind = document.kinds_[token];
     const bool is_value = std::string_view("{}[]:,").find(kind) == std::string_view::npos &&
                           document.kinds_[token + 1] != ':';
     step.offsets[step.tokens] = offset - start;
     step.kinds[step.tokens++] = kind;
     if (!is_value) continue;
-    add_text(offset, Sequel::kScalar);
+    add_text(offset, After::kScalar);
     start += document.Scalar(token).text.size();
   }
-  while (text.size() - start > Step::kMaxSize) add_text(text.size(), Sequel::kMoreText);
-  Step* const last = add_text(text.size(), Sequel::kEnd);
+  while (text.size() - start > Step::kMaxSize) add_text(text.size(), After::kMoreText);
+  Step* const last = add_text(text.size(), After::kEnd);
   if (last->shape != nullptr) return;
 
   JsonShape& shape = shapes_.emplace_back();
@@ -222,7 +217,7 @@ JsonShapes::Step* JsonShapes::Extend(Step** link, const Step& step) {
   for (; *link != nullptr; link = &(*link)->alternative) {
     const Step& known = **link;
     if (known.text == step.text && known.size == step.size && known.tokens == step.tokens &&
-        known.sequel == step.sequel)
+        known.after == step.after)
       return *link;
   }
   memory_ += sizeof step;

@@ -42,7 +42,7 @@ class JsonShapes {
              simd::Level level = simd::kLevel);
 
  private:
-  enum class Sequel : uint8_t { kScalar, kMoreText, kEnd };
+  enum class After : uint8_t { kScalar, kMoreText, kEnd };
 
   // A stretch of a shape's text, and the tokens that start in it or, for a scalar, right after it.
   struct Step {
@@ -55,7 +55,7 @@ class JsonShapes {
     uint32_t text_bits = 0;  // One for each byte of the text.
     uint8_t size = 0;
     uint8_t tokens = 0;
-    Sequel sequel = Sequel::kMoreText;
+    After after = After::kMoreText;
 
     Step* next = nullptr;
     Step* alternative = nullptr;  // To be tried if this does not match.
@@ -64,7 +64,6 @@ class JsonShapes {
 
   template <class Chunk>
   static bool MarkBytes(JsonDocument& document);
-  template <class Chunk>
   bool Match(JsonDocument& document) const;
   void Learn(const JsonDocument& document);
   Step* Extend(Step** link, const Step& step);
