@@ -14,8 +14,8 @@ constexpr size_t kMostCachedText = size_t{2} << 20;
 
 Result<std::unique_ptr<Regex>> Regex::Compile(std::string_view pattern) {
   auto regex = std::make_unique<Regex>();
-  regex->simple_ = SimplePattern::Parse(pattern);
-  if (regex->simple_) {
+  regex->simple_ = SimplePattern::Parse(pattern, /*allows_choices=*/true);
+  if (regex->simple_ && !regex->simple_->has_choices) {
     regex->groups_.resize(regex->simple_->groups.size() + 1);
   } else {
     SZL_ASSIGN_OR_RETURN(PcrePattern pcre, PcrePattern::Compile(pattern));
@@ -25,7 +25,14 @@ Result<std::unique_ptr<Regex>> Regex::Compile(std::string_view pattern) {
   return regex;
 }
 
-bool Regex::SearchWithPcre(Context& context, std::string_view text, size_t from, bool is_ascii) {
+bool Regex::SearchWithBacktracking(Context& context, std::string_view text, size_t from,
+                                   bool is_ascii) {
+  if (simple_ && (from == 0 || !simple_->at_start)) {
+    if (const std::optional<bool> matches = simple_->SearchBriefly(text.substr(from), groups_)) {
+      found_ = *matches ? groups_.size() : 0;
+      return true;
+    }
+  }
   const int count = pcre_->Search(text, is_ascii, groups_, from);
   if (count == PcrePattern::kGaveUp) {
     return context.Undefined("the regular expression backtracks past its limit on {text}", text);

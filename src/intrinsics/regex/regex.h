@@ -24,7 +24,7 @@ class Regex {
 
   // False, with the cause, if the search reached a limit. `text` comes from Subject.
   bool Search(Context& context, std::string_view text, bool is_ascii) {
-    if (!simple_) return SearchWithPcre(context, text, 0, is_ascii);
+    if (pcre_) return SearchWithBacktracking(context, text, 0, is_ascii);
     found_ = simple_->Search(text, groups_) ? groups_.size() : 0;
     return true;
   }
@@ -32,7 +32,7 @@ class Regex {
   // The same for a match that starts at offset `from` or later. The pattern still sees what
   // precedes.
   bool SearchFrom(Context& context, std::string_view text, size_t from, bool is_ascii) {
-    if (!simple_) return SearchWithPcre(context, text, from, is_ascii);
+    if (pcre_) return SearchWithBacktracking(context, text, from, is_ascii);
     found_ = (from == 0 || !simple_->at_start) && simple_->Search(text.substr(from), groups_)
                  ? groups_.size()
                  : 0;
@@ -45,9 +45,9 @@ class Regex {
   std::span<const std::string_view> match() const { return {groups_.data(), found_}; }
 
  private:
-  bool SearchWithPcre(Context& context, std::string_view text, size_t from, bool is_ascii);
+  bool SearchWithBacktracking(Context& context, std::string_view text, size_t from, bool is_ascii);
 
-  std::optional<SimplePattern> simple_;  // Exactly one of these is set.
+  std::optional<SimplePattern> simple_;  // Both of these are set only if it has choices.
   std::optional<PcrePattern> pcre_;
   std::vector<std::string_view> groups_;
   size_t found_ = 0;

@@ -10,6 +10,7 @@ namespace szl {
 namespace {
 
 using Step = SimplePattern::Step;
+using Choice = SimplePattern::Choice;
 
 constexpr CharacterSet kNonAscii = ~CharacterSet(std::string_view("\0\x7F", 2));
 
@@ -73,8 +74,9 @@ class SimplePatternBuilder {
   }
 
   bool AddRun(const CharacterSet& members, const RegexItem& item) {
-    if (!item.is_plain_repeat) return false;
+    if (item.is_possessive) return false;
     Step step{.members = members, .least = item.least, .most = item.most};
+    if (item.is_lazy && item.least < item.most) step.choice = Choice::kShortestFirst;
     if (may_merge_ && Merge(step)) return true;
     may_merge_ = true;
     pattern_.steps.push_back(std::move(step));
@@ -114,7 +116,7 @@ struct Continuation {
 
 }  // namespace
 
-std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern) {
+std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern, bool allows_choices) {
   const std::optional<RegexSyntax> syntax = RegexSyntax::Parse(pattern);
   if (!syntax) return std::nullopt;
   std::optional<SimplePattern> parsed = SimplePatternBuilder().Build(*syntax);
@@ -127,8 +129,13 @@ std::optional<SimplePattern> SimplePattern::Parse(std::string_view pattern) {
     next.Prepend(step->literal.text());
     // Giving a character back helps only if what follows can fail, and can start with it.
     const bool can_fail = !next.may_be_empty || parsed->at_end;
-    if (step->least < step->most && can_fail && step->members.Intersects(next.first)) {
-      return std::nullopt;
+    if (step->choice == Choice::kOnlyLongest && step->least < step->most && can_fail &&
+        step->members.Intersects(next.first))
+      step->choice = Choice::kLongestFirst;
+    if (step->choice != Choice::kOnlyLongest) {
+      if (!allows_choices || step->literal.text().empty() || step->counts_characters)
+        return std::nullopt;
+      parsed->has_choices = true;
     }
     next.Prepend(step->members, step->least == 0);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "intrinsics/text/find_text.h"
 #include "runtime/utf8.h"
@@ -60,6 +61,50 @@ class Searcher {
 
   [[gnu::always_inline]] bool Search(const char* start, std::span<std::string_view> found) {
     const char* match_end = pattern_.at_start ? Try<false>(start) : TryEverywhere(start);
+    return Report(match_end, found);
+  }
+
+  // Tries only the first place where a match might start.
+  [[gnu::always_inline]] std::optional<bool> SearchBriefly(const char* start,
+                                                           std::span<std::string_view> found) {
+    constexpr int kMostChoices = 24;
+    if (!pattern_.at_start) start = NextStart(start);
+    if (start == nullptr) return false;
+    marks_[0] = start;
+    if (!pattern_.prefix.Begins(start, end_)) return Failure();
+    std::array<Places, SimplePattern::kMaxSteps> untried;
+    size_t done = 0;  // Steps.
+    for (int choices = 0; choices < kMostChoices; ++choices) {
+      const char* next = TakeStepsUpToChoice(done, untried.data());
+      if (next != nullptr && done == pattern_.steps.size() && MayEndAt(next))
+        return Report(next, found);
+      if (next != nullptr && done < pattern_.steps.size()) ++done;
+      while (done > 0 && !Choose(pattern_.steps[done - 1], untried[done - 1], marks_[done])) --done;
+      if (done == 0) return Failure();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using Step = SimplePattern::Step;
+  using Choice = SimplePattern::Choice;
+
+  struct Stretch {
+    size_t size = 0;
+    size_t count = 0;
+  };
+
+  struct Places {
+    const char* begin;
+    const char* end;
+  };
+
+  std::optional<bool> Failure() const {
+    return pattern_.at_start ? std::optional(false) : std::nullopt;
+  }
+
+  [[gnu::always_inline]] bool Report(const char* match_end,
+                                     std::span<std::string_view> found) const {
     if (match_end == nullptr) return false;
     std::string_view* out = found.data();
     *out++ = {marks_[0], match_end};
@@ -67,13 +112,45 @@ class Searcher {
     return true;
   }
 
- private:
-  using Step = SimplePattern::Step;
+  [[gnu::always_inline]] bool MayEndAt(const char* next) const {
+    return !pattern_.at_end || next == end_ || (next + 1 == end_ && *next == '\n');
+  }
 
-  struct Stretch {
-    size_t size = 0;
-    size_t count = 0;
-  };
+  // Goes on after `done` steps, and counts those that it takes. At one with a choice, it notes the
+  // places where its literal could start. Returns where it has got to, or null if a step fails.
+  [[gnu::always_inline]] const char* TakeStepsUpToChoice(size_t& done, Places* untried) {
+    const char* next =
+        marks_[done] +
+        (done == 0 ? pattern_.prefix : pattern_.steps[done - 1].literal).text().size();
+    for (; done < pattern_.steps.size(); ++done) {
+      const Step& step = pattern_.steps[done];
+      const Stretch run = Measure(step, next);
+      if (run.count < step.least) return nullptr;
+      if (step.choice != Choice::kOnlyLongest) {
+        untried[done] = {next + step.least, next + run.size + (next + run.size == end_ ? 0 : 1)};
+        break;
+      }
+      marks_[done + 1] = next += run.size;
+      if (!step.literal.Begins(next, end_)) return nullptr;
+      next += step.literal.text().size();
+    }
+    return next;
+  }
+
+  // Moves `mark` to the step's next choice, if it has another.
+  bool Choose(const Step& step, Places& untried, const char*& mark) const {
+    if (step.choice == Choice::kOnlyLongest) return false;
+    const bool is_lazy = step.choice == Choice::kShortestFirst;
+    const char first = step.literal.text()[0];
+    do {
+      const size_t size = untried.end - untried.begin;
+      mark = static_cast<const char*>(is_lazy ? std::memchr(untried.begin, first, size)
+                                              : memrchr(untried.begin, first, size));
+      if (mark == nullptr) return false;
+      untried = is_lazy ? Places{mark + 1, untried.end} : Places{untried.begin, mark};
+    } while (!step.literal.Begins(mark, end_));
+    return true;
+  }
 
   const char* At(SimplePattern::Place place) const { return marks_[place.step] + place.offset; }
 
@@ -119,18 +196,19 @@ class Searcher {
         if (index <= last_scanned_ && next <= marks_[index]) return nullptr;
         last_scanned_ = std::max(last_scanned_, index);
       }
-      Stretch run;
-      if (step.counts_characters) [[unlikely]] {
-        run = WalkCharacters(step, next);
-      } else {
-        run.count = run.size = scanner_.Span(step.members, next, end_, step.most);
-      }
+      const Stretch run = Measure(step, next);
       marks_[index] = next += run.size;
       if (run.count < step.least || !step.literal.Begins(next, end_)) return nullptr;
       next += step.literal.text().size();
     }
-    const bool at_end = next == end_ || (next + 1 == end_ && *next == '\n');
-    return !pattern_.at_end || at_end ? next : nullptr;
+    return MayEndAt(next) ? next : nullptr;
+  }
+
+  [[gnu::always_inline]] Stretch Measure(const Step& step, const char* start) {
+    if (step.counts_characters) [[unlikely]]
+      return WalkCharacters(step, start);
+    const size_t size = scanner_.Span(step.members, start, end_, step.most);
+    return {size, size};
   }
 
   Stretch WalkCharacters(const Step& step, const char* start) const {
@@ -161,6 +239,16 @@ bool SimplePattern::Search(std::string_view text, std::span<std::string_view> fo
     return Searcher(*this, scanner, marks, end).Search(text.data(), found);
   };
   return simd::Dispatch(search, level);
+}
+
+std::optional<bool> SimplePattern::SearchBriefly(std::string_view text,
+                                                 std::span<std::string_view> found) const {
+  return simd::Dispatch([=, this]<class Chunk>() SZL_SIMD_KERNEL {
+    const char* const end = text.data() + text.size();
+    RunScanner<Chunk> scanner(text.data(), end);
+    Marks marks;
+    return Searcher(*this, scanner, marks, end).SearchBriefly(text.data(), found);
+  });
 }
 
 const CharacterSet* SimplePattern::AsSingleRun() const {

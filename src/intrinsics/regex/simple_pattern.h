@@ -1,6 +1,9 @@
 // Most patterns for logs are like `^(\S+) \[([^\]]*)\]`: runs of a class of characters with literal
 // text between, where no run could give a character back to what follows it. Such a pattern never
 // needs to backtrack, so matching it is one vector scan for each run, and takes linear time.
+//
+// Many others are like `^(.*?): (.*) \((\w+)\)$`, with runs that could end at any of several copies
+// of the literal that follows. The first few such choices are tried here, and PCRE2 does the rest.
 #pragma once
 
 #include <array>
@@ -55,12 +58,16 @@ struct SimplePattern {
     std::string text_;
   };
 
-  // As many members as there are, up to `most`, and then `literal`.
+  // Which ends of a run may be worth a try, in order.
+  enum class Choice : uint8_t { kOnlyLongest, kLongestFirst, kShortestFirst };
+
+  // Up to `most` members, and then `literal`.
   struct Step {
     CharacterSet members;
     uint32_t least = 0;
     uint32_t most = 0;
     bool counts_characters = false;  // The bounds would mean something else if taken as bytes.
+    Choice choice = Choice::kOnlyLongest;
     Literal literal;
   };
 
@@ -75,12 +82,15 @@ struct SimplePattern {
   };
 
   // Nothing if the pattern is not of this kind, or is not valid.
-  static std::optional<SimplePattern> Parse(std::string_view pattern);
+  static std::optional<SimplePattern> Parse(std::string_view pattern, bool allows_choices = false);
 
   // Finds what PCRE2 would. `found` receives the whole match, and then each group. The data of
   // `text` must not be null.
   bool Search(std::string_view text, std::span<std::string_view> found,
               simd::Level level = simd::kLevel) const;
+
+  // The same for a pattern that `has_choices`. Nothing if a few tries do not settle it.
+  std::optional<bool> SearchBriefly(std::string_view text, std::span<std::string_view> found) const;
 
   // The class, if the whole pattern is `[class]+`.
   const CharacterSet* AsSingleRun() const;
@@ -91,6 +101,7 @@ struct SimplePattern {
   CharacterSet non_starters;  // No match starts with one of these.
   bool at_start = false;      // ^
   bool at_end = false;        // $
+  bool has_choices = false;
 };
 
 }  // namespace szl

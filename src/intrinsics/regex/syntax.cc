@@ -217,7 +217,8 @@ class RegexReader {
       item.most = Peek() == '?' ? 1 : RegexItem::kUnbounded;
       rest_.remove_prefix(1);
     }
-    item.is_plain_repeat = !Take("?") && !Take("+");
+    item.is_lazy = Take("?");
+    item.is_possessive = !item.is_lazy && Take("+");
     return true;
   }
 

@@ -36,7 +36,8 @@ struct RegexItem {
   bool captures = false;
 
   bool has_repeat = false;
-  bool is_plain_repeat = true;  // Neither lazy nor possessive.
+  bool is_lazy = false;
+  bool is_possessive = false;
   uint32_t least = 1;
   uint32_t most = 1;
 };

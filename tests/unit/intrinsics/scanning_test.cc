@@ -40,7 +40,8 @@ class Scanning : public testing::Test {
                                    "\\.",    "\\n",    "\\d",  "\\D",  "\\s",   "\\S",
                                    "\\w",    "\\W",    "[ab]", "[^a]", "[a-]",  "[ -a]",
                                    "[^\\]]", "[^\\S]", "]",    "-",    "[\\d.]"};
-    static const Choices kRepeats = {"", "", "", "", "*", "+", "+", "?", "{2}", "{2,}", "{0,3}"};
+    static const Choices kRepeats = {"",  "",  "",    "",     "",      "*",  "+",
+                                     "+", "?", "{2}", "{2,}", "{0,3}", "*?", "+?"};
     std::string pattern;
     for (size_t items = Below(4); items > 0; --items) {
       if (depth < 2 && Below(4) == 0) {
@@ -71,6 +72,14 @@ class Scanning : public testing::Test {
       std::vector<std::string_view> wanted(pcre->groups() + 1);
       wanted.resize(pcre->Search(text, IsPlainAscii(text), wanted));
       std::vector<std::string_view> found(simple.groups.size() + 1);
+      if (simple.has_choices) {
+        const std::optional<bool> is_match = simple.SearchBriefly(text, found);
+        if (!is_match) continue;
+        if (!*is_match) found.clear();
+        EXPECT_EQ(Offsets(text, found), Offsets(text, wanted)) << pattern << " on " << text;
+        matches += *is_match ? 1 : 0;
+        continue;
+      }
       if (!simple.Search(text, found)) found.clear();
       EXPECT_EQ(Offsets(text, found), Offsets(text, wanted)) << pattern << " on " << text;
       found.resize(simple.groups.size() + 1);
@@ -150,6 +159,21 @@ TEST_F(Scanning, SimplePatternsAgreeWithPcre) {
     }
   }
   EXPECT_GT(matches, 20'000);
+}
+
+TEST_F(Scanning, PatternsWithChoicesAgreeWithPcre) {
+  const Choices runs = {".*", ".*?", ".+", "(.+?)", "(\\S*)", "\\w+?", "[ab ]{1,4}", "\\D*?"};
+  const Choices literals = {"a", " ", "1", "é", "aa", "\\n"};
+  int matches = 0;
+  for (int round = 0; round < 5'000 && !HasFailure(); ++round) {
+    std::string pattern = Below(2) == 0 ? "^" : "";
+    for (size_t steps = 1 + Below(3); steps > 0; --steps)
+      pattern += std::string(Pick(runs)) + std::string(Pick(literals));
+    pattern += Sequence(1) + (Below(4) == 0 ? "$" : "");
+    const auto simple = SimplePattern::Parse(pattern, /*allows_choices=*/true);
+    if (simple && simple->has_choices) matches += ExpectAgreement(pattern, *simple);
+  }
+  EXPECT_GT(matches, 2'000);
 }
 
 TEST_F(Scanning, OddPatternsAreRefusedOrAgreeWithPcre) {
