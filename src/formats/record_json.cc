@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/json/document.h"
+#include "codec/json/pointer.h"
 #include "codec/json/text.h"
 #include "formats/piece_reader.h"
 #include "results/type_survey.h"

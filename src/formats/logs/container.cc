@@ -18,15 +18,21 @@ namespace {
 
 constexpr size_t kCriStreamSize = std::string_view("stdout").size();
 
-// One line of the file. One that is not of the format is whole, and has no message.
+// One line of the file. One that is not of the format has no message.
 struct Fragment {
+  bool is_whole() const { return message.data() != nullptr && !goes_on; }
+
   std::string_view message;  // As it is written.
   bool goes_on = false;
   bool is_stderr = false;
   bool is_escaped = false;  // The message is JSON's text, which has its own line end.
 };
 
-[[gnu::always_inline]] inline Fragment SplitCriLine(std::string_view line) {
+// A line's stream matters only where lines are joined, and Docker's takes a search.
+enum class Wanted : uint8_t { kMessage, kAll };
+using Splitter = Fragment (*)(std::string_view line, Wanted wanted);
+
+[[gnu::always_inline]] inline Fragment SplitCriLine(std::string_view line, Wanted /*wanted*/) {
   TakeWord(line);
   const bool is_stderr = line.starts_with("stderr ");
   if (!is_stderr && !line.starts_with("stdout ")) return {};
@@ -39,7 +45,7 @@ struct Fragment {
   return is_tagged ? Fragment{line, tags[0] == 'P', is_stderr} : Fragment();
 }
 
-[[gnu::always_inline]] inline Fragment SplitDockerLine(std::string_view line) {
+[[gnu::always_inline]] inline Fragment SplitDockerLine(std::string_view line, Wanted wanted) {
   constexpr std::string_view kUsualStart = R"({"log":")";
   size_t start = kUsualStart.size() - 1;
   if (!line.starts_with(kUsualStart) &&
@@ -59,7 +65,8 @@ struct Fragment {
     return text.size() >= kName.size() && FindShort(text, kName) != kNotFound;
   };
   return {message, !message.ends_with('n') || backslashes % 2 == 0,
-          names_stderr(line.substr(end + 1)) || names_stderr(line.substr(0, start)),
+          wanted == Wanted::kAll &&
+              (names_stderr(line.substr(end + 1)) || names_stderr(line.substr(0, start))),
           /*is_escaped=*/true};
 }
 
@@ -106,7 +113,7 @@ class OpenStreams {
 // A record is framed as the lines from its first fragment to its last. Lines of the other stream
 // may lie between them. It is one message, or with --record_start all those of its stream until the
 // next that matches.
-template <Fragment (*kSplit)(std::string_view)>
+template <Splitter kSplit>
 class FragmentFramer final : public LineFramer {
  public:
   FragmentFramer(LineFilter filter, std::string record_start)
@@ -120,11 +127,11 @@ class FragmentFramer final : public LineFramer {
     const std::string_view kept = record_start_.empty()
                                       ? framed.substr(last_start)
                                       : WithoutLineEnd(framed.substr(0, framed.find('\n') + 1));
-    const Fragment own = kSplit(kept);
+    const Fragment own = kSplit(kept, Wanted::kAll);
     out.Append(std::string_view(kept.data(), own.message.data()));
     bool needs_line_end = false;
     ForEachLine(framed, Sequel::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
-      const Fragment part = kSplit(line);
+      const Fragment part = kSplit(line, Wanted::kAll);
       if (part.message.data() == nullptr || part.is_stderr != own.is_stderr) return;
       if (std::exchange(needs_line_end, !part.goes_on && !part.is_escaped)) out.Push('\n');
       out.Append(part.message);
@@ -153,11 +160,10 @@ class FragmentFramer final : public LineFramer {
     ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
       if (matcher && !scanned.error.ok()) return;
       line = WithoutLeadingMark(line);
-      const Fragment fragment = kSplit(line);
-      const bool has_message = fragment.message.data() != nullptr;
-      if (has_message && !fragment.goes_on && !matcher && open.empty()) [[likely]] {
+      if (!matcher && open.empty() && kSplit(line, Wanted::kMessage).is_whole()) [[likely]] {
         records.Push(line);
-      } else if (has_message) {
+      } else if (const Fragment fragment = kSplit(line, Wanted::kAll);
+                 fragment.message.data() != nullptr) {
         if (matcher && !open.IsInMessage(fragment)) {
           const Result<bool> starts = StartsEvent(*matcher, fragment);
           scanned.error = starts.status();
@@ -190,7 +196,8 @@ class FragmentFramer final : public LineFramer {
     if (record_start_.empty()) return start;
     LineMatcher matcher(record_start_);
     while (const std::optional<size_t> size = start ? FirstLineSize(chunk.substr(*start)) : start) {
-      const Fragment fragment = kSplit(WithoutLineEnd(chunk.substr(*start, *size)));
+      const Fragment fragment =
+          kSplit(WithoutLineEnd(chunk.substr(*start, *size)), Wanted::kMessage);
       if (fragment.message.data() != nullptr && IsMatch(StartsEvent(matcher, fragment)))
         return start;
       *start += *size;
@@ -212,7 +219,7 @@ class FragmentFramer final : public LineFramer {
   const std::string record_start_;
 };
 
-template <Fragment (*kSplit)(std::string_view)>
+template <Splitter kSplit>
 Status OpenFragments(OpenFile& file, const FormatOptions& options) {
   file.source.dialect.joins_fragments = true;
   return UseLineFramer(
@@ -246,7 +253,7 @@ class CriParser final : public ContainerParser {
   bool Parse(Context& context, std::string_view record, const InputSource* /*source*/) override {
     std::string_view rest = record;
     pieces_[kTime] = TakeWord(rest);
-    const Fragment fragment = SplitCriLine(record);
+    const Fragment fragment = SplitCriLine(record, Wanted::kAll);
     if (fragment.message.data() == nullptr)
       return Misfit(context, "cri", "stream", record, rest.data());
     pieces_[kStream] = rest.substr(0, kCriStreamSize);
@@ -317,7 +324,9 @@ bool LooksLikeDocker(std::span<const std::string_view> lines) {
     const std::string_view key = document.Scalar(name).content();
     return has_only_dockers = key == "log" || key == "stream" || key == "time" || key == "attrs";
   });
-  return has_only_dockers && !std::ranges::all_of(lines, &Fragment::goes_on, SplitDockerLine);
+  return has_only_dockers && std::ranges::any_of(lines, [](std::string_view line) {
+           return !SplitDockerLine(line, Wanted::kMessage).goes_on;
+         });
 }
 
 }  // namespace

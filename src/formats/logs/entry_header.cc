@@ -156,13 +156,16 @@ bool MayBeInMark(char c) {
   HeaderItem item = {.text = {}, .kind = ItemKind::kEnd, .mark = ItemMark::kNone, .opener = '\0'};
   SkipColours(rest_);
   if (rest_.empty()) return item;
-  if (rest_[0] == '[' && OpensHeader(rest_.substr(1, kLongestItem))) rest_.remove_prefix(1);
-  if (StartsWithGlogLevel(rest_)) {
+  const bool is_bracketed_stamp = TakeBracketedStamp(item);
+  if (!is_bracketed_stamp && rest_[0] == '[' && OpensHeader(rest_.substr(1, kLongestItem)))
+    rest_.remove_prefix(1);
+  if (!is_bracketed_stamp && StartsWithGlogLevel(rest_)) {
     item = {rest_.substr(0, 1), ItemKind::kLevel, ItemMark::kAttached, '\0'};
     rest_.remove_prefix(1);
     return item;
   }
-  if (!TakeLevel(item) && !TakeBracket(item) && !TakeStamp(item)) TakeWord(item);
+  if (!is_bracketed_stamp && !TakeLevel(item) && !TakeBracket(item) && !TakeStamp(item))
+    TakeWord(item);
   item.mark = TakeMark(item.kind);
   return item;
 }
@@ -177,6 +180,15 @@ bool MayBeInMark(char c) {
   has_date_ = stamp.has_date;
   rest_.remove_prefix(stamp.size);
   return true;
+}
+
+// OpensHeader would find it too, but would have it measured twice.
+[[gnu::always_inline]] inline bool HeaderReader::TakeBracketedStamp(HeaderItem& item) {
+  if (rest_[0] != '[' || !IsAsciiDigit(CharAt(rest_, 1))) return false;
+  const std::string_view bracketed = std::exchange(rest_, rest_.substr(1));
+  if (TakeStamp(item)) return true;
+  rest_ = bracketed;
+  return false;
 }
 
 [[gnu::always_inline]] inline bool HeaderReader::TakeLevel(HeaderItem& item) {
@@ -340,9 +352,10 @@ bool EntryHead::Read(std::string_view line, uint8_t believed) {
 }
 
 bool EntryHead::Starts(std::string_view line, uint8_t believed) {
-  if (!line.empty() && IsAsciiDigit(line[0])) {
-    const LogStamp::Extent stamp = LogStamp::Measure(line);
-    if (stamp.has_date && CanFollowStamp(line.substr(stamp.size))) return true;
+  const std::string_view start = line.substr(line.starts_with('[') ? 1 : 0);
+  if (IsAsciiDigit(CharAt(start, 0))) {
+    const LogStamp::Extent stamp = LogStamp::Measure(start);
+    if (stamp.has_date && CanFollowStamp(start.substr(stamp.size))) return true;
   }
   EntryHead head;
   return head.Read(line, believed);

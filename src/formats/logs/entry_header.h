@@ -52,6 +52,7 @@ class HeaderReader {
   HeaderItem Next();
 
   bool TakeStamp(HeaderItem& item);
+  bool TakeBracketedStamp(HeaderItem& item);
   bool TakeLevel(HeaderItem& item);
   bool TakeBracket(HeaderItem& item);
   void TakeWord(HeaderItem& item);
