@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <tuple>
+#include <utility>
 
 #include "runtime/number.h"
 #include "tables/type_rules.h"
@@ -15,15 +17,11 @@ namespace {
 constexpr uint64_t kUnusedExtent = Number::kFloatExtent + 1;
 constexpr ShortKey kUnusedWords(0, kUnusedExtent);
 
-// Only multiplications, under which a range of integers spreads evenly, with no collisions at all.
-[[gnu::always_inline]] inline uint64_t HashOfWords(std::span<const ShortKey> words) {
-  constexpr uint64_t kFactors[][2] = {{kScrambler, 0xbf58'476d'1ce4'e5b9},
-                                      {0x6a09'e667'f3bc'c909, 0x94d0'49bb'1331'11eb},
-                                      {0xbb67'ae85'84ca'a73b, 0xd134'2543'de82'ef95},
-                                      {0x3c6e'f372'fe94'f82b, 0xa54f'f53a'5f1d'36f1}};
+[[gnu::always_inline]] inline uint64_t HashOfWords(std::span<const ShortKey> words,
+                                                   std::span<const uint64_t> factors) {
   uint64_t hash = 0;
   for (size_t i = 0; i < words.size(); ++i)
-    hash += words[i].first * kFactors[i][0] + words[i].second * kFactors[i][1];
+    hash += words[i].first * factors[2 * i] + words[i].second * factors[2 * i + 1];
   return hash;
 }
 
@@ -50,6 +48,7 @@ KeyCache::KeyCache(std::span<const SzlType> leaves) {
     if (IsText(leaf.plain())) texts_ |= 1U << leaves_;
     extent_masks_[leaves_++] = has_extent ? UINT64_MAX : 0;
   }
+  DrawFactors();
 }
 
 bool KeyCache::IsWorthTrying(const EmitBatch& batch, size_t keys) {
@@ -74,13 +73,44 @@ bool KeyCache::IsWorthTrying(const EmitBatch& batch, size_t keys) {
   if (words_.size() < entries * leaves_) words_.resize(entries * leaves_, kUnusedWords);
   const size_t places = std::min(std::bit_ceil(kPlacesPerKey * entries), kMostPlaces);
   if (places_.size() < places) {
-    places_.assign(places, 0);
+    places_.resize(places);
     shift_ = std::countl_zero(places - 1);
-    for (size_t entry = 1; entry <= keys; ++entry) {
-      if (WordsOf(entry)[0] != kUnusedWords) Place(static_cast<Entry>(entry));
-    }
+    PlaceAll();
+  }
+  // Choosing costs as much as a few lookups of each key.
+  if (constexpr size_t kEmitsPerChoice = 32;
+      emits_ > std::max(next_choice_, kEmitsPerChoice * keys)) {
+    next_choice_ = 4 * emits_;
+    ChooseFactors(keys);
   }
   return true;
+}
+
+void KeyCache::DrawFactors() {
+  for (uint64_t& factor : factors_) factor = random_.Next() | 1;
+}
+
+// Under a hash that only multiplies, keys with a pattern, such as "no001" to "no100", either never
+// collide or do so very often. Each collision is a mispredicted branch, so it pays to try a few.
+void KeyCache::ChooseFactors(size_t keys) {
+  constexpr int kTries = 6;
+  constexpr size_t kKeysPerCollision = 32;
+  Factors best = factors_;
+  size_t fewest = collisions_;
+  for (int i = 0; i < kTries && kKeysPerCollision * fewest > keys; ++i) {
+    DrawFactors();
+    PlaceAll();
+    if (collisions_ < fewest) std::tie(best, fewest) = std::pair(factors_, collisions_);
+  }
+  if (std::exchange(factors_, best) != best) PlaceAll();
+}
+
+void KeyCache::PlaceAll() {
+  std::ranges::fill(places_, 0);
+  collisions_ = 0;
+  for (size_t entry = 1; entry < words_.size() / leaves_; ++entry) {
+    if (WordsOf(entry)[0] != kUnusedWords) Place(static_cast<Entry>(entry));
+  }
 }
 
 template <size_t kLeaves, unsigned kTexts>
@@ -92,6 +122,7 @@ EmitList KeyCache::FindWith(const EmitBatch& batch, const KeyTable& table,
   const std::span<const Entry> places = places_;
   const std::span<const Entry> by_number = by_number_;
   const ShortKey* const known = words_.data();
+  const Factors factors = factors_;
   const int shift = shift_;
   uint64_t* const first_payload = table[0].payload();
   const size_t slot_words = table.stride();
@@ -106,8 +137,8 @@ EmitList KeyCache::FindWith(const EmitBatch& batch, const KeyTable& table,
     __builtin_prefetch(payload, 1);
     __builtin_prefetch(payload + slot_words - Slot::kKeyWords - 1, 1);
   };
-  const auto search = [=](Words words) {
-    size_t at = HashOfWords(words) >> shift;
+  const auto search = [&](const Words& words) SZL_INLINE_LAMBDA {
+    size_t at = HashOfWords(words, factors) >> shift;
     while (places[at] != 0 && !std::equal(words.begin(), words.end(), known + places[at] * kLeaves))
       at = (at + 1) & (places.size() - 1);
     return places[at];
@@ -134,7 +165,7 @@ EmitList KeyCache::FindWith(const EmitBatch& batch, const KeyTable& table,
       all_words[2 * (emit * kLeaves + i)] = words[i].first;
       all_words[2 * (emit * kLeaves + i) + 1] = words[i].second;
     }
-    guesses[emit] = places[HashOfWords(words) >> shift];
+    guesses[emit] = places[HashOfWords(words, factors) >> shift];
     __builtin_prefetch(known + guesses[emit] * kLeaves);
   }
   for (size_t emit = 0; emit < emits.count; ++emit) {
@@ -189,8 +220,8 @@ bool KeyCache::LearnOne(const Value* leaves, KeyTable::Item item) {
 }
 
 void KeyCache::Place(Entry entry) {
-  size_t at = HashOfWords(WordsOf(entry)) >> shift_;
-  while (places_[at] != 0) at = (at + 1) & (places_.size() - 1);
+  size_t at = HashOfWords(WordsOf(entry), factors_) >> shift_;
+  for (; places_[at] != 0; ++collisions_) at = (at + 1) & (places_.size() - 1);
   places_[at] = entry;
 }
 

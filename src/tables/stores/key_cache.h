@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/sink.h"
+#include "tables/hash.h"
 #include "tables/public_names.h"
 #include "tables/stores/emit_list.h"
 #include "tables/stores/key_table.h"
@@ -43,6 +44,8 @@ class KeyCache {
 
   // An item + 1, or 0 for none.
   using Entry = uint16_t;
+  // The hash of a key is the sum of its words, each times one of these.
+  using Factors = std::array<uint64_t, 2 * kMaxLeaves>;
 
   // Bit i of `kTexts` says whether leaf i is text, unless it is kAnyTexts.
   static constexpr unsigned kAnyTexts = 1 << kMaxLeaves;
@@ -51,11 +54,19 @@ class KeyCache {
   // Returns whether Find now knows the key.
   bool LearnOne(const Value* leaves, KeyTable::Item item);
   void Place(Entry entry);
+  void PlaceAll();
+  void DrawFactors();
+  void ChooseFactors(size_t keys);
   std::span<ShortKey> WordsOf(size_t entry) { return {&words_[entry * leaves_], leaves_}; }
 
   size_t leaves_ = 0;                                   // 0 if it cannot hold such keys.
   unsigned texts_ = 0;                                  // A bit for each leaf that is text.
   std::array<uint64_t, kMaxLeaves> extent_masks_ = {};  // 0 for a scalar, whose extent is not set.
+
+  Factors factors_ = {};
+  RandomBits random_{0};
+  size_t collisions_ = 0;   // The places that entries had to pass over.
+  size_t next_choice_ = 0;  // Of factors, as a number of emits.
 
   std::vector<Entry> places_;
   int shift_ = 0;                // From a hash to its place.

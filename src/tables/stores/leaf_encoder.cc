@@ -65,7 +65,10 @@ template <class Chunk>
   if (kind == kString || kind == kBytes) [[likely]] {
     // An empty text has no address, and so no padding.
     const size_t size = value.size();
-    if (size - 1 >= kBlockCopySize) return nullptr;
+    if (size - 1 >= kBlockCopySize) {
+      *out = '\0';
+      return size == 0 ? out + 1 : nullptr;
+    }
     if (kind == kBytes && !NeedsNoEscape<Chunk>(value.pointer<char>(), size)) return nullptr;
     std::memcpy(out, value.pointer<char>(), kBlockCopySize);
     out[size] = '\0';
@@ -79,7 +82,8 @@ template <class Chunk>
   }
   if (kind == kNumber)
     return IsSmallWhole(Number(value)) ? out + PackSmallWhole(Number(value)).Store(out) : nullptr;
-  if (kind == kFloat || kind > kString) return nullptr;
+  if (kind == kFloat) return out + PackFloat(value.as_float()).Store(out);
+  if (kind > kString) return nullptr;
   return out + PackUint(value.as_uint()).Store(out);
 }
 
