@@ -27,17 +27,16 @@ bool WouldRunAsFormula(std::string_view text) {
 }
 
 // Semicolons and tabs are quoted too, since some spreadsheets split on them.
-bool NeedsQuotes(std::string_view cell) {
-  return HasAnyByte(cell, [](ByteBlock c) {
-    return (c == ',') | (c == '"') | (c == '\n') | (c == '\r') | (c == ';') | (c == '\t');
-  });
-}
+constexpr auto kNeedsQuotes = [](ByteBlock c) {
+  return (c == ',') | (c == '"') | (c == '\n') | (c == '\r') | (c == ';') | (c == '\t');
+};
 
 // So is space at either end, which readers trim from a cell without quotes.
 void PutCsvText(std::string_view cell, bool guards_formulas, RowText& text) {
   const bool is_guarded = guards_formulas && WouldRunAsFormula(cell);
-  const bool is_quoted =
-      NeedsQuotes(cell) || (!is_guarded && TrimCsvSpace(cell).size() != cell.size());
+  const bool has_outer_space = !is_guarded && TrimCsvSpace(cell).size() != cell.size();
+  if (!is_guarded && !has_outer_space && text.PutUnless(cell, kNeedsQuotes)) return;
+  const bool is_quoted = !is_guarded || HasAnyByte(cell, kNeedsQuotes);
   if (is_quoted) text.Put('"');
   if (is_guarded) text.Put('\'');
   if (!is_quoted) return text.Put(cell);
@@ -50,17 +49,16 @@ void PutCsvText(std::string_view cell, bool guards_formulas, RowText& text) {
   text.Put('"');
 }
 
-bool NeedsTsvEscape(std::string_view cell) {
-  return HasAnyByte(
-      cell, [](ByteBlock c) { return (c == '\t') | (c == '\n') | (c == '\r') | (c == '\\'); });
-}
+constexpr auto kNeedsTsvEscape = [](ByteBlock c) {
+  return (c == '\t') | (c == '\n') | (c == '\r') | (c == '\\');
+};
 
 // A spreadsheet removes the quotes around a cell, though to this format they mean nothing.
 void PutTsvText(std::string_view cell, bool guards_formulas, RowText& text) {
   if (guards_formulas &&
       WouldRunAsFormula(cell.substr(std::min(cell.find_first_not_of('"'), cell.size()))))
     text.Put('\'');
-  if (!NeedsTsvEscape(cell)) return text.Put(cell);
+  if (text.PutUnless(cell, kNeedsTsvEscape)) return;
   for (const char c : cell) {
     const char escape = c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c;
     if (escape != c || c == '\\') text.Put('\\');

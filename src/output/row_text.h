@@ -34,32 +34,32 @@ char* WriteShortDecimal(double value, char* out);
 
 using ByteBlock = uint8_t __attribute__((vector_size(16)));
 
+inline bool HasAnyBit(auto block) {
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(block);
+  return (halves[0] | halves[1]) != 0;
+}
+
+// As HasAnyByte, of text that LoadShort has given.
+[[gnu::always_inline]] inline bool HasAnyByte(const Packed& text, auto is_member) {
+  const auto halves = [](__uint128_t bits) {
+    using Halves = uint64_t __attribute__((vector_size(16)));
+    return Halves{static_cast<uint64_t>(bits), static_cast<uint64_t>(bits >> 64)};
+  };
+  const auto found = is_member(std::bit_cast<ByteBlock>(halves(text.bits)));
+  return HasAnyBit(found & std::bit_cast<decltype(found)>(LowBytes(text.size)));
+}
+
 // For asking quickly whether a text needs quoting or escaping. `is_member` takes a ByteBlock and
 // compares it, as in `(c == '"') | (c < ' ')`. This reads all of `text`, since the usual answer is
-// no, with loads that overlap so as to stay within it.
+// no.
 [[gnu::always_inline]] inline bool HasAnyByte(std::string_view text, auto is_member) {
-  using Halves = uint64_t __attribute__((vector_size(16)));
-  const char* const bytes = text.data();
   const size_t size = text.size();
-  Halves last;
-  if (size >= 16) {
-    last = LoadWord<Halves>(bytes + size - 16);
-  } else if (size >= 4) {
-    const auto two_quads = [&](size_t first, size_t second) {
-      return LoadWord<uint32_t>(bytes + first) | uint64_t{LoadWord<uint32_t>(bytes + second)} << 32;
-    };
-    const size_t step = size / 8 * 4;
-    last = Halves{two_quads(0, step), two_quads(size - 4 - step, size - 4)};
-  } else {
-    if (size == 0) return false;
-    const auto eight_of = [&](size_t at) {
-      return ~uint64_t{0} / 0xff * static_cast<uint8_t>(bytes[at]);
-    };
-    last = Halves{eight_of(0), eight_of(size / 2) << 32 | eight_of(size - 1) >> 32};
-  }
-  auto found = is_member(std::bit_cast<ByteBlock>(last));
-  for (size_t at = 0; at + 16 < size; at += 16) found |= is_member(LoadWord<ByteBlock>(bytes + at));
-  return (std::bit_cast<Halves>(found)[0] | std::bit_cast<Halves>(found)[1]) != 0;
+  if (size <= sizeof(ByteBlock))
+    return HasAnyByte(Packed{LoadShort(text.data(), size), size}, is_member);
+  auto found = is_member(LoadWord<ByteBlock>(text.data() + size - sizeof(ByteBlock)));
+  for (size_t at = 0; at + sizeof(ByteBlock) < size; at += sizeof(ByteBlock))
+    found |= is_member(LoadWord<ByteBlock>(text.data() + at));
+  return HasAnyBit(found);
 }
 
 inline bool MayBeUnprintable(std::string_view text) {
@@ -78,6 +78,20 @@ class RowText {
     } else {
       size_ += text.copy(buffer_.data() + size_, text.size());
     }
+  }
+
+  // Puts the text and returns true, unless HasAnyByte is true of it.
+  [[gnu::always_inline]] bool PutUnless(std::string_view text, auto is_member) {
+    if (text.size() > sizeof(ByteBlock)) {
+      if (HasAnyByte(text, is_member)) return false;
+      Put(text);
+      return true;
+    }
+    const Packed bytes = {LoadShort(text.data(), text.size()), text.size()};
+    if (HasAnyByte(bytes, is_member)) return false;
+    char* const out = Room(sizeof bytes.bits);
+    size_ += bytes.Store(out);
+    return true;
   }
 
   void Put(char byte) {

@@ -64,13 +64,18 @@ CellReader::CellReader(const Columns& columns)
     columns_.push_back({&column.type, column.type.plain().kind, column.type.is_optional()});
 }
 
-// What ReadCell gives, with no call. After false, `rest` may be anywhere.
+// What ReadCell gives, mostly with no call. After false, `rest` may be anywhere.
 [[gnu::always_inline]] inline bool CellReader::TakeCommonCell(Column& column,
                                                               std::string_view& rest, Value& cell) {
   using enum SzlType::Kind;
   if (column.is_optional) {
-    if (!rest.starts_with('\0')) return false;
+    if (rest.empty() || static_cast<uint8_t>(rest[0]) > 1) return false;
+    const bool is_absent = rest[0] != 0;
     rest.remove_prefix(1);
+    if (is_absent) {
+      cell = Value::Absent();
+      return true;
+    }
   }
   std::string_view text;
   int64_t whole = 0;
@@ -86,6 +91,16 @@ CellReader::CellReader(const Columns& columns)
   } else if (column.kind == kNumber) {
     is_taken = TakeSmallWhole(rest, whole);
     cell = Number::Int(whole).value();
+    if (!is_taken) {
+      SzlDecoder in(rest);
+      cell = GetNumber(in).value();
+      rest.remove_prefix(rest.size() - in.rest().size());
+      is_taken = in.ok();
+    }
+  } else if (column.kind == kTime || column.kind == kUint) {
+    uint64_t word = 0;
+    is_taken = TakePackedUint(rest, word);
+    cell = Value::Uint(word);
   } else if (column.kind == kString || column.kind == kBytes) {
     is_taken = TakeUnescaped(rest, text);
     cell = Value::Bytes(text);

@@ -63,11 +63,12 @@ bool Rows::has_whole_slices() const {
   return !limit_ && (has_one_group_per_key() || IsRowsTable(writer().type()));
 }
 
-Status Rows::Format(const GroupFormatter& format, const ByteWriter& write, KeyOrder order) const {
+Status Rows::Format(const GroupFormatter& format, const ByteWriter& write, KeyOrder order,
+                    const ItemFilter& filter) const {
   if (limit_) return FormatSerially(format, write);
-  const auto format_item = [this, format, scratch = SzlResults()](MergedItem& item,
-                                                                  std::string& out) mutable {
-    format(GroupOf(item, scratch), out);
+  const auto format_item = [this, format, filter, scratch = SzlResults()](
+                               MergedItem& item, std::string& out) mutable {
+    if (!filter || filter(item)) format(GroupOf(item, scratch), out);
   };
   return FormatItems(source_, threads_, format_item, write, order);
 }

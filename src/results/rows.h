@@ -68,6 +68,9 @@ using GroupFormatter = std::function<void(const RowGroup& group, std::string& ou
 // The same for one row.
 using RowFormatter = std::function<void(Cells row, std::string& out)>;
 
+// False if the item's rows are not wanted, and need not be made. Each thread has its own copy.
+using ItemFilter = std::function<bool(MergedItem& item)>;
+
 // Holds no rows itself: each reading merges the table's runs again, in bounded memory.
 class Rows {
  public:
@@ -103,7 +106,7 @@ class Rows {
 
   // Formats groups on several threads, and passes the text to `write` in order.
   Status Format(const GroupFormatter& format, const ByteWriter& write,
-                KeyOrder order = KeyOrder::kAscending) const;
+                KeyOrder order = KeyOrder::kAscending, const ItemFilter& filter = nullptr) const;
   // The same on the calling thread, for a `format` that must see every group in turn.
   Status FormatSerially(const GroupFormatter& format, const ByteWriter& write) const;
 

@@ -35,7 +35,11 @@ void TableShare::AddBatch(Context& context, const EmitBatch& batch) {
   KeepLimit();
   if (HasRoom()) {
     local_emits_ = batch.count + (store_->size() == 0 ? 0 : local_emits_);
-    return store_->AddBatch(context, batch);
+    store_->AddBatch(context, batch);
+    // Among a quarter of a million keys or more, the first few thousand emits seldom repeat one.
+    constexpr size_t kKeysToJudge = 8192;
+    has_rare_keys_ = store_->size() >= kKeysToJudge && 64 * local_emits_ < 65 * store_->size();
+    return;
   }
   // The keys that came first are mostly the frequent ones, over which the workers would contend. If
   // few emits have them, looking is not worth its time.
@@ -51,10 +55,13 @@ void TableShare::AddBatch(Context& context, const EmitBatch& batch) {
   Scatter(emits);
 }
 
-// A store whose keys come again and again may be nearly complete, and so gets more room.
+// A store whose keys come again and again may be nearly complete, and so gets more room. One whose
+// keys are all rare saves nothing, and each of them will have to be merged with a partition's.
 bool TableShare::HasRoom() const {
   const bool keys_repeat = local_emits_ > 8 * store_->size();
-  return partitions_.empty() || memory_ <= (keys_repeat ? 4 : 1) * local_memory_;
+  if (partitions_.empty() || store_->size() == 0) return true;
+  if (has_rare_keys_ && !keys_repeat) return false;
+  return memory_ <= (keys_repeat ? 4 : 1) * local_memory_;
 }
 
 void TableShare::OverflowInto(std::vector<TableShare*> partitions, size_t local_memory) {

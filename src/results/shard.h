@@ -61,7 +61,8 @@ class alignas(64) TableShare final : public Sink {
   std::shared_ptr<SharedLookups> lookups_;  // If another table of the shard has indices like these.
   std::vector<TableShare*> partitions_;
   size_t local_memory_ = 0;
-  size_t local_emits_ = 0;      // That the store has taken in batches, since it was empty.
+  size_t local_emits_ = 0;  // That the store has taken in batches, since it was empty.
+  bool has_rare_keys_ = false;
   size_t batches_to_pass_ = 0;  // That go straight to the partitions.
   std::shared_ptr<StoreItems> items_;
   Shard& shard_;

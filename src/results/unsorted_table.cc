@@ -44,6 +44,9 @@ class SlotItems : public ItemArray {
     store_.Results(slots_[item], rows);
     return true;
   }
+  bool PutAggregate(size_t item, size_t aggregate, SzlEncoder out) const override {
+    return store_.PutAggregate(slots_[item], aggregate, out);
+  }
   bool MergeInto(size_t item, SzlTabEntry& entry) const override {
     return store_.MergeInto(slots_[item], entry);
   }

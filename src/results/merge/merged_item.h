@@ -41,6 +41,12 @@ class MergedItem {
   std::string_view Order();
   std::string_view State();
   const SzlResults& Rows();
+  // Of a `group`: one cell of its row, if that can be had without the others. Otherwise empty.
+  std::string_view AggregateAlone(size_t aggregate) {
+    state_.clear();
+    if (is_in_entry_ || !items_->PutAggregate(item_, aggregate, SzlEncoder(state_))) return {};
+    return state_;
+  }
   // Of a `group`: see GroupEntry.
   std::string_view LastPlace() {
     LoadEntry();

@@ -37,8 +37,11 @@ class ItemArray {
   // Null unless the state is the head of a large one: see tables/kinds/group.h.
   virtual const PieceSource* sequel(size_t /*item*/) const { return nullptr; }
 
-  // These two return false unless the array has a quicker way than through the item's state.
+  // These three return false unless the array has a quicker way than through the item's state.
   virtual bool AppendRows(size_t /*item*/, SzlResults& /*rows*/) const { return false; }
+  virtual bool PutAggregate(size_t /*item*/, size_t /*aggregate*/, SzlEncoder /*out*/) const {
+    return false;
+  }
   virtual bool MergeInto(size_t /*item*/, SzlTabEntry& /*entry*/) const { return false; }
 };
 

@@ -57,7 +57,7 @@ Result<SortedCopy> ItemSorter::Finish() && {
 
 // Sorts the items, and keeps as many of each group as the limit allows.
 void ItemSorter::Trim() {
-  items_.Sort();
+  items_.Sort(options_.threads);
   if (items_.size() <= limit_) return;
   SortedItems kept;
   std::vector<size_t> last_items;  // Of the groups that have their fill.

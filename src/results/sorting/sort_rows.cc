@@ -1,5 +1,7 @@
 #include "results/sorting/sort_rows.h"
 
+#include <algorithm>
+
 #include "results/sorting/sort_key.h"
 
 namespace szl {
@@ -56,6 +58,22 @@ class SortItemFormatter {
     }
   }
 
+  // As an ItemFilter. It works out only the aggregates that decide, which is mostly one.
+  bool operator()(MergedItem& item) {
+    in_key_.Reset();
+    key_.Clear();
+    for (size_t place = 0; place < order_.columns.size(); ++place) {
+      const size_t column = order_.columns[place].column;
+      const std::string_view cell = column < key_count_ ? in_key_.Find(column, item.key())
+                                                        : item.AggregateAlone(column - key_count_);
+      if (cell.empty()) return true;
+      key_.AppendColumn(place, cell);
+      if (cutoff_.Excludes(key_)) return false;
+    }
+    key_.Append(item.key());
+    return !cutoff_.Excludes(key_);
+  }
+
  private:
   // False as soon as the row is seen to be too late, which mostly spares reading the group's key.
   bool MakeSortKey(const RowGroup& group, std::string_view values) {
@@ -95,13 +113,26 @@ class SortItemFormatter {
   std::string row_;
 };
 
+// Whether the table is a `group` with a column for each aggregate, none of which can fail. One that
+// is a duration can overflow, which is an error even in a row that the limit would drop.
+bool HasLoneAggregates(const Rows& rows) {
+  const GroupWriter* group = GroupWriter::Of(rows.writer());
+  return group != nullptr && std::ranges::none_of(group->aggregates(), [](const Aggregate& each) {
+           return each.result.kind == SzlType::Kind::kTuple ||
+                  each.result.plain().kind == SzlType::Kind::kDuration;
+         });
+}
+
 Status FeedSorter(const Rows& rows, const RowOrder& order, KeyOrder keys, ItemSorter& sorter,
                   auto add) {
   const auto add_all = [&](std::string_view items) {
     while (const std::optional<PackedItem> item = TakeItem(items)) SZL_RETURN_IF_ERROR(add(*item));
     return Status();
   };
-  return rows.Format(SortItemFormatter(rows.columns(), order, keys, sorter), add_all, keys);
+  const SortItemFormatter formatter(rows.columns(), order, keys, sorter);
+  const bool filters = keys == KeyOrder::kAny && order.limit != UINT64_MAX &&
+                       order.limit_by.empty() && HasLoneAggregates(rows);
+  return rows.Format(formatter, add_all, keys, filters ? formatter : ItemFilter());
 }
 
 // A first sort brings each group's rows together, best first, and a second puts those that are kept

@@ -48,7 +48,7 @@ void SortedItems::Add(const PackedItem& item) {
   for (const uint64_t word : words) slots_.push_back(word);
 }
 
-void SortedItems::Sort() { SortSlots(slots_.data(), size(), Slot::kKeyWords); }
+void SortedItems::Sort(int threads) { SortSlots(slots_.data(), size(), Slot::kKeyWords, threads); }
 
 size_t SortedItems::size() const { return slots_.size() / Slot::kKeyWords; }
 

@@ -17,7 +17,7 @@ namespace szl {
 class SortedItems final : public ItemArray {
  public:
   void Add(const PackedItem& item);
-  void Sort();
+  void Sort(int threads = 1);
 
   size_t Memory() const { return bytes_ + slots_.capacity() * sizeof(uint64_t); }
   PackedItem operator[](size_t item) const;

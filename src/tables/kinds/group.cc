@@ -67,6 +67,10 @@ class GroupAccumulator final : public Accumulator {
     });
   }
 
+  bool PutAggregate(uint64_t* state, size_t aggregate, SzlEncoder out) const override {
+    return parts_[aggregate].aggregator->PutResult(state + parts_[aggregate].offset, out).ok();
+  }
+
   bool MergeInto(uint64_t* state, SzlTabEntry& entry) const override {
     for (size_t i = 0; i < parts_.size(); ++i) {
       parts_[i].aggregator->MergeInto(state + parts_[i].offset,

@@ -78,6 +78,11 @@ class Accumulator {
   virtual void Flush(uint64_t* state, std::string& out) const = 0;
   virtual void Results(uint64_t* state, SzlResults& results) const = 0;
 
+  // Of a `group`: writes the result of just one aggregate. False if it fails, or for another kind.
+  virtual bool PutAggregate(uint64_t* /*state*/, size_t /*aggregate*/, SzlEncoder /*out*/) const {
+    return false;
+  }
+
   // As in TableStore.
   virtual bool MergeInto(uint64_t* /*state*/, SzlTabEntry& /*entry*/) const { return false; }
 

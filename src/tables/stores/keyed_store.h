@@ -56,6 +56,9 @@ class KeyedStore final : public TableStore {
   // The five above also serve a store that has not been sorted. Its keys are then in the order of
   // their arrival, and are yet to go through NaturalKeys.
   std::optional<size_t> FindItem(std::string_view key) const { return table_.Find(key); }
+  bool PutAggregate(size_t item, size_t aggregate, SzlEncoder out) const {
+    return accumulator_->PutAggregate(table_[item].payload(), aggregate, out);
+  }
 
  private:
   using Items = std::array<KeyTable::Item, EmitBatch::kMaxCount>;

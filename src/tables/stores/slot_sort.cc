@@ -8,9 +8,12 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "os/thread.h"
 #include "tables/stores/slot.h"
 
 namespace szl {
@@ -51,38 +54,53 @@ class Digit {
   int second_bits_ = 0;
 };
 
+// Slots whose keys agree before `offset`, where their window starts.
+struct SlotRange {
+  size_t size() const { return end - begin; }
+
+  size_t begin;
+  size_t end;
+  size_t offset;
+};
+
 class SlotSorter {
  public:
   SlotSorter(uint64_t* slots, size_t count, size_t stride)
       : slots_(slots),
-        count_(count),
         stride_(stride),
         scratch_(std::min(count * stride, std::max(kMostScratchWords, kFewSlots * stride))) {}
 
-  void Sort() {
-    Range all{0, count_, 0};
+  // Splits the slots until no range has more than `most`, and returns those left to sort, in order.
+  std::vector<SlotRange> Start(size_t count, size_t most) {
+    const SlotRange all = {0, count, 0};
+    end_ = count;
     LoadWindows(all);
-    pending_.push_back(all);
-    while (!pending_.empty()) {
-      const Range range = pending_.back();
-      pending_.pop_back();
-      if (range.size() <= kFewSlots) {
-        SortFew(range);
+    std::vector<SlotRange> left;
+    for (pending_ = {all}; !pending_.empty();) {
+      if (pending_.back().size() > most) {
+        SplitNext();
       } else {
-        Split(range);
+        left.push_back(pending_.back());
+        pending_.pop_back();
       }
     }
+    return left;
+  }
+
+  // `ranges` are neighbours among those that Start gave.
+  void Finish(std::span<const SlotRange> ranges) {
+    end_ = ranges.back().end;
+    for (pending_.assign(ranges.rbegin(), ranges.rend()); !pending_.empty();) SplitNext();
   }
 
  private:
-  // Slots whose keys agree before `offset`, where their window starts.
-  struct Range {
-    size_t begin;
-    size_t end;
-    size_t offset;
+  using Range = SlotRange;
 
-    size_t size() const { return end - begin; }
-  };
+  void SplitNext() {
+    const Range range = pending_.back();
+    pending_.pop_back();
+    range.size() <= kFewSlots ? SortFew(range) : Split(range);
+  }
 
   Slot At(size_t index) const { return Slot(slots_ + index * stride_); }
 
@@ -93,7 +111,7 @@ class SlotSorter {
 
   void LoadWindows(const Range& range) const {
     for (size_t i = range.begin; i < range.end; ++i) {
-      if (constexpr size_t kAhead = 16; i + kAhead < count_) At(i + kAhead).PrefetchKey();
+      if (constexpr size_t kAhead = 16; i + kAhead < end_) At(i + kAhead).PrefetchKey();
       const Slot slot = At(i);
       if (!slot.is_long()) continue;
       const std::string_view window = slot.key().substr(range.offset, sizeof(uint64_t));
@@ -184,8 +202,8 @@ class SlotSorter {
   }
 
   uint64_t* const slots_;
-  const size_t count_;
   const size_t stride_;
+  size_t end_ = 0;  // Slots from here on may be another thread's.
   std::vector<uint64_t> scratch_;
   // Not recursion, which long keys could make deep. The first range is on top, so that the keys
   // that are prefetched beyond the end of one are those of the next.
@@ -197,8 +215,25 @@ class SlotSorter {
 
 }  // namespace
 
-void SortSlots(uint64_t* slots, size_t count, size_t stride) {
-  if (count > 1) SlotSorter(slots, count, stride).Sort();
+void SortSlots(uint64_t* slots, size_t count, size_t stride, int threads) {
+  if (count < 2) return;
+  constexpr size_t kFewestForThreads = size_t{1} << 16;
+  const size_t share = threads == 1 || count < kFewestForThreads ? 0 : count / threads / 8;
+  const std::vector<SlotRange> ranges = SlotSorter(slots, count, stride).Start(count, share);
+  if (ranges.empty()) return;
+
+  std::mutex mutex;
+  auto next = ranges.begin();
+  const auto take_share = [&] {
+    const std::lock_guard lock(mutex);
+    const auto first = next;
+    while (next != ranges.end() && next->end - first->begin <= share) ++next;
+    return std::span(first, next);
+  };
+  OnThreads(threads, [&] {
+    SlotSorter sorter(slots, count, stride);
+    for (auto taken = take_share(); !taken.empty(); taken = take_share()) sorter.Finish(taken);
+  });
 }
 
 }  // namespace szl
