@@ -127,8 +127,7 @@ void RowBatch::FillField(Context& context, PieceReader& reader, size_t field) {
 // `convert(text, value)` is for a cell that is plain text. It may give up by returning false.
 // Without `kHasMarks`, the grid has no quotes or escapes.
 template <bool kHasMarks, class Convert>
-[[gnu::noinline]] void RowBatch::FillColumn(Context& context, PieceReader& reader, size_t field,
-                                            Convert convert) {
+void RowBatch::FillColumn(Context& context, PieceReader& reader, size_t field, Convert convert) {
   const CellGrid& grid = ahead_.grid();
   const CellGrid::Cells cells = grid.cells();
   const std::span<const CellGrid::Row> rows = grid.rows();

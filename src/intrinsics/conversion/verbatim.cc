@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include <bit>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,7 @@
 #include "intrinsics/time.h"
 #include "kernels/fast_paths.h"
 #include "runtime/strings.h"
+#include "simd/short_numbers.h"
 
 namespace szl {
 namespace {
@@ -43,7 +45,17 @@ Routine BindReading(const CallSite& site, Read read) {
 }
 
 bool ReadNumberText(Context& context, std::string_view text, Value& result) {
-  if (uint64_t word = 0; ReadPlainDecimal(text, word)) {
+  const bool is_padded = context.block.Holds(text.data());
+  uint64_t word = 0;
+  if (is_padded && simd::ReadShortInt(text, word)) {
+    result = Number::Int(static_cast<int64_t>(word)).value();
+    return true;
+  }
+  if (is_padded && simd::ReadShortDecimal(text, word)) {
+    result = Number::Float(std::bit_cast<double>(word)).value();
+    return true;
+  }
+  if (ReadPlainDecimal(text, word)) {
     result = Number::Int(static_cast<int64_t>(word)).value();
     return true;
   }

@@ -58,6 +58,18 @@ Value ChangeAscii(Heap& heap, std::string_view text) {
   return changed;
 }
 
+constexpr size_t kShortText = 2 * sizeof(uint64_t);
+
+// For padded ASCII text of up to kShortText bytes. It has no branch on the size. A byte that is not
+// ASCII can only disturb those after it, which are past the text.
+template <class Case>
+Value ChangeShortAscii(Heap& heap, std::string_view text) {
+  Object* const owner = heap.Allocate(Object::Contents::kPlain, text.size(), kShortText);
+  for (size_t i = 0; i < kShortText; i += sizeof(uint64_t))
+    ChangeWord<Case, uint64_t>(text.data() + i, owner->data() + i);
+  return Value::String({owner->data(), text.size()}, text.size(), owner);
+}
+
 // The changed form of each character of two bytes, which covers most alphabets that have cases.
 struct Encoded {
   std::array<char, 4> bytes;
@@ -103,8 +115,14 @@ template <class Case>
 Routine BindChange(const CallSite& /*site*/) {
   return MakeRoutine(
       [buffer = std::string()](Context& context, const Value* args, Value& result) mutable {
-        result = args[0].is_ascii() ? ChangeAscii<Case>(context.heap, args[0].text())
-                                    : ChangeUnicode<Case>(context.heap, args[0], buffer);
+        const std::string_view text = args[0].text();
+        if (!args[0].is_ascii()) {
+          result = ChangeUnicode<Case>(context.heap, args[0], buffer);
+        } else if (text.size() <= kShortText && context.block.Holds(text.data())) {
+          result = ChangeShortAscii<Case>(context.heap, text);
+        } else {
+          result = ChangeAscii<Case>(context.heap, text);
+        }
       });
 }
 
