@@ -75,10 +75,10 @@ constexpr NamedLog kPostgres = {
              R"((?<=LOG:  |ERROR:  |WARNING:  |NOTICE:  |FATAL:  |PANIC:  |INFO:  |DEBUG:  ))",
     .usual_lines = 5,
     .pattern = R"((?J)^(?<time>\S+ \S+ (?:[A-Z]+|[-+]\d\d(?::?\d\d)?)))"
-               R"((?=(?:(?!:  ).)*?\[(?<pid>\d+)[]-]|))"
-               R"((?=(?:(?!:  ).)*?[ :](?<user>[^\s:@]+)@(?<database>[^\s:]+)|))"
-               R"((?=(?:(?!:  ).)*?\buser=(?<user>[^\s,]*)|))"
-               R"((?=(?:(?!:  ).)*?\bdb=(?<database>[^\s,]*)|))"
+               R"((?=(?:[^:\n[]++|\[|:(?!  ))*?\[(?<pid>\d+)[]-]|))"
+               R"((?=(?:[^:\n ]++| |:(?!  ))*?[ :](?<user>[^\s:@]+)@(?<database>[^\s:]+)|))"
+               R"((?=(?:[^:\nu]++|u|:(?!  ))*?\buser=(?<user>[^\s,]*)|))"
+               R"((?=(?:[^:\nd]++|d|:(?!  ))*?\bdb=(?<database>[^\s,]*)|))"
                R"(.*?(?<level>LOG|ERROR|WARNING|NOTICE|FATAL|PANIC|INFO|DEBUG):  )"
                R"((?:[0-9A-Z]{5}: )?(?<message>(?:duration: (?<ms>[\d.]+) ms *)?)"
                R"((?:(?<step>statement|parse|bind|execute)(?: [^:\n]*)?: )"
