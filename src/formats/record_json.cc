@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "codec/json/document.h"
 #include "codec/json/pointer.h"
 #include "codec/json/text.h"
 #include "formats/piece_reader.h"

@@ -1,6 +1,6 @@
 #include "formats/logs/decoration.h"
 
-#include "simd/chunk.h"
+#include "runtime/value.h"
 
 namespace szl {
 namespace {
