@@ -94,7 +94,7 @@ class SizedFramer final : public Framer {
     return rest <= chunk.size() ? std::optional(rest) : std::nullopt;
   }
 
-  Framed Frame(std::string_view text, uint64_t /*state*/, Sequel sequel,
+  Framed Frame(std::string_view text, uint64_t /*state*/, FollowedBy followed_by,
                Buffer<std::string_view>& records) const override {
     std::string_view rest = text;
     const auto stop = [&](Status error) {
@@ -108,7 +108,7 @@ class SizedFramer final : public Framer {
                           size, max_record_size_, Layout::kName));
       }
       if (prefix_size == 0 || size + Layout::kChecksumSize > rest.size() - prefix_size) {
-        if (sequel != Sequel::kEndOfFile) break;
+        if (followed_by != FollowedBy::kEndOfFile) break;
         if (prefix_size == 0) return stop(Error("the file ends inside the record's size"));
         return stop(Error("the file ends after {} of the record's {} bytes",
                           rest.size() - prefix_size, size + Layout::kChecksumSize));
@@ -152,9 +152,9 @@ class WholeFileFramer final : public Framer {
     return std::nullopt;
   }
 
-  Framed Frame(std::string_view text, uint64_t /*state*/, Sequel sequel,
+  Framed Frame(std::string_view text, uint64_t /*state*/, FollowedBy followed_by,
                Buffer<std::string_view>& records) const override {
-    if (sequel != Sequel::kEndOfFile) return {};
+    if (followed_by != FollowedBy::kEndOfFile) return {};
     records.Push(text);
     return {.size = text.size()};
   }

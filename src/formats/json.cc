@@ -114,7 +114,7 @@ size_t SkipJsonValue(std::string_view text, size_t at, bool is_top_level) {
 
 // Whether the `[` that starts `text` opens an array, and not a line such as "[INFO] starting".
 // Nothing if more text is needed to tell.
-std::optional<bool> OpensArray(std::string_view text, Sequel sequel) {
+std::optional<bool> OpensArray(std::string_view text, FollowedBy followed_by) {
   constexpr size_t kMostLookedAt = 64;
   const std::string_view start = text.substr(0, kMostLookedAt);
   const size_t other = start.find_first_not_of("[], \t\r+-.0123456789EINaefilnrstuy");
@@ -123,7 +123,7 @@ std::optional<bool> OpensArray(std::string_view text, Sequel sequel) {
     const bool is_open = std::ranges::count(before, '[') > std::ranges::count(before, ']');
     return start[other] == '{' || start[other] == '\n' || (start[other] == '"' && is_open);
   }
-  return start.size() == kMostLookedAt || sequel != Sequel::kUnknown ? std::optional(true)
+  return start.size() == kMostLookedAt || followed_by != FollowedBy::kUnknown ? std::optional(true)
                                                                      : std::nullopt;
 }
 
@@ -201,7 +201,7 @@ class JsonFramer final : public Framer {
     return line_end == kUnfinished ? std::nullopt : std::optional(line_end + 1);
   }
 
-  Framed Frame(std::string_view text, uint64_t state, Sequel sequel,
+  Framed Frame(std::string_view text, uint64_t state, FollowedBy followed_by,
                Buffer<std::string_view>& records) const override {
     Framed framed = {.state = state};
     size_t at = 0;
@@ -217,16 +217,16 @@ class JsonFramer final : public Framer {
       }
       const size_t start = SkipJsonSpace(text, at);
       const size_t end =
-          start == text.size() ? kUnfinished : Step(text, start, sequel, framed, records);
+          start == text.size() ? kUnfinished : Step(text, start, followed_by, framed, records);
       // An unfinished line keeps its indent.
       const bool keeps_indent = start > at && IsIndented(text.substr(start - 1)) &&
-                                (start < text.size() || sequel == Sequel::kUnknown);
+                                (start < text.size() || followed_by == FollowedBy::kUnknown);
       at = end != kUnfinished ? end : keeps_indent ? start - 1 : start;
       if (end == kUnfinished) break;
     }
     count_line_ends();
     framed.size = at;
-    if (sequel == Sequel::kEndOfFile && framed.error.ok())
+    if (followed_by == FollowedBy::kEndOfFile && framed.error.ok())
       framed.error = CheckEnd(framed.state, at == text.size());
     return framed;
   }
@@ -245,13 +245,13 @@ class JsonFramer final : public Framer {
     return line_end + 1;
   }
 
-  static size_t SkipLine(std::string_view text, size_t at, Sequel sequel) {
+  static size_t SkipLine(std::string_view text, size_t at, FollowedBy followed_by) {
     const size_t end = text.find('\n', at);
-    return end == kUnfinished && sequel == Sequel::kEndOfFile ? text.size() : end;
+    return end == kUnfinished && followed_by == FollowedBy::kEndOfFile ? text.size() : end;
   }
 
   // Takes one mark, member or record.
-  size_t Step(std::string_view text, size_t at, Sequel sequel, Framed& framed,
+  size_t Step(std::string_view text, size_t at, FollowedBy followed_by, Framed& framed,
               Buffer<std::string_view>& records) const {
     const size_t depth = framed.state % kFoundRoot;
     const char c = text[at];
@@ -261,9 +261,9 @@ class JsonFramer final : public Framer {
       framed.state -= c == ',' ? 0 : 1;
       return at + 1;
     }
-    if (filter_.IsComment(text.substr(at))) return SkipLine(text, at, sequel);
+    if (filter_.IsComment(text.substr(at))) return SkipLine(text, at, followed_by);
     const std::optional<bool> opens = depth > 0 || c != (path_.empty() ? '[' : '{') ? false
-                                      : path_.empty() ? OpensArray(text.substr(at), sequel)
+                                      : path_.empty() ? OpensArray(text.substr(at), followed_by)
                                                       : true;
     if (!opens) return kUnfinished;
     if (*opens) {
@@ -273,14 +273,14 @@ class JsonFramer final : public Framer {
     if (!path_.empty() && depth <= path_.size()) return StepOverMember(text, at, framed);
 
     if (depth == 0 && filter_.begins != nullptr && !filter_.begins(text.substr(at))) {
-      const size_t end = SkipLine(text, at, sequel);
+      const size_t end = SkipLine(text, at, followed_by);
       // The line is given with its indent.
       const size_t start = at > 0 && IsIndented(text.substr(at - 1)) ? at - 1 : at;
       if (end != kUnfinished) filter_.Skips(text.substr(start), framed);
       return end;
     }
     size_t end = SkipJsonValue(text, at, depth == 0);
-    if (end == kUnfinished && sequel == Sequel::kEndOfFile && depth == 0)
+    if (end == kUnfinished && followed_by == FollowedBy::kEndOfFile && depth == 0)
       end = at + SizeOfCutValue(text.substr(at, text.find_last_not_of(" \t\r\n") + 1 - at));
     if (end == kUnfinished) return end;
     records.Push(text.substr(at, end - at));

@@ -51,8 +51,8 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   const bool is_pause =
       framer_->EndsRecordsAtPauses() &&
       (block.is_last || block.text.size() < std::min(kPageSize, options_.block_size));
-  Sequel sequel = place.end.value_or(Sequel::kUnknown);
-  if (is_pause && sequel == Sequel::kUnknown) sequel = Sequel::kGuessedBoundary;
+  FollowedBy followed_by = place.end.value_or(FollowedBy::kUnknown);
+  if (is_pause && followed_by == FollowedBy::kUnknown) followed_by = FollowedBy::kGuessedBoundary;
 
   std::optional<Guess> guess;
   if (block.error.ok() && !block.is_last && !is_pause) {
@@ -69,14 +69,14 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   bool needs_rewriting = false;
   if (block.error.ok())
     block.error = CatchOutOfMemory(
-        [&] { return TakeTurn(std::move(guess), sequel, block, needs_rewriting); });
+        [&] { return TakeTurn(std::move(guess), followed_by, block, needs_rewriting); });
   if (!block.error.ok()) {
     // Only the records before the failure have been counted.
     block.records.Resize(position_.records - block.first_record);
     block.error_line = options_.format->is_text ? position_.line : position_.records + 1;
     block.error = position_.records < options_.end_record ? Locate(block.error) : Status();
     block.is_last = true;
-  } else if (place.end == Sequel::kEndOfFile) {
+  } else if (place.end == FollowedBy::kEndOfFile) {
     block.error = CheckForeignLines();
     if (block.error.ok()) block.error = CheckLastRow();
   }
@@ -93,11 +93,11 @@ std::optional<Assembler::Guess> Assembler::FrameFrom(std::optional<size_t> bound
                                                      Block& block) const {
   if (!boundary) return std::nullopt;
   block.records.Push({});  // The place of the straddler's record.
-  return Guess{*boundary, framer_->Frame(View(block.text).substr(*boundary), 0, Sequel::kUnknown,
+  return Guess{*boundary, framer_->Frame(View(block.text).substr(*boundary), 0, FollowedBy::kUnknown,
                                          block.records)};
 }
 
-Status Assembler::TakeTurn(std::optional<Guess> guess, Sequel sequel, Block& block,
+Status Assembler::TakeTurn(std::optional<Guess> guess, FollowedBy followed_by, Block& block,
                            bool& needs_rewriting) {
   const std::string_view chunk = View(block.text);
   if (!guess && !block.is_last)
@@ -107,7 +107,7 @@ Status Assembler::TakeTurn(std::optional<Guess> guess, Sequel sequel, Block& blo
   Framed head;
   if (!guess || !FrameStraddler(*guess, block, head)) {
     partial_.Append(chunk.substr(boundary));
-    return FrameInTurn(sequel, block, needs_rewriting);
+    return FrameInTurn(followed_by, block, needs_rewriting);
   }
 
   needs_rewriting = head.needs_rewriting || guess->framed.needs_rewriting;
@@ -134,7 +134,7 @@ bool Assembler::FrameStraddler(const Guess& guess, Block& block, Framed& head) {
       guess.framed.size > options_.max_record_size)
     return false;
   straddler_records_.Resize(0);
-  head = framer_->Frame(View(partial_), position_.framer_state, Sequel::kGuessedBoundary,
+  head = framer_->Frame(View(partial_), position_.framer_state, FollowedBy::kGuessedBoundary,
                         straddler_records_);
   if (head.size != partial_.size() || head.state != 0 || !head.error.ok()) return false;
 
@@ -145,13 +145,13 @@ bool Assembler::FrameStraddler(const Guess& guess, Block& block, Framed& head) {
 }
 
 // Frames all that has been read, and makes that the block's text.
-Status Assembler::FrameInTurn(Sequel sequel, Block& block, bool& needs_rewriting) {
+Status Assembler::FrameInTurn(FollowedBy followed_by, Block& block, bool& needs_rewriting) {
   block.records.Resize(0);
   if (!IsWorthFraming() && !block.is_last && partial_.size() <= options_.max_record_size) return {};
 
   partial_.Spare(1);  // Even an empty text is padded.
   const Framed framed =
-      framer_->Frame(View(partial_), position_.framer_state, sequel, block.records);
+      framer_->Frame(View(partial_), position_.framer_state, followed_by, block.records);
   needs_rewriting = framed.needs_rewriting;
   if (framed.size != 0 || !block.records.empty()) {
     std::swap(block.text, partial_);

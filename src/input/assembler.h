@@ -22,8 +22,8 @@ namespace szl {
 struct ChunkPlace {
   uint64_t number = 0;
 
-  // Set at the end. Unless it is Sequel::kEndOfFile, an unfinished record is left unread.
-  std::optional<Sequel> end;
+  // Set at the end. Unless it is FollowedBy::kEndOfFile, an unfinished record is left unread.
+  std::optional<FollowedBy> end;
 };
 
 class Assembler {
@@ -52,9 +52,9 @@ class Assembler {
   };
 
   std::optional<Guess> FrameFrom(std::optional<size_t> boundary, Block& block) const;
-  Status TakeTurn(std::optional<Guess> guess, Sequel sequel, Block& block, bool& needs_rewriting);
+  Status TakeTurn(std::optional<Guess> guess, FollowedBy followed_by, Block& block, bool& needs_rewriting);
   bool FrameStraddler(const Guess& guess, Block& block, Framed& head);
-  Status FrameInTurn(Sequel sequel, Block& block, bool& needs_rewriting);
+  Status FrameInTurn(FollowedBy followed_by, Block& block, bool& needs_rewriting);
   bool IsWorthFraming() const;
   Status Advance(std::string_view text, const Framed& framed, size_t shift, Block& block);
   Status CheckLength(std::string_view record, size_t allowance) const;

@@ -65,7 +65,7 @@ CellReader::CellReader(const Columns& columns)
 }
 
 // What ReadCell gives, mostly with no call. After false, `rest` may be anywhere.
-[[gnu::always_inline]] inline bool CellReader::TakeCommonCell(Column& column,
+[[gnu::always_inline]] inline bool CellReader::TakeCommonCell(ColumnDecoder& column,
                                                               std::string_view& rest, Value& cell) {
   using enum SzlType::Kind;
   if (column.is_optional) {

@@ -87,7 +87,7 @@ class CellReader {
   Cells cells() const { return cells_; }
 
  private:
-  struct Column {
+  struct ColumnDecoder {
     const SzlType* type;
     SzlType::Kind kind;  // Of a value that is present.
     bool is_optional;
@@ -95,11 +95,11 @@ class CellReader {
     std::string scratch;
   };
 
-  static bool TakeCommonCell(Column& column, std::string_view& rest, Value& cell);
+  static bool TakeCommonCell(ColumnDecoder& column, std::string_view& rest, Value& cell);
   bool Read(size_t begin, size_t end, std::string_view rest);
 
   size_t key_count_;
-  std::vector<Column> columns_;
+  std::vector<ColumnDecoder> columns_;
   std::vector<Value> cells_;
 };
 

@@ -77,14 +77,14 @@ struct Clause {
 
 // `sort(column, -column)` or `limit(count, column)`
 struct RankingClause {
-  struct Column {
+  struct Key {
     Name name;
     bool is_descending = false;
   };
 
   Span span;
   const Expr* count = nullptr;
-  std::vector<Column> columns;
+  std::vector<Key> columns;
 };
 
 // The `percentile(99)` of a group's field `p99: percentile(99) of float`.

@@ -13,7 +13,7 @@ bool AllFields(const SzlType& tuple, bool (*rule)(const SzlType&)) {
   return std::ranges::all_of(tuple.fields, rule, &SzlField::type);
 }
 
-SzlColumn Column(const SzlField& field, const char* default_name, SzlColumn::Role role) {
+SzlColumn ColumnOfField(const SzlField& field, const char* default_name, SzlColumn::Role role) {
   return {field.name.empty() ? default_name : field.name, field.type, role};
 }
 
@@ -64,11 +64,11 @@ Status CheckRowCount(const SzlTableType& type) {
 }
 
 SzlColumn ElementColumn(const SzlTableType& type) {
-  return Column(type.element, "value", SzlColumn::Role::kValue);
+  return ColumnOfField(type.element, "value", SzlColumn::Role::kValue);
 }
 
 SzlColumn WeightColumn(const SzlTableType& type) {
-  return Column(*type.weight, "weight", SzlColumn::Role::kWeight);
+  return ColumnOfField(*type.weight, "weight", SzlColumn::Role::kWeight);
 }
 
 }  // namespace szl

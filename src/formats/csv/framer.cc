@@ -64,12 +64,12 @@ class CsvFramer final : public Framer {
     return FirstLineSize(chunk);
   }
 
-  Framed Frame(std::string_view text, uint64_t /*state*/, Sequel sequel,
+  Framed Frame(std::string_view text, uint64_t /*state*/, FollowedBy followed_by,
                Buffer<std::string_view>& records) const override {
     Framed framed;
     do {
       FrameRegularLines(text, framed, records);
-    } while (FrameAnyRow(text, sequel, framed, records));
+    } while (FrameAnyRow(text, followed_by, framed, records));
     return framed;
   }
 
@@ -115,7 +115,7 @@ class CsvFramer final : public Framer {
   }
 
   // Goes on from `framed` for one row. Returns false if there can be no other after it.
-  bool FrameAnyRow(std::string_view text, Sequel sequel, Framed& framed,
+  bool FrameAnyRow(std::string_view text, FollowedBy followed_by, Framed& framed,
                    Buffer<std::string_view>& records) const {
     const std::string_view rest = text.substr(framed.size);
     const char quote = has_quotes() ? '"' : '\n';
@@ -130,16 +130,16 @@ class CsvFramer final : public Framer {
       const std::string_view row = rest.substr(0, at);
       if (row.ends_with('\\') && EscapesLineEnd(row)) continue;
       if (quotes.is_open() && !filter_.IsComment(row) &&
-          !(line_ends == 1 && IsQuoteStray(row, rest.substr(at + 1), sequel) == true))
+          !(line_ends == 1 && IsQuoteStray(row, rest.substr(at + 1), followed_by) == true))
         continue;
       Add(LineBetween(rest.data(), &rest[at]), framed, records);
       framed.size += at + 1;
       framed.line_ends += line_ends;
       return true;
     }
-    if (sequel != Sequel::kEndOfFile || rest.empty()) return false;
+    if (followed_by != FollowedBy::kEndOfFile || rest.empty()) return false;
     if (quotes.is_open() && !filter_.IsComment(rest) &&
-        !(line_ends == 0 && IsQuoteStray(rest, {}, sequel) == true)) {
+        !(line_ends == 0 && IsQuoteStray(rest, {}, followed_by) == true)) {
       framed.error = Error("{}", kUnclosedQuote);
       return false;
     }
@@ -151,13 +151,13 @@ class CsvFramer final : public Framer {
   // Most tab-separated files quote nothing. A quote that is open at the end of a line is just text
   // if both that line and the next have all their cells. Nothing if the next is not all there.
   std::optional<bool> IsQuoteStray(std::string_view line, std::string_view after,
-                                   Sequel sequel) const {
+                                   FollowedBy followed_by) const {
     const auto is_whole = [&](std::string_view row) {
       return std::ranges::count(row, '\t') + 1 == std::ssize(names_);
     };
     if (delimiter_ != '\t' || names_.size() < 2 || !is_whole(line)) return false;
     const std::optional<size_t> size = FirstLineSize(after);
-    if (!size && sequel != Sequel::kEndOfFile) return std::nullopt;
+    if (!size && followed_by != FollowedBy::kEndOfFile) return std::nullopt;
     return after.empty() || is_whole(after.substr(0, size.value_or(after.size())));
   }
 

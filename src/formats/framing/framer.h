@@ -14,7 +14,7 @@
 namespace szl {
 
 // What follows a text that is to be framed.
-enum class Sequel : uint8_t {
+enum class FollowedBy : uint8_t {
   kUnknown,
   kGuessedBoundary,  // The place that GuessBoundary gave, or the end of a log that has gone quiet.
   kEndOfFile,
@@ -60,7 +60,7 @@ class Framer {
 
   // Appends the whole records of `text`, which is padded and starts between two of them. `state` is
   // whatever else the framer must know of the text before, such as that a JSON array is open.
-  virtual Framed Frame(std::string_view text, uint64_t state, Sequel sequel,
+  virtual Framed Frame(std::string_view text, uint64_t state, FollowedBy followed_by,
                        Buffer<std::string_view>& records) const = 0;
 
   // Whether a pause in the input is as good as a guessed boundary.

@@ -25,13 +25,13 @@ class IndentedFramer final : public LineFramer {
   }
 
  private:
-  Framed FrameLines(std::string_view text, Sequel sequel,
+  Framed FrameLines(std::string_view text, FollowedBy followed_by,
                     Buffer<std::string_view>& records) const override {
     Framed framed;
     bool is_open = false;  // The last record may go on.
     size_t size_before = 0;
     uint64_t line_ends_before = 0;
-    ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
+    ForEachLine(text, followed_by, [&](std::string_view line, size_t next) {
       if (is_open && IsIndented(line)) [[unlikely]] {
         std::string_view& record = records[records.size() - 1];
         framed.needs_rewriting |= record.data()[record.size()] == '\r';
@@ -47,7 +47,7 @@ class IndentedFramer final : public LineFramer {
       ++framed.line_ends;
     });
     const std::string_view rest = text.substr(framed.size);
-    if (is_open && (rest.empty() ? sequel == Sequel::kUnknown : IsIndented(rest))) {
+    if (is_open && (rest.empty() ? followed_by == FollowedBy::kUnknown : IsIndented(rest))) {
       records.Resize(records.size() - 1);
       framed.size = size_before;
       framed.line_ends = line_ends_before;

@@ -25,22 +25,22 @@ bool AppendWithPlainLineEnds(std::string_view record, Buffer<char>& out) {
 }
 
 // A first line with a CR in it is held back until more text shows that it is not the whole file.
-Framed LineFramer::Frame(std::string_view text, uint64_t state, Sequel sequel,
+Framed LineFramer::Frame(std::string_view text, uint64_t state, FollowedBy followed_by,
                          Buffer<std::string_view>& records) const {
   if (state == kInFirstLine && FirstLineSize(text).value_or(text.size()) == text.size() &&
       HasOnlyCarriageReturns(text)) {
     return {.state = state,
-            .error = sequel == Sequel::kEndOfFile ? Error("{}", kOnlyCarriageReturns) : Status()};
+            .error = followed_by == FollowedBy::kEndOfFile ? Error("{}", kOnlyCarriageReturns) : Status()};
   }
-  if (state == kInFirstLine && sequel == Sequel::kEndOfFile) {
+  if (state == kInFirstLine && followed_by == FollowedBy::kEndOfFile) {
     if (Status whole = CheckWholeFile(text); !whole.ok()) return {.state = state, .error = whole};
   }
-  Framed framed = FrameLines(text, sequel, records);
+  Framed framed = FrameLines(text, followed_by, records);
   if (framed.size == 0) framed.state = state;
   return framed;
 }
 
-Framed LineFramer::FrameLines(std::string_view text, Sequel sequel,
+Framed LineFramer::FrameLines(std::string_view text, FollowedBy followed_by,
                               Buffer<std::string_view>& records) const {
   const size_t earlier_records = records.size();
   const char* next = text.data();
@@ -57,7 +57,7 @@ Framed LineFramer::FrameLines(std::string_view text, Sequel sequel,
   });
   Framed framed = {.size = static_cast<size_t>(next - text.data()),
                    .line_ends = records.size() - earlier_records};
-  if (sequel == Sequel::kEndOfFile && framed.size < text.size()) {
+  if (followed_by == FollowedBy::kEndOfFile && framed.size < text.size()) {
     records.Push(text.substr(std::exchange(framed.size, text.size())));
   }
   return framed;
@@ -67,10 +67,10 @@ std::string_view LineFramer::ExplainLength(std::string_view partial) const {
   return HasOnlyCarriageReturns(partial) ? kOnlyCarriageReturns : "";
 }
 
-Framed FilteringLineFramer::FrameLines(std::string_view text, Sequel sequel,
+Framed FilteringLineFramer::FrameLines(std::string_view text, FollowedBy followed_by,
                                        Buffer<std::string_view>& records) const {
   Framed framed;
-  ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
+  ForEachLine(text, followed_by, [&](std::string_view line, size_t next) {
     framed.size = next;
     ++framed.line_ends;
     line = WithoutLeadingMark(line);

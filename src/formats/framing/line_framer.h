@@ -10,7 +10,7 @@ namespace szl {
 // Calls `visit(line, next)` for each whole line, where `next` is the offset of the one after. The
 // line has no line end.
 template <class Visit>
-[[gnu::always_inline]] inline void ForEachLine(std::string_view text, Sequel sequel, Visit visit) {
+[[gnu::always_inline]] inline void ForEachLine(std::string_view text, FollowedBy followed_by, Visit visit) {
   size_t start = 0;
   ForEachFindWindow(text, '\n', '\n', [&](size_t base, std::span<const uint16_t> offsets) {
     for (const uint16_t offset : offsets) {
@@ -18,7 +18,7 @@ template <class Visit>
       start = base + offset + 1;
     }
   });
-  if (sequel == Sequel::kEndOfFile && start < text.size()) visit(text.substr(start), text.size());
+  if (followed_by == FollowedBy::kEndOfFile && start < text.size()) visit(text.substr(start), text.size());
 }
 
 // For Framer::Rewrite: line ends within a record are LF, however the file was saved.
@@ -33,12 +33,12 @@ class LineFramer : public Framer {
   std::optional<size_t> GuessBoundary(std::string_view chunk) const override {
     return FirstLineSize(chunk);
   }
-  Framed Frame(std::string_view text, uint64_t state, Sequel sequel,
+  Framed Frame(std::string_view text, uint64_t state, FollowedBy followed_by,
                Buffer<std::string_view>& records) const final;
   std::string_view ExplainLength(std::string_view partial) const override;
 
  protected:
-  virtual Framed FrameLines(std::string_view text, Sequel sequel,
+  virtual Framed FrameLines(std::string_view text, FollowedBy followed_by,
                             Buffer<std::string_view>& records) const;
 
   // For text that is all of a file, when no record of it could be framed sooner.
@@ -55,7 +55,7 @@ class FilteringLineFramer : public LineFramer {
   // For a line that starts with `#`.
   virtual bool IsDirective(std::string_view /*line*/) const { return false; }
 
-  Framed FrameLines(std::string_view text, Sequel sequel,
+  Framed FrameLines(std::string_view text, FollowedBy followed_by,
                     Buffer<std::string_view>& records) const final;
 
   const LineFilter filter_;

@@ -108,13 +108,13 @@ class MultilineFramer final : public LineFramer {
  private:
   using Role = RecordStarts::Role;
 
-  Framed FrameLines(std::string_view text, Sequel sequel,
+  Framed FrameLines(std::string_view text, FollowedBy followed_by,
                     Buffer<std::string_view>& records) const override {
     const std::shared_ptr<RecordStarts> starts = BorrowStarts();
     starts->Expect(text);
     RecordGatherer gatherer(records);
     Status error;
-    ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
+    ForEachLine(text, followed_by, [&](std::string_view line, size_t next) {
       if (!error.ok()) return;
       line = WithoutLeadingMark(line);
       const Result<bool> is_start = starts->Starts(line);
@@ -126,7 +126,7 @@ class MultilineFramer final : public LineFramer {
       if (role == Role::kStarts) gatherer.EndRecord();
       gatherer.Add(line, next);
     });
-    if (sequel != Sequel::kUnknown && gatherer.scanned() == text.size()) gatherer.EndRecord();
+    if (followed_by != FollowedBy::kUnknown && gatherer.scanned() == text.size()) gatherer.EndRecord();
     Framed framed = gatherer.framed();
     framed.error = std::move(error);
     return framed;
@@ -137,7 +137,7 @@ class MultilineFramer final : public LineFramer {
     const std::shared_ptr<RecordStarts> starts = BorrowStarts();
     size_t lines = 0;
     bool has_start = false;
-    ForEachLine(text, Sequel::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
+    ForEachLine(text, FollowedBy::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
       ++lines;
       has_start = has_start || IsMatch(starts->Starts(line));
     });

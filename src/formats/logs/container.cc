@@ -130,7 +130,7 @@ class FragmentFramer final : public LineFramer {
     const Fragment own = kSplit(kept, Wanted::kAll);
     out.Append(std::string_view(kept.data(), own.message.data()));
     bool needs_line_end = false;
-    ForEachLine(framed, Sequel::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
+    ForEachLine(framed, FollowedBy::kEndOfFile, [&](std::string_view line, size_t /*next*/) {
       const Fragment part = kSplit(line, Wanted::kAll);
       if (part.message.data() == nullptr || part.is_stderr != own.is_stderr) return;
       if (std::exchange(needs_line_end, !part.goes_on && !part.is_escaped)) out.Push('\n');
@@ -141,7 +141,7 @@ class FragmentFramer final : public LineFramer {
   }
 
  private:
-  Framed FrameLines(std::string_view text, Sequel sequel,
+  Framed FrameLines(std::string_view text, FollowedBy followed_by,
                     Buffer<std::string_view>& records) const override {
     std::optional<LineMatcher> matcher;
     if (!record_start_.empty()) matcher.emplace(record_start_);
@@ -157,7 +157,7 @@ class FragmentFramer final : public LineFramer {
       if (open.empty())
         settled = {scanned.size, scanned.line_ends, scanned.foreign_lines, records.size()};
     };
-    ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
+    ForEachLine(text, followed_by, [&](std::string_view line, size_t next) {
       if (matcher && !scanned.error.ok()) return;
       line = WithoutLeadingMark(line);
       if (!matcher && open.empty() && kSplit(line, Wanted::kMessage).is_whole()) [[likely]] {
@@ -180,8 +180,8 @@ class FragmentFramer final : public LineFramer {
       settle();
     });
     // A container's output need not end with a line end.
-    if (sequel != Sequel::kUnknown && scanned.size == text.size() && scanned.error.ok())
-      open.Close(records, sequel == Sequel::kEndOfFile);
+    if (followed_by != FollowedBy::kUnknown && scanned.size == text.size() && scanned.error.ok())
+      open.Close(records, followed_by == FollowedBy::kEndOfFile);
     settle();
     records.Resize(settled.records);
     scanned.size = settled.size;

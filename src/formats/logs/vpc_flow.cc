@@ -43,10 +43,10 @@ class FlowFramer final : public LineFramer {
   }
 
  private:
-  Framed FrameLines(std::string_view text, Sequel sequel,
+  Framed FrameLines(std::string_view text, FollowedBy followed_by,
                     Buffer<std::string_view>& records) const override {
     Framed framed;
-    ForEachLine(text, sequel, [&](std::string_view line, size_t next) {
+    ForEachLine(text, followed_by, [&](std::string_view line, size_t next) {
       framed.size = next;
       ++framed.line_ends;
       line = WithoutLeadingMark(line);

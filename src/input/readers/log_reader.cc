@@ -98,9 +98,9 @@ void LogReader::End(Chunk& chunk) {
   }
   has_reached_end_ = true;
   if (ends_records()) {
-    chunk.place.end = Sequel::kEndOfFile;
+    chunk.place.end = FollowedBy::kEndOfFile;
   } else if (growth_ == Growth::kPaused || end_) {
-    chunk.place.end = Sequel::kGuessedBoundary;
+    chunk.place.end = FollowedBy::kGuessedBoundary;
   }
 }
 

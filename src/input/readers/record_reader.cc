@@ -67,7 +67,7 @@ void RecordReader::Read(Chunk& chunk) {
   if (!chunk.error.ok()) chunk.text.Resize(0);
   chunk.is_end = chunk.text.empty();
   if (!chunk.is_end) return;
-  chunk.place.end = Sequel::kUnknown;
+  chunk.place.end = FollowedBy::kUnknown;
   if (state_.is_stopped) {
     chunk.error = {};
   } else {
@@ -75,7 +75,7 @@ void RecordReader::Read(Chunk& chunk) {
   }
 }
 
-void RecordReader::End(Chunk& chunk) { chunk.place.end = Sequel::kEndOfFile; }
+void RecordReader::End(Chunk& chunk) { chunk.place.end = FollowedBy::kEndOfFile; }
 
 // A chunk of a pipe is what has arrived, but it never spans two blocks.
 Status RecordReader::ReadNext(Chunk& chunk) {

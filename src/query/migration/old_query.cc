@@ -266,7 +266,7 @@ std::string OldQuery::Rewritten() const {
                              : fmt::format("{}({}({}))", each.name, type, each.argument));
   }
   std::vector<std::string> keys;
-  for (const Column& key : keys_)
+  for (const NamedExpression& key : keys_)
     keys.push_back(fmt::format("{}({})", TypeOfKey(keys.size()).ToString(), key.value));
   return Join(aggregates, keys, condition_);
 }
@@ -305,7 +305,7 @@ std::string OldQuery::Join(const std::vector<std::string>& aggregates,
     columns.push_back(fmt::format("{}: {}", keys_[i].name, name));
   }
   if (!condition.empty()) grouping += fmt::format(" where ({})", condition);
-  for (const Column& output : outputs_)
+  for (const NamedExpression& output : outputs_)
     columns.push_back(fmt::format("{}: orelse({}, absent)", output.name, output.value));
   return fmt::format("{}{} | {}", grouping, order, fmt::join(columns, ", "));
 }

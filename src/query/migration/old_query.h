@@ -62,7 +62,7 @@ class OldQuery {
  private:
   friend class OldQueryReader;
 
-  struct Column {
+  struct NamedExpression {
     std::string name;
     std::string value;
   };
@@ -74,8 +74,8 @@ class OldQuery {
   const ResultTable* totals_ = nullptr;
   std::string prefix_ = "_";  // Of our own names. No column of the answer starts with it.
   std::vector<OldAggregate> aggregates_;
-  std::vector<Column> keys_;
-  std::vector<Column> outputs_;  // Their values have the aggregates' names in place of the calls.
+  std::vector<NamedExpression> keys_;
+  std::vector<NamedExpression> outputs_;  // Their values have the aggregates' names in place of the calls.
   std::string condition_;
 };
 

@@ -35,7 +35,7 @@ class SortKey {
   }
 
  private:
-  struct Column {
+  struct ColumnOrder {
     SzlType::Kind kind;  // Of a value that is present.
     bool may_be_absent;
     char absent_mark;
@@ -44,7 +44,7 @@ class SortKey {
 
   char* Room(size_t size);
 
-  std::vector<Column> columns_;
+  std::vector<ColumnOrder> columns_;
   std::vector<char> buffer_;
   size_t size_ = 0;
 };

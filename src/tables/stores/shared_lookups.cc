@@ -31,7 +31,7 @@ void SharedLookups::Publish(const BlockText& block, const EmitBatch& batch, cons
   const size_t stride = batch.stride;
   const BlockText text = block;  // A copy, which no store can change.
   const Value* leaf = batch.leaves;
-  for (Column& column : columns_) {
+  for (KeyColumn& column : columns_) {
     const bool is_text = column.is_text;
     for (size_t i = 0; i < count; ++i) {
       const Value& value = leaf[i * stride];
@@ -52,7 +52,7 @@ bool SharedLookups::Matches(const BlockText& block, const EmitBatch& batch) {
   if (batch.count != count_ || block.id() != block_id_) return false;
   uint64_t difference = 0;
   const Value* leaf = batch.leaves;
-  for (const Column& column : columns_) {
+  for (const KeyColumn& column : columns_) {
     if (leaf->word != column.words[0]) return false;
     for (size_t i = 0; i < batch.count; ++i) {
       const Value& value = leaf[i * batch.stride];

@@ -37,14 +37,14 @@ class SharedLookups {
 
  private:
   // Text is known by its address and size, so it must lie in the block.
-  struct Column {
+  struct KeyColumn {
     bool is_text;
     uint64_t extent_mask;  // The bits of an extent that tell two values apart.
     std::array<uint64_t, EmitBatch::kMaxCount> words;
     std::array<uint64_t, EmitBatch::kMaxCount> extents;
   };
 
-  std::vector<Column> columns_;
+  std::vector<KeyColumn> columns_;
   std::array<KeyTable::Item, EmitBatch::kMaxCount> items_ = {};
   size_t count_ = 0;
   size_t item_limit_ = 0;
