@@ -11,7 +11,6 @@ inline const Type* ErrorType() { return BasicType(Kind::kError); }
 inline const Type* VoidType() { return BasicType(Kind::kVoid); }
 inline const Type* BoolType() { return BasicType(Kind::kBool); }
 inline const Type* IntType() { return BasicType(Kind::kInt); }
-inline const Type* NumberType() { return BasicType(Kind::kNumber); }
 inline const Type* StringType() { return BasicType(Kind::kString); }
 inline const Type* BytesType() { return BasicType(Kind::kBytes); }
 

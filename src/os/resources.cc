@@ -1,7 +1,6 @@
 #include "os/resources.h"
 
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -9,7 +8,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <new>
 #include <sstream>
 #include <string_view>
 #include <vector>
@@ -113,14 +111,5 @@ ResourceUsage MeasureResourceUsage() {
   return {static_cast<uint64_t>(usage.ru_maxrss) * 1024, microseconds(usage.ru_utime),
           microseconds(usage.ru_stime)};
 }
-
-void* AllocateHugePages(size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
-}
-
-void FreeHugePages(void* memory, size_t bytes) { munmap(memory, bytes); }
 
 }  // namespace szl

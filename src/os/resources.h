@@ -26,8 +26,4 @@ struct ResourceUsage {
 };
 ResourceUsage MeasureResourceUsage();
 
-// Zeroed memory straight from the kernel, in huge pages if it has them. Throws std::bad_alloc.
-void* AllocateHugePages(size_t bytes);
-void FreeHugePages(void* memory, size_t bytes);
-
 }  // namespace szl

@@ -47,14 +47,6 @@ class Heap {
     return new (memory) Object{1, size, contents, size_class};
   }
 
-  // As the first, but null unless that takes no call.
-  Object* TryAllocate(Object::Contents contents, size_t size) {
-    const auto size_class = static_cast<uint8_t>(std::bit_width(size + sizeof(Object) - 1));
-    const size_t footprint = size_t{1} << size_class;
-    if (recycling_ || footprint > static_cast<size_t>(end_ - next_)) return nullptr;
-    return new (std::exchange(next_, next_ + footprint)) Object{1, size, contents, size_class};
-  }
-
   // The bytes that the object's contents may grow to.
   static size_t Capacity(const Object& object) {
     return (size_t{1} << object.size_class) - sizeof(Object);

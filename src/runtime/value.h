@@ -80,7 +80,6 @@ struct Value {
   }
 
   bool is_absent() const { return extent == kAbsent; }
-  bool is_nested_json() const { return (extent & kNestedJson) != 0; }  // Of a verbatim.
 
   bool as_bool() const { return word != 0; }
   int64_t as_int() const { return static_cast<int64_t>(word); }

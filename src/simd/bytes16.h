@@ -61,8 +61,6 @@ class Bytes16 {
     return Matches16(lanes_ - low <= static_cast<uint8_t>(high - low));
   }
   Matches16 NonAscii() const { return Matches16(Signed() < 0); }
-  // Below `byte`, which is ASCII, or not ASCII at all. It is one instruction.
-  Matches16 BelowOrNonAscii(int8_t byte) const { return Matches16(Signed() < byte); }
 
  private:
   using Lanes [[gnu::vector_size(16)]] = uint8_t;

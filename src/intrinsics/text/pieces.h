@@ -50,9 +50,6 @@ class Pieces {
     const size_t characters = whole_.is_ascii() ? piece.size() : CountCharacters(piece);
     Push(Value::String(piece, characters, whole_.owner));
   }
-  [[gnu::always_inline]] void AddBytes(std::string_view piece) {
-    Push(Value::Bytes(piece, whole_.owner));
-  }
   // Takes over a value that has a reference of its own. Not for use with Truncate.
   [[gnu::always_inline]] void AddOwned(const Value& piece) {
     Push(piece);
