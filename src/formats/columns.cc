@@ -15,7 +15,8 @@ namespace {
 
 // Whether a first row's cell is a value of the same sort as the one below it, and so is no name.
 bool IsValueLike(std::string cell, std::string below) {
-  if (IsNumberOrDate(cell)) return cell.size() != 4 || cell < "1900" || cell >= "2100";  // No year.
+  // A year may be a name.
+  if (IsNumberOrDate(cell)) return cell.size() != 4 || cell < "1900" || cell >= "2100";
   if (cell.find('@', 1) != std::string::npos && below.find('@', 1) != std::string::npos)
     return true;
   // "job 1 done" is like "job 2 done", but the name "host" is not like "host1".
@@ -23,8 +24,8 @@ bool IsValueLike(std::string cell, std::string below) {
   return cell == below && cell.size() > 1;
 }
 
-// A file that is read as plain lines has no header, so fields take its cells in order. That cannot
-// be meant if its first line has a field's name in another place.
+// Plain lines have no header, so a tuple's fields take the cells in order. If the first line names
+// those fields in a different order, that is surely a mistake.
 void CheckHeaderIsNotIgnored(const Type& tuple, const InputSource& source) {
   const std::string& line = source.dialect.first_line;
   const ColumnMatch match = MatchColumns(tuple, CsvColumnNames(line, GuessCsvDelimiter(line)));
@@ -71,7 +72,8 @@ std::vector<bool> HeaderParser::WantedPieces() const {
   return wanted;
 }
 
-// Nothing shows which cell a short row lacks, so any of the others may be in the wrong column.
+// A short row is an error, since we cannot tell which cell is missing, and the others may have
+// shifted.
 bool HeaderParser::EndUnevenRow(Context& context, std::string_view row, size_t cells,
                                 size_t needed) {
   if (cells < pieces_.size())
@@ -87,7 +89,7 @@ bool IsNumberOrDate(std::string_view cell) {
          cell.find_first_not_of("0123456789+-.,:/ TZ") == std::string_view::npos;
 }
 
-// Names that are numbers could as well be data.
+// Numeric names are ignored, since they could equally be data.
 HeaderTest::HeaderTest(std::vector<std::string> names, char delimiter)
     : delimiter_(delimiter), names_(std::move(names)) {
   std::erase_if(names_,

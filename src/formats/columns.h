@@ -1,4 +1,4 @@
-// What the formats share whose rows are cells between separators, named by a header.
+// Shared by the delimited formats, such as CSV and TSV, whose columns are named by a header.
 #pragma once
 
 #include <algorithm>
@@ -37,10 +37,10 @@ template <class Visit>
 // What a RowBatch must know of a source's rows, to read the usual ones without their parser.
 struct RowRules {
   CellSyntax syntax;
-  // Below a header, a row has at least so many cells, and any more that the header has are empty.
+  // The fewest cells that a row below a header may have. Any further cells must be empty.
   size_t fewest_cells = 0;
-  // Those that mean something else than their text, such as `\N`. So may any cell that starts or
-  // ends with white space, or has an escape or a doubled quote.
+  // Cell texts with a special meaning, such as `\N`, which the parser must see. It also sees any
+  // cell with surrounding white space, an escape or a doubled quote.
   std::vector<std::string> special_cells;
   bool empty_is_absent = false;
   bool trims_rows = false;            // Whether the spaces that end a row are no part of it.
@@ -105,7 +105,7 @@ class HeaderParser : public RecordParser {
   std::optional<size_t> all_cells_;  // The piece that stands for `field`, which is the whole row.
 };
 
-// Tells a header among rows, where files have been joined.
+// Detects repeated headers among the rows of concatenated files.
 class HeaderTest {
  public:
   HeaderTest(std::vector<std::string> names, char delimiter);
@@ -140,7 +140,7 @@ class HeaderTest {
   std::array<bool, 1 << kSlotBits> is_taken_ = {};  // By the start of some name.
 };
 
-// What a later header in a file may do.
+// Validates and applies a second header in the middle of a file.
 class HeaderChanges {
  public:
   explicit HeaderChanges(const FormatOptions& options)

@@ -31,7 +31,8 @@ bool TakeThousandsMark(std::string_view& text, char decimal_mark) {
   return false;
 }
 
-// As programs write it. Nothing if it is no number that has this decimal mark.
+// Rewrites a number in plain form, such as 1400.5. Nothing if it is not valid with this decimal
+// mark.
 std::optional<std::string> RespellNumber(std::string_view text, char mark) {
   std::string plain(text.substr(0, text.starts_with('-') || text.starts_with('+') ? 1 : 0));
   text.remove_prefix(plain.size());
@@ -63,7 +64,7 @@ struct PlainNumber {
     if (!IsOnlyDigits(text)) plain = RespellNumber(text, mark.empty() ? '.' : mark[0]);
     if (!IsOnlyDigits(text) && mark.empty()) {
       const std::optional<std::string> with_comma = RespellNumber(text, ',');
-      // It is not merely undefined, since orelse() would then drop the thousands without a word.
+      // Fatal, not undefined: orelse() would silently drop exactly the values over a thousand.
       if (plain && with_comma && plain != with_comma) {
         throw FatalError{fmt::format(
             "\"{}\" is {} with --decimal=point, and {} with --decimal=comma; give one of them",
@@ -97,7 +98,8 @@ TableDecimalSigns::TableDecimalSigns(std::span<const DecimalSigns> columns, bool
   }
 }
 
-// Between commas, another column's "1,2" may be a list, so it only casts doubt on this one.
+// In a comma-separated file, another column's "1,2" may be a list, so it makes this column unclear
+// without proving a decimal comma.
 DecimalMark TableDecimalSigns::MarkOf(const DecimalSigns& column) const {
   using enum DecimalMark;
   if (!column.is_numeric()) return kPlain;

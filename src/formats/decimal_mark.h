@@ -26,12 +26,12 @@ struct DecimalSigns {
 
   size_t numbers = 0;
   size_t others = 0;
-  bool needs_point = false;  // Some number can be read only so.
+  bool needs_point = false;  // Some number is valid only with a decimal point.
   bool needs_comma = false;
   bool are_plain = true;
 };
 
-// The same for a whole table, by which a column that shows nothing is judged.
+// The evidence from all columns of a table. It decides for a column whose own cells are ambiguous.
 class TableDecimalSigns {
  public:
   TableDecimalSigns(std::span<const DecimalSigns> columns, bool has_semicolons);
@@ -39,7 +39,7 @@ class TableDecimalSigns {
   DecimalMark MarkOf(const DecimalSigns& column) const;
 
  private:
-  bool has_semicolons_;  // They separate cells where commas are decimal marks.
+  bool has_semicolons_;  // Locales with a decimal comma separate cells by semicolons.
   bool needs_point_ = false;
   bool needs_comma_ = false;
 };

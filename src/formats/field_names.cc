@@ -30,7 +30,7 @@ std::string Quote(std::string_view name) {
   return quoted;
 }
 
-// The columns that one field finds best.
+// The column whose name best matches one field, and whether there is a tie.
 struct BestColumns {
   void Offer(size_t offered, Likeness offered_likeness) {
     if (offered_likeness < likeness) return;
@@ -62,7 +62,8 @@ std::vector<BestColumns> FindBestColumns(const Type& tuple, std::span<const std:
     if (fields[i].name.empty() && i < names.size()) best[i].column = i;
   }
   OfferColumns(all, names, best);
-  // A column that one field names exactly was offered to no other.
+  // A column that matches one field exactly was offered only to that field, so retry the unmatched
+  // fields one by one.
   for (size_t i = 0; i < fields.size(); ++i) {
     if (best[i].column != ColumnMatch::kNone || fields[i].name.empty()) continue;
     NameMatcher one;

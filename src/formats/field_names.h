@@ -22,16 +22,15 @@ std::string NameOfField(const Type& tuple, size_t field);
 // Quoted and cut short, for a message.
 std::string ListColumns(std::span<const std::string> names);
 
-// A name as a field could have it, as in `id_orig_h` for "id.orig_h" and `timestamp` for
-// "@timestamp".
+// Replaces or trims punctuation: "id.orig_h" gives `id_orig_h`, and "@timestamp" gives `timestamp`.
 std::string AsIdentifier(std::string_view name);
 
 // A name that a program can give a field, and that MatchColumns finds the column by: `_2024_sales`
 // for "2024 sales", and `price_u20ac` for "price €". Empty if there is none.
 std::string FieldNameFor(std::string_view column);
 
-// Words, and cells that have no header, go by their places: `field0`, `field1` and so on. `field`
-// is the array of them all.
+// Words, and cells that have no header, are named by position: `field0`, `field1` and so on.
+// `field` is the array of them all.
 inline constexpr std::string_view kAllPositions = "field";
 std::string PositionalName(size_t column);
 std::optional<size_t> PositionNamed(std::string_view name);

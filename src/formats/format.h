@@ -27,12 +27,14 @@ inline constexpr std::string_view kHeaderLooksLikeData =
 
 // What a job tells its format.
 struct FormatOptions {
-  // The input is a later part of a file, so its first bytes say nothing of how that was saved.
+  // The input starts in the middle of a file, so its first bytes do not show the file's encoding or
+  // line ends.
   bool starts_mid_file = false;
-  // Only the records that start within so many bytes are this part's. It is for `record_start` and
-  // for formats of cells, where the part's end is not that of any line.
+  // A task owns only the records that start in the first `part_length` bytes of its part. This is
+  // set for `record_start` and for delimited formats, whose records may span lines.
   std::optional<uint64_t> part_length;
-  // For a format of cells: so many of the file's first bytes, for their header, precede the part.
+  // A task in the middle of a CSV file still needs the header, so its input starts with this many
+  // bytes from the top of the file.
   uint64_t part_head = 0;
   size_t max_record_size = kMaxRecordSize;
 
@@ -45,16 +47,17 @@ struct FormatOptions {
   // For a `log` whose dates are in numbers.
   std::optional<DateOrder> date_order;
 
-  // Lines that start with this are no records.
+  // Lines with this prefix are skipped.
   std::string comment;
 
-  // Nor are lines that do not even begin like the format, such as a banner in a JSON log.
+  // Whether to skip *foreign* lines: those that do not even begin like a record of the format, such
+  // as a banner in a JSON log.
   bool skips_foreign_lines = false;
 
   // A field that holds one of these texts is absent.
   std::vector<std::string> null_texts;
 
-  // What the user has settled of CSV and TSV. A `quote` or `escape` of NUL means that there is
+  // The CSV and TSV dialect, as far as the user specified it. A `quote` or `escape` of NUL means
   // none.
   std::optional<char> delimiter;
   char quote = '"';
@@ -62,7 +65,8 @@ struct FormatOptions {
   bool has_header = true;
   bool forces_header = false;  // Even if the first row looks like data.
 
-  // The format was inferred. So what a file does not show of its dialect is not presumed either.
+  // The format was inferred, not named. Each file's dialect must then be inferred too, with no
+  // defaults assumed.
   bool is_inferred = false;
   // If not empty, a header that has none of these names is refused: its file is of another kind.
   std::vector<std::string> expected_columns;
@@ -75,12 +79,12 @@ struct FormatOptions {
   // and say which columns are needed.
   std::vector<const Type*> row_types;
 
-  // Whether the program does nothing else with the record. If it does, a row of columns is also
-  // written out as JSON.
+  // Whether the program uses the record only through those conversions. If not, each row of a
+  // columnar file is also rendered as JSON, to serve as `input`.
   bool is_only_converted = false;
 };
 
-// A file on its way to being read.
+// A file that is being opened: its stream, and what its format has set up to read it.
 struct OpenFile {
   // Replaces the stream by one that reads it.
   void Decode(std::unique_ptr<Stream> decoder) {
@@ -119,8 +123,8 @@ struct Format {
   // Reads as far as the first record. Null if it is columnar, or only the name of a conversion.
   Status (*open)(OpenFile& file, const FormatOptions& options) = OpenLogLines;
 
-  // Whether a file that starts with these lines is of this format. None is blank. If null, it is
-  // when most of those that are not indented parse.
+  // Whether a file that starts with these lines, none of which is blank, is of this format. If
+  // null, the test is whether most unindented lines parse.
   bool (*recognize)(std::span<const std::string_view> lines) = nullptr;
 
   // Whether a padded line begins as a record does, whatever follows. One that does not is foreign.
@@ -133,18 +137,20 @@ struct Format {
   // Sets the options that a file's first text calls for, once it is known to be of this format.
   void (*infer_options)(std::string_view text, FormatOptions& options) = nullptr;
 
-  // If not, messages give record numbers for line numbers, and --encoding does not apply.
+  // For a binary format, messages give record numbers instead of line numbers, and --encoding does
+  // not apply.
   bool is_text = true;
 
-  // Whether reading may start at any line of a file, as the tasks of a cluster job would like. It
-  // may not if it would miss a header, or land inside a record.
+  // Whether a cluster task may start reading at any line. False if it would miss a header, or could
+  // land inside a record.
   bool can_start_at_any_line = true;
 
-  // Whether its own framer joins lines into records, and so follows --record_start. One that is
-  // opened by OpenMultilineLog also tells foreign lines without `begins`.
+  // Whether its own framer joins lines into records, and so honours --record_start. A format opened
+  // by OpenMultilineLog also detects foreign lines without `begins`.
   bool finds_own_starts = false;
 
-  // Whether its first bytes may be anything, so that the weak signature of zlib tells nothing.
+  // Whether a file may start with any bytes, so that a zlib header, which is easily matched by
+  // chance, must not be trusted.
   bool starts_arbitrarily = false;
 
   // Whether a file is one record.

@@ -50,16 +50,17 @@ size_t SizeOfCutValue(std::string_view value) {
   return value.find('\n') >= size ? size : value.size();
 }
 
-// Within a value an object follows one of `,[:`. If it starts a line and does not, the value before
-// was cut short. `before` is that value up to the object. Returns its size, or 0 if it goes on.
+// A nested object always follows one of `,[:`. So an object that starts a line after anything else
+// is a new record, and the value `before` it was truncated. Returns that value's size, or 0 if it
+// continues.
 size_t SizeIfCutShort(std::string_view before) {
   before = before.substr(0, before.find_last_not_of(" \t\r\n") + 1);
   const bool goes_on = before.ends_with(',') || before.ends_with('[') || before.ends_with(':');
   return goes_on ? 0 : SizeOfCutValue(before);
 }
 
-// Takes a chunk at a time, up to its first backslash or line end within a string. Those are rare,
-// and the next chunk starts after them.
+// Skips an object or array, a SIMD chunk at a time. A backslash, or a line end inside a string,
+// ends the chunk early; both are rare, and the next chunk starts after them.
 template <class Chunk>
 [[gnu::always_inline]] inline size_t SkipJsonContainer(std::string_view text, size_t start) {
   int64_t depth = 1;
@@ -129,7 +130,7 @@ std::optional<bool> OpensArray(std::string_view text, FollowedBy followed_by) {
 
 // Finds the lines of a padded text that plainly are one object each. In valid JSON, `}` can come
 // just before `{` only between two top-level values. So it is enough that the next line starts with
-// `{`, and that every earlier `}` in this one has a fitting neighbour.
+// `{`, and that every earlier `}` in this one is followed by one of `,]}"`.
 class ObjectLines {
  public:
   explicit ObjectLines(std::string_view text) : text_(text) {}
@@ -151,7 +152,7 @@ class ObjectLines {
   }
 
  private:
-  // A stop is a line end, or what follows a `}` and does not fit it, or else the end of the text.
+  // A stop is a line end, a byte other than `,]}"` after a `}`, or the end of the text.
   size_t StopAfter(size_t at) {
     while (true) {
       for (; next_ < count_; ++next_) {
@@ -250,7 +251,7 @@ class JsonFramer final : public Framer {
     return end == kUnfinished && followed_by == FollowedBy::kEndOfFile ? text.size() : end;
   }
 
-  // Takes one mark, member or record.
+  // Consumes one bracket or comma, member or record, and returns the offset after it.
   size_t Step(std::string_view text, size_t at, FollowedBy followed_by, Framed& framed,
               Buffer<std::string_view>& records) const {
     const size_t depth = framed.state % kFoundRoot;

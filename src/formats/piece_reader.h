@@ -50,7 +50,7 @@ class PieceReader {
     return format_->begins != nullptr ? !format_->begins(record_) : parser_->WasForeign();
   }
 
-  // `value` is owned. Text that `is_read` by no one is checked, but need not be built.
+  // `value` is owned. If `is_read` is false, text is validated but need not be built.
   [[gnu::always_inline]] Outcome Read(Context& context, size_t piece, Kind kind, bool is_read,
                                       Value& value) {
     const std::string_view text = parser_->pieces()[piece];

@@ -31,7 +31,8 @@ struct ParserOptions {
 // One thread may use it at a time.
 class RecordParser {
  public:
-  // What it means that a tuple has a field which the records' fields do not include.
+  // Where the field names come from. Each comment says what happens if a tuple has a field that the
+  // records lack.
   enum class Fields : uint8_t {
     kFixed,          // The program is wrong.
     kVarying,        // The field is absent. Each record has names of its own.
@@ -78,7 +79,7 @@ class RecordParser {
   // The text of each field, valid until the next Parse. An absent field has a null data().
   std::span<const std::string_view> pieces() const { return pieces_; }
 
-  // Makes those absent that hold one of the dialect's null texts.
+  // Makes absent each piece that equals one of the dialect's null texts.
   void DropNulls(const Dialect& dialect);
 
  protected:
@@ -104,7 +105,7 @@ class RecordParser {
   std::deque<std::string> texts_;
 };
 
-// For Format::new_parser, if the parser can be made of any options.
+// A Format::new_parser for parsers whose construction cannot fail.
 template <class Parser>
 Result<std::unique_ptr<RecordParser>> NewParser(const ParserOptions& options) {
   return std::make_unique<Parser>(options);

@@ -45,7 +45,8 @@ class RowBatch {
  private:
   using Outcome = PieceReader::Outcome;
 
-  // Tells at a glance that a cell has no space around it, and is none of some short texts.
+  // A quick, conservative test that a cell has no surrounding space and is none of the excluded
+  // texts.
   class PlainCellTest {
    public:
     PlainCellTest();
@@ -59,7 +60,7 @@ class RowBatch {
     static uint8_t Byte(char c) { return static_cast<uint8_t>(c); }
     static uint64_t SizeBit(std::string_view text) { return uint64_t{1} << text.size() % 64; }
 
-    std::array<uint64_t, 256> sizes_;  // For each first byte, the sizes that do not pass.
+    std::array<uint64_t, 256> sizes_;  // By first byte: a bit for each failing size, modulo 64.
   };
 
   bool MakeTuples(Context& context, PieceReader& reader, const Value& record);

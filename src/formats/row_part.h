@@ -1,6 +1,6 @@
-// One task's part of a file of rows below a header. It is cut at line ends, which may lie in quoted
-// cells, so each cut moves on to the start of a row. The two tasks beside a cut see the same bytes
-// after it, and so agree on where that is.
+// One task's part of a file of rows below a header. The file is split at line ends, which may lie
+// in quoted cells, so each cut moves on to the start of a row. The two tasks beside a cut see the
+// same bytes after it, and so agree on where that is.
 #pragma once
 
 #include <functional>

@@ -43,8 +43,9 @@ template <class Chunk = simd::BaselineChunk>
   return at;
 }
 
-// FindAny for one search after another in a line. Each would have to wait for the one before to
-// say where it starts. But the line's first two chunks can be tested at once for them all.
+// FindAny for successive searches in one line. Separate calls form a dependency chain, since each
+// starts where the last ended. Loading the line's first two chunks once lets their comparisons run
+// in parallel.
 template <class Chunk>
 class LineScanner {
  public:
@@ -104,7 +105,7 @@ std::string_view UndoBackslashes(std::string_view text, std::string& out);
 bool Misfit(Context& context, std::string_view format, std::string_view field,
             std::string_view record, const char* place);
 
-// By their numbers.
+// Indexed by syslog's severity number.
 inline constexpr std::array<std::string_view, 8> kSyslogSeverities = {
     "emerg", "alert", "crit", "err", "warning", "notice", "info", "debug"};
 

@@ -36,7 +36,7 @@ struct SchemaField {
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
   uint64_t present = 0;      // How many values were seen.
-  std::string example;       // The first that is no placeholder.
+  std::string example;  // The first value that is not a placeholder such as `NA`.
   std::string sampled_type;  // The narrowest type that suits those values.
   DecimalMark decimal_mark = DecimalMark::kPlain;
 };
@@ -56,7 +56,7 @@ struct Schema {
 
   // All that were seen or declared, in order. Partitions come last.
   std::vector<SchemaField> fields;
-  // Those that only some layouts of the format have, and that the sample did not.
+  // Fields that only some layouts of the format have, and that the sample lacks.
   std::vector<SchemaField> rare_fields;
 
   bool is_closed = false;      // No record of these inputs can have any other field.
@@ -69,11 +69,11 @@ struct Schema {
   // With these `szl run` reads the input just as a query does. Each is "--name" or "--name=value".
   std::vector<std::string> flags;
 
-  // If not empty, the input could as well be read in another way, which has other records. Whoever
-  // names one of `fields` has chosen this reading. Anyone else must stop with this message, which
-  // names the flags that settle it.
+  // If not empty, the input has another plausible reading, with different records. A query that
+  // names one of `fields` confirms this reading. Any other must fail with this message, which names
+  // the flags that decide.
   std::string ambiguity;
-  // The same, for a doubt that naming a field does not settle.
+  // Like `ambiguity`, but naming a field does not resolve it.
   std::string doubt;
 
   // What `szl describe` says of the sample.

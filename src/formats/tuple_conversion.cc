@@ -23,7 +23,8 @@
 namespace szl {
 namespace {
 
-// Goes by letters and digits alone. It is cheap, since dirty data may be rejected all the time.
+// Compares only letters and digits, ignoring case. It must be cheap, since dirty data may fail on
+// every record.
 bool ResemblesFieldName(std::string_view text, const Type& tuple) {
   const auto letters = [](std::string_view name) {
     const auto counts = [](char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); };
@@ -274,7 +275,8 @@ class TupleConversion {
     if (!std::exchange(step.was_present, true)) context.notices.DismissMissingField(step.name);
   }
 
-  // The decoder tells which members of a piece of JSON are missing, so their flat names are not.
+  // The JSON decoder reports missing members itself, so suppress the warnings for their flat names,
+  // such as "a.b".
   static void DismissMembers(Context& context, FieldStep& step) {
     for (FieldStep& member : step.members) {
       NotePresent(context, member);
@@ -304,8 +306,9 @@ class TupleConversion {
     return true;
   }
 
-  // A format's own field is no mistake. But where it is not optional, the default that stands in
-  // for it may be taken for data.
+  // Whether to warn that the field was never present. A field that the format defines cannot be
+  // misspelt, but still gets the warning if it is not optional, since its default could be mistaken
+  // for data.
   bool MayBeMisspelt(const FieldStep& step) const {
     const Fields fields = reader_.parser().fields();
     if (!step.is_read || !step.members.empty() || fields == Fields::kUnnamed) return false;

@@ -37,8 +37,8 @@ class Assembler {
   // be on its way here.
   bool Assemble(ChunkPlace place, Block& block);
 
-  // Before the first block. `directives` are the texts of those that `position` has, and its source
-  // is the one that they are to change.
+  // Resumes from `position`. Call it before the first block. `directives` are the texts of the
+  // position's directives, which are applied to its source.
   Status StartAt(ReadPosition position, std::span<const std::string> directives);
 
   // After the last block: the end of the last record.

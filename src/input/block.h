@@ -52,7 +52,8 @@ struct Block {
 
   BlockId id;
   bool is_last = false;  // Of its file.
-  // Each of these holds from its first record to the next one's. The first starts at record 0.
+  // Each section's source applies from its first record up to the next section. The first starts at
+  // record 0.
   struct Section {
     size_t first = 0;
     std::shared_ptr<const InputSource> source;
@@ -60,11 +61,12 @@ struct Block {
   std::vector<Section> sections;
 
   uint64_t first_record = 0;  // The number of record(0) in its file, from 0: its `input_key`.
-  // With a record's number, this gives one that is unique in the job and grows in input order.
+  // Added to a record's number, gives a position that is unique in the job and increases in input
+  // order.
   uint64_t position_base = 0;
   uint64_t stored_bytes = 0;  // This block's share of the file as stored: for progress.
 
-  uint64_t foreign_lines = 0;  // Those among its records that were passed over.
+  uint64_t foreign_lines = 0;  // Foreign lines that were skipped among its records.
 
   // A failure that comes after this block's records, and ends its file. It names the file.
   Status error;
@@ -75,12 +77,12 @@ struct Block {
   RowRange rows;
   std::function<bool(Block&)> refill;
 
-  // What became of the rows that the program need not see, by InputOptions::row_plan.
+  // The rows that InputOptions::row_plan filtered out or merged.
   struct Thinning {
     uint64_t spared_records = 0;
-    std::span<const uint64_t> record_numbers;  // Of those that are left, unless they are all.
+    std::span<const uint64_t> record_numbers;  // Of the remaining rows. Empty if all remain.
     std::span<const uint32_t> repeats;  // If equal rows are merged, how many each stands for.
-    std::span<const std::string> found_fields;  // Those that converting any row would have found.
+    std::span<const std::string> found_fields;  // Fields that converting any row would find.
   } thinning;
 
   // The rest is the reader's.

@@ -68,7 +68,7 @@ std::string TabulateFields(std::span<const DescribedField> fields) {
       fmt::format("# {:{}}  {:{}}  present  example\n", "field", name_width, "type", type_width);
   for (const DescribedField& field : fields) {
     const std::string name = Printable(field.name);
-    // Rounded so that only all is 100 and only none is 0.
+    // 100% means every record, and 0% means none.
     const int percent = std::max(static_cast<int>(100 * field.present), field.present > 0 ? 1 : 0);
     text += fmt::format("# {}{:{}}  {:{}}  {:6}%{}{}\n", name, "", name_width - DisplayWidth(name),
                         field.type, type_width, percent, field.example.empty() ? "" : "  ",

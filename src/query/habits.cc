@@ -19,7 +19,7 @@ namespace {
 
 using Tokens = std::span<const Token>;
 
-// Brackets are followed by recursion, and no habit needs a longer text.
+// Bounds the recursion into brackets. No realistic input is longer.
 constexpr size_t kMostHabitTokens = 400;
 
 bool Is(Tokens tokens, size_t at, std::string_view word) {
@@ -30,7 +30,7 @@ bool IsAny(Tokens tokens, size_t at, std::initializer_list<std::string_view> wor
   return std::ranges::any_of(words, [&](std::string_view word) { return Is(tokens, at, word); });
 }
 
-// Only after an operand is a word such as `like` more than a field of that name.
+// A word such as `like` is an operator only after an operand. Elsewhere it names a field.
 bool FollowsOperand(Tokens tokens, size_t at) {
   if (at == 0 || IsAny(tokens, at - 1, {"and", "or", "not", "by", "where", "select"})) return false;
   const TokenKind kind = tokens[at - 1].kind;
@@ -217,7 +217,8 @@ const Item* FindItem(const std::vector<Item>& columns, const std::string& text) 
   return found == columns.end() ? nullptr : &*found;
 }
 
-// By the word that starts each. The columns are the clause "select", with or without that word.
+// Splits a stage into clauses, keyed by their keywords. The column list is under "select", whether
+// or not that word was written.
 std::map<std::string, Tokens> ClausesOf(Tokens stage) {
   std::map<std::string, Tokens> clauses;
   std::string open = "select";
@@ -336,7 +337,7 @@ std::string TranslateHabits(std::string_view text) {
     is_in_array |= enters_array;
   }
   const std::string translated = absl::StrJoin(stages, " | ");
-  // A query that only has its `where` before its `by` has no habit.
+  // Suggest nothing if the translation only reorders the text, as when `where` precedes `by`.
   const auto letters = [](const std::string& each) {
     std::string sorted = WithoutSpaces(each);
     std::ranges::sort(sorted);

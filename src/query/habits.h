@@ -1,4 +1,4 @@
-// What people write out of habit from SQL, awk and jq.
+// Suggests the query that was meant by text in the style of SQL, awk or jq.
 #pragma once
 
 #include <string>
@@ -6,8 +6,8 @@
 
 namespace szl::query {
 
-// The query that `text` stands for, if it has such habits, and otherwise an empty string. It is
-// only a suggestion, and may not be valid.
+// Returns the equivalent query, or an empty string if `text` uses none of those idioms. It is only
+// a suggestion, and may not be valid.
 std::string TranslateHabits(std::string_view text);
 
 }  // namespace szl::query

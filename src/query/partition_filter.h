@@ -6,7 +6,8 @@
 
 namespace szl::query {
 
-// The conditions that every record must meet, and that look only at the folders above its file.
+// The conditions of the first pass that depend only on partition folders, such as `day=7`, and so
+// can rule out whole files.
 Terms ConditionsOnPartitions(const Plan& plan);
 
 }  // namespace szl::query

@@ -49,7 +49,7 @@ struct Table {
   std::optional<int64_t> limit;
   std::vector<std::string> limit_groups;  // If there are any, the limit is for each such group.
 
-  // What a pass over the table calls each index, and then the rest of a row.
+  // The variables of a `for` over the table: one for each index, and then one for the row.
   std::vector<const Variable*> loop_variables;
 };
 
@@ -100,7 +100,7 @@ struct UnseenField {
   Span span;
   std::string advice;
   bool is_extracted = false;  // It is looked for in the text of an `extract`.
-  bool is_late = false;       // That follows a grouping or a sort, and so is in `finally`.
+  bool is_late = false;  // The `extract` follows a grouping or sort, so runs in `finally`.
 };
 
 // Text that names its own fields, all of which are columns of the answer.
@@ -113,22 +113,24 @@ struct SurveyedText {
 struct PlanTraits {
   bool prints_lines = false;       // The answer is the records' own lines.
   bool catches_failures = false;   // The query uses def() or orelse().
-  bool reads_fields = false;       // It needs more of a record than its line.
+  bool reads_fields = false;  // It reads fields, not just the raw line.
   bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
   bool names_known_field = false;  // It names a field of the schema.
   bool needs_all_fields = false;   // A field that a closed schema lacks would change the answer.
   bool has_limit = false;
-  std::optional<uint64_t> first_rows;  // With so many rows, the job is over.
+  std::optional<uint64_t> first_rows;  // The job can stop after this many rows.
   std::vector<UnseenField> unseen_fields;
   std::vector<SurveyedText> surveyed_texts;
-  std::set<std::string> files;  // Those that it names.
+  std::set<std::string> files;  // The side files that the query names.
 };
 
 struct Plan {
-  // A name for a variable, a type or a table, which is like `wanted` and hides no other.
+  // Reserves a name for a variable, type or table: `wanted`, with a suffix if that is reserved or
+  // taken.
   std::string ClaimName(std::string_view wanted);
 
-  // A total that a later stage drops would be a table that nothing reads, and so be printed.
+  // Removes the passes of `total()` calls whose results go unused. Their tables would have no
+  // reader, and so would be printed.
   void DropUnusedTotals();
 
   TermPool terms;

@@ -39,7 +39,7 @@ class ProgramText {
   std::vector<SourceOrigin> origins_;
 };
 
-// Terms that are written alike compute the same.
+// Terms with the same text have the same value, so this serves as a key for sharing them.
 inline std::string TextOf(const Term& term) { return (ProgramText() << term).text(); }
 
 }  // namespace szl::query

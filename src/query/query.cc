@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kProgramName = "<query's program>";
 
-// A query's text on its way to a plan.
+// Parses and binds a query's text, and holds its diagnostics.
 class QueryText {
  public:
   explicit QueryText(const std::string& text) : whole_(result_->sources.Add(kQueryName, text)) {}
@@ -32,7 +32,8 @@ class QueryText {
     return query::BindQuery(syntax_, result_->sources, tokens_, options, diagnostics_, plan);
   }
 
-  // A program that has only the first error. If the text is SQL, awk or jq, that says so.
+  // A failed program with only the first error. If the text is SQL, awk or jq, the error suggests
+  // the equivalent query instead.
   std::unique_ptr<CheckedProgram> Failure() && {
     Diagnostic first = diagnostics_.Take().front();
     const std::string meant = query::TranslateHabits(result_->sources.Text(whole_));
@@ -86,8 +87,8 @@ CheckedQuery CheckQuery(const std::string& query, const query::BindOptions& bind
   CheckedQuery checked = {CheckProgram({file}, options), program.text(),
                           WriteFinishingProgram(plan).text(), std::move(plan.traits)};
   checked.partition_test = std::move(partition_test);
-  // One part of a query may be in many places of its program, and a warning would be about what the
-  // user has not written.
+  // Keep only the first error: one mistake in a query may recur throughout its program. Drop
+  // warnings, which would be about generated code.
   checked.program->diagnostics.resize(checked.program->ok ? 0 : 1);
   return checked;
 }

@@ -17,9 +17,9 @@ inline constexpr const char* kQueryName = "<query>";  // What messages call its 
 
 struct CheckedQuery {
   std::unique_ptr<CheckedProgram>
-      program;           // Its errors, now or when it runs, point into the query.
+      program;  // Its compile-time and run-time errors point into the query.
   std::string text;      // Of the program.
-  std::string finisher;  // The part of it that follows the pass over the records.
+  std::string finisher;  // The program without its pass over the records.
   query::PlanTraits traits;
   std::string partition_test;  // See query::WritePartitionTest.
 };

@@ -1,5 +1,5 @@
-// The typed expressions of a plan. They are in the language's own terms, so each can be written out
-// as it stands: what a query leaves unsaid, such as reading a field as a number, is a call here.
+// The typed expressions of a plan. Each maps directly to Sawzall source, so what a query leaves
+// implicit, such as reading a field as a number, is an explicit call here.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,9 @@ namespace szl::query {
 struct Term;
 using Terms = std::vector<const Term*>;
 
-// What the sampled values of some text looked like. It only chooses between readings of which at
-// most one can succeed, such as `a - b` on numbers or on times, or leads to a refusal.
+// What the sampled values of untyped text looked like. This never changes an answer: it only
+// chooses between conversions of which at most one can succeed, such as `a - b` on numbers or on
+// times, or makes the query an error.
 enum class Appearance : uint8_t {
   kUnknown,
   kTime,
@@ -41,7 +42,7 @@ struct Variable {
   std::string name;
   const Term* value = nullptr;  // Null if a loop or the language declares it.
   Lifetime lifetime = Lifetime::kRow;
-  bool is_record = false;  // It is a whole record, whose damage no def() or orelse() may hide.
+  bool is_record = false;  // A whole record, whose parse errors def() and orelse() must not hide.
 };
 
 struct Term {
@@ -74,7 +75,7 @@ struct Term {
   bool is_invariant = false;         // The same for every row.
   bool is_impure = false;            // A call that looks at more than its arguments.
   Appearance appearance = Appearance::kUnknown;
-  uint64_t size = 1;  // How many terms it takes to write out, which sharing can make a great many.
+  uint64_t size = 1;  // Nodes when written out. Shared subterms can make this exponential.
 };
 
 // Makes and owns terms and their types. Equal types that it makes have one address.
@@ -97,7 +98,7 @@ class TermPool {
 
   // A term of exactly this type.
   Term* Make(Term::Form form, const Type* type, std::string_view text, Terms operands);
-  // As the language has it, the result of these is optional if an operand is.
+  // Like Make, but the result is optional if any operand is, as in the language.
   Term* Lifted(Term::Form form, const Type* type, std::string_view text, Terms operands);
   Term* Call(const Type* type, std::string_view function, Terms arguments) {
     return Lifted(Term::Form::kCall, type, function, std::move(arguments));
@@ -112,7 +113,7 @@ class TermPool {
     return Lifted(Term::Form::kMember, field.type, field.name, {tuple});
   }
 
-  // The branches have one type, but for being optional.
+  // The branches must have the same type, except that either may be optional.
   Term* Conditional(const Term* condition, const Term* then, const Term* otherwise);
   // `value` if the condition holds, and otherwise absent.
   Term* Only(const Term* condition, const Term* value) {

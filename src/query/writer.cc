@@ -163,7 +163,8 @@ class ProgramWriter {
     ForEachTerm(pass, [&](const Term& term) { DeclareVariables(term, lifetime); });
   }
 
-  // Declares those of this lifetime that the term needs, even by way of other variables.
+  // Declares the variables of this lifetime that the term needs, directly or through other
+  // variables.
   void DeclareVariables(const Term& term, Lifetime lifetime) {
     for (const Term* operand : term.operands) DeclareVariables(*operand, lifetime);
     if (term.variable != nullptr && term.variable->value != nullptr)

@@ -15,8 +15,8 @@ ProgramText WriteProgram(const Plan& plan, std::string_view heading);
 // result needs to become the answer.
 ProgramText WriteFinishingProgram(const Plan& plan);
 
-// A program that runs to its end only for a file in whose folders no record can qualify. Empty if
-// the query has no condition on partitions.
+// A program that tests a file's partition folders. It reaches its final `assert(false)` only if
+// some record of the file may qualify. Empty if the query has no condition on partitions.
 std::string WritePartitionTest(const Plan& plan);
 
 }  // namespace szl::query

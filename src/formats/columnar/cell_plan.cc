@@ -7,7 +7,7 @@
 namespace szl {
 namespace {
 
-// Sets those of `leaves`, which are the column's, that the plan reads.
+// Marks the leaves that the plan reads. `leaves` has an entry for each leaf of `column`.
 void MarkLeaves(const CellPlan& plan, const Column& column, std::span<uint8_t> leaves) {
   if (column.kind == Column::Kind::kList && plan.type->kind == Kind::kArray)
     return MarkLeaves(plan.parts[0], column.children[0], leaves);

@@ -5,7 +5,7 @@
 namespace szl {
 namespace {
 
-// Empty if its cells are best read as text. A date is, since a `time` cannot be before 1970.
+// Empty if the cells are best read as text. Dates are, since a `time` cannot be before 1970.
 std::string_view TypeOfColumn(const Column& column) {
   using enum Column::Kind;
   switch (column.kind) {

@@ -15,7 +15,8 @@ constexpr size_t kMostColumnText = size_t{64} << 20;
 // A frame's dictionary may have far more entries than there are rows to use them.
 constexpr int64_t kMostDictionaryEntries = 1 << 17;
 
-// Sets the characters of pieces that lie in `text` from `start` on, if they are not their sizes.
+// Sets the character counts of the pieces in `text` from `start` on. For ASCII they already equal
+// the sizes.
 void CountPieceCharacters(std::string_view text, size_t start, std::span<TextPiece> pieces) {
   BlockText copied;
   copied.Reset(text.substr(start));
@@ -49,7 +50,7 @@ bool AppendStrings(const CellRange& cells, Buffer<char>& text, TextPiece* pieces
     }
     const std::string_view string = cell.text();
     const auto size = static_cast<uint32_t>(string.size());
-    // A view has room for this much, so the copy need not depend on the size.
+    // An Arrow string view always has this many inline bytes, so a fixed-size copy is safe.
     if (has_views && size <= Column::kLongestInView) {
       std::memcpy(base + at, string.data(), Column::kLongestInView);
     } else {

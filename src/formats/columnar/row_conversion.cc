@@ -308,8 +308,8 @@ class RowConversion {
 
   kernels::RowWindow window_;
   std::vector<Value> tuples_;
-  bool suits_window_ = false;     // Whether the columns of this block do.
-  bool are_all_present_ = false;  // As the bits of `tuples_` stand.
+  bool suits_window_ = false;  // Whether FillWindow can handle this block's columns.
+  bool are_all_present_ = false;  // Whether every presence bit in `tuples_` is set.
 };
 
 }  // namespace

@@ -18,7 +18,8 @@ using ConditionOp = RowCondition::Op;
 
 bool IsTextKind(Kind kind) { return kind == Kind::kString || kind == Kind::kBytes; }
 
-// Calls `use(read)`, where `read` makes of a Value something that compares as the kind does.
+// Calls `use(read)`, where `read` turns a Value of this kind into a C++ value with the same
+// ordering.
 template <class Use>
 auto WithOrderOf(Kind kind, Use use) {
   if (IsTextKind(kind)) return use([](const Value& value) { return value.text(); });
@@ -63,7 +64,7 @@ bool AlwaysConverts(Kind kind, const Column& column) {
   }
 }
 
-// Whether a cell can be read as the kind if a lesser and a greater one can.
+// Whether every cell converts to the kind, provided that the column's minimum and maximum do.
 bool ConvertsBetweenBounds(Kind kind, const Column& column) {
   using enum Column::Kind;
   if (kind == Kind::kTime) return column.kind == kInstant || column.kind == kWallClock;
@@ -73,7 +74,7 @@ bool ConvertsBetweenBounds(Kind kind, const Column& column) {
          (column.kind == kInt || column.kind == kUint);
 }
 
-// For a part of a nested column, of which the footer is not asked.
+// For a part of a nested column. It goes by types alone, without the footer's statistics.
 bool PartAlwaysConverts(const CellPlan& plan, const Column& column) {
   if (!plan.is_optional) return false;
   if (plan.type->is_simple()) return AlwaysConverts(plan.type->kind, column);
@@ -84,8 +85,8 @@ bool PartAlwaysConverts(const CellPlan& plan, const Column& column) {
          });
 }
 
-// Whether the filter, which reads the cell as the test's kind, gets what the program would by way
-// of the field.
+// Whether reading the cell directly as the test's kind gives the same value as the program gets by
+// converting it to the field's kind first.
 bool CanTest(const RowCondition& test, Kind field, const Column& column) {
   using enum Column::Kind;
   if (column.is_nested() || column.kind == kNull) return false;
@@ -130,7 +131,7 @@ class GroupJudge {
     return known->second[group_];
   }
 
-  // A count that the bounds contradict is damaged.
+  // A group that has bounds is not all null, whatever a damaged null count says.
   bool IsAllNull(const CellPlan& part) {
     return StatisticsOf(part).nulls == file_.group_rows()[group_] && !StatisticsOf(part).bounds;
   }
@@ -159,7 +160,8 @@ class GroupJudge {
     }
     if (!std::is_lteq(OrderOf(kind, bounds.least, bounds.greatest))) return std::nullopt;
 
-    // Where the clocks go forward, a later reading of them can be an earlier time.
+    // Around a daylight saving change, a later wall-clock time can be an earlier instant, so widen
+    // the bounds.
     constexpr uint64_t kDay = 86'400'000'000;
     if (const Column& column = ColumnOf(part);
         kind == Kind::kTime && column.kind == Column::Kind::kWallClock && !column.is_date()) {
@@ -388,7 +390,7 @@ void RowFilter::TestScalars(const RowCondition& test, const CellRange& cells) {
     });
   }
 
-  constexpr size_t kStep = 512;  // So that the values stay in the first cache.
+  constexpr size_t kStep = 512;  // So that the values stay in the L1 cache.
   std::array<Value, kStep> values;
   // A cell fails to fit only if the statistics are damaged.
   std::array<bool, kStep> fits = {};

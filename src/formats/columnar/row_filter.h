@@ -34,7 +34,8 @@ class RowFilter {
   // The columns of `file_schema` are found in `schema` by their names.
   RowFilter(const RowPlan& plan, const Column& file_schema, const Column& schema);
 
-  // Leaves those of `picks`, which are rising places after `rows.first`, that meet the condition.
+  // Keeps only the `picks` that meet the condition. They are ascending row offsets from
+  // `rows.first`.
   void Narrow(const RowRange& rows, std::vector<uint32_t>& picks) {
     Narrow(condition_, /*wanted=*/true, rows, picks);
   }

@@ -1,4 +1,5 @@
-// Which rows of columns a program need not see. engine/row_analysis.h finds that out.
+// Which rows of a columnar file a program can skip. engine/row_analysis.h derives this from the
+// program.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,8 @@ struct RowCondition {
     kEndsWith,
   };
 
-  // For kCompare: the orders of the field and the constant in which it holds. NaN is in none.
+  // For kCompare: which outcomes of comparing the field with the constant make it true. NaN has
+  // none of them.
   struct Orders {
     bool less = false;
     bool equal = false;

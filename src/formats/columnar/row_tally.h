@@ -1,8 +1,8 @@
 // Counts the distinct rows of columns that have few values, as a log's statuses and levels do. A
 // program then runs once for each, and needs no native code.
 //
-// A column's cells get small codes: an integer's distance from the least, or a dictionary's own. A
-// row's code has those as its digits, and indexes an array of counts.
+// Each cell gets a small code: an integer's offset from the column's minimum, or its dictionary
+// index. These are the digits of a mixed-radix code for the row, which indexes an array of counts.
 #pragma once
 
 #include <cstddef>

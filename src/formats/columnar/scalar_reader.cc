@@ -68,7 +68,7 @@ std::optional<uint64_t> ScalarReader::ReadWord(Kind kind, const ColumnCell& cell
       if (kind == Kind::kBool) return word_if(bits == 0 || bits == 1, bits);
       return word_if(is_whole && (bits >= 0 || is_signed == (kind == Kind::kInt)), bits);
     }
-    case Column::Kind::kFloat: {  // pandas holds whole numbers so, if any is missing.
+    case Column::Kind::kFloat: {  // pandas stores an integer column with nulls as floats.
       const double real = cell.real();
       if (!is_whole || !(std::abs(real) <= 0x1p53) || real != std::trunc(real)) return std::nullopt;
       return word_if(real >= 0 || kind == Kind::kInt, static_cast<int64_t>(real));

@@ -62,7 +62,7 @@ class CsvParser final : public HeaderParser {
     if (cells == pieces_.size() && cells == named_columns_ && has_header()) [[likely]] {
       return true;
     }
-    // The program may have cut the row itself.
+    // A substring that the program took from the row may have fewer cells.
     const bool is_whole_row = record.size() >= context.input.size();
     if (!EndUnevenRow(context, row, cells, is_whole_row ? named_columns_ : 0)) return false;
     return !has_header() || cells <= named_columns_ || CheckSurplus(context, row, delimiter_);
@@ -130,7 +130,7 @@ class CsvParser final : public HeaderParser {
   }
 
   char delimiter_ = ',';
-  size_t named_columns_ = 0;  // Through the last that has a name.
+  size_t named_columns_ = 0;  // Up to and including the last column that has a name.
 };
 
 Status OpenCsv(OpenFile& file, const FormatOptions& options) {

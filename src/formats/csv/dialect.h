@@ -6,8 +6,8 @@
 
 namespace szl {
 
-// Rewrites CSV that has another quote, or none, or an escape, as that of RFC 4180. Each line stays
-// a line. So all else need know only the one dialect.
+// Rewrites CSV with a different quote character, no quoting, or an escape character as RFC 4180, so
+// that the framer and parser need only one dialect. Line numbers are preserved.
 std::unique_ptr<Stream> DecodeCsvDialect(std::unique_ptr<PeekableStream> source, char delimiter,
                                          const FormatOptions& options);
 

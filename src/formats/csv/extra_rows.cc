@@ -28,7 +28,7 @@ bool IsTotalLabel(std::string label) {
   return std::ranges::count(kLabels, absl::AsciiStrToLower(label)) != 0;
 }
 
-// It may have a currency's sign or a percent sign.
+// A number, perhaps with a currency or percent sign.
 bool IsAmount(std::string_view cell) {
   return std::ranges::any_of(cell, absl::ascii_isdigit) &&
          std::ranges::none_of(cell, absl::ascii_isalpha);
@@ -36,7 +36,8 @@ bool IsAmount(std::string_view cell) {
 
 }  // namespace
 
-// Such a row has words only above numbers. One word alone may as well be a dirty value.
+// A row of units has words only in columns that are otherwise numeric. A single word counts only if
+// it is short or bracketed, since it may be a dirty value.
 Status CheckHasNoUnitsRow(std::span<const std::string> rows, char delimiter) {
   constexpr size_t kLongestLoneUnit = 3;
   if (rows.size() < 3) return {};

@@ -1,5 +1,6 @@
-// The rows that people add to a spreadsheet, and that are no data: units below the header, and
-// totals at the end. Either could be data after all, so each is a reason to stop and ask.
+// Detects rows that people add to spreadsheets and that are not data: units below the header, and
+// totals at the end. Either could be data after all, so the job stops and asks instead of dropping
+// them.
 #pragma once
 
 #include <span>

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::string_view kUnclosedQuote = "a quote in this row is never closed";
 
-// Tells by their first two bytes nearly all the rows that are just data: neither blank, nor a
-// comment, nor a header.
+// A quick test, on the first two bytes, that a row is ordinary data: not blank, a comment or a
+// header. Nearly all rows pass it.
 class RowStartTest {
  public:
   RowStartTest(std::span<const std::string> names, char delimiter, std::string_view comment) {
@@ -86,7 +86,7 @@ class CsvFramer final : public Framer {
  private:
   bool has_quotes() const { return dialect_.has_quotes.value_or(true); }
 
-  // Goes on from `framed` for some rows, each of which is plainly one line.
+  // The fast path: extends `framed` by a run of rows that are each clearly one line.
   void FrameRegularLines(std::string_view text, Framed& framed,
                          Buffer<std::string_view>& records) const {
     const CellSyntax syntax = {
@@ -114,7 +114,7 @@ class CsvFramer final : public Framer {
     framed.line_ends += ends.size();
   }
 
-  // Goes on from `framed` for one row. Returns false if there can be no other after it.
+  // Extends `framed` by one row of any kind. Returns false if no further row can be framed.
   bool FrameAnyRow(std::string_view text, FollowedBy followed_by, Framed& framed,
                    Buffer<std::string_view>& records) const {
     const std::string_view rest = text.substr(framed.size);
@@ -168,8 +168,8 @@ class CsvFramer final : public Framer {
            dialect_.has_escapes.value_or(std::ranges::count(row, '\t') + 1 < std::ssize(names_));
   }
 
-  // With one column, its name could as well be a value, and `""` is how an empty value is told from
-  // a blank row.
+  // Adds a row as a record or a repeated header, or skips it. In a one-column file, a row equal to
+  // the header may be data, and `""` is an empty value, not a blank row.
   [[gnu::noinline]] void Add(std::string_view row, Framed& framed,
                              Buffer<std::string_view>& records) const {
     if (IsBlankCsvRow(row, delimiter_) && !(names_.size() == 1 && TrimCsvSpace(row) == R"("")"))

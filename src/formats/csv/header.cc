@@ -91,7 +91,7 @@ class HeaderSearch {
   }
 
  private:
-  // The first cell of such a line is no column, so each name would get its neighbour's values.
+  // Zeek and W3C headers start with a directive. Read as CSV, every name would shift by one column.
   static Status RefuseOtherFormats(std::string_view row) {
     if (row.starts_with("#fields\t") || row.starts_with("#separator ")) {
       return Error(
@@ -101,8 +101,8 @@ class HeaderSearch {
     return Error("the file is a W3C log, whose columns a #Fields line names; give --format=w3c");
   }
 
-  // A type that does not fit may be meant for other text, such as a side file. If it is not, the
-  // conversion says so.
+  // One fitting row type is enough: the others may be for other text, such as a side file. If they
+  // are not, their conversions report the mismatch.
   Result<bool> IsHeader(const Candidate& row, size_t rows_above) {
     if (!types_.empty()) return row.types_fitted != 0;
     if (!row.HasSeveralColumns()) return false;
@@ -111,7 +111,8 @@ class HeaderSearch {
     return rows_above == 0 ? true : IsHeaderBelowTitles(row);
   }
 
-  // The lone cells above could instead be the start of one column, whose values have separators.
+  // The one-cell rows above may be titles, or the start of a one-column file some of whose values
+  // contain separators.
   Result<bool> IsHeaderBelowTitles(const Candidate& row) {
     SZL_ASSIGN_OR_RETURN(const std::optional<Candidate> next,
                          FilledRowFrom(row.end, {&row.delimiter, 1}));
@@ -154,7 +155,7 @@ class HeaderSearch {
     return std::ranges::count(stream_.peeked().substr(0, row.end - 1), '\n') + 1;
   }
 
-  // The header that the user had in mind, for the message: not a title, and not a row of data.
+  // Whether `row` is a likelier header than `nearest`, to show in the error message.
   bool IsNearer(const Candidate& row, const Candidate& nearest) const {
     return !types_.empty() && (row.fields_found > nearest.fields_found ||
                                (nearest.fields_found == 0 && nearest.names == 1 && row.names > 1));
@@ -176,7 +177,7 @@ class HeaderSearch {
     return true;
   }
 
-  // The first that is not blank. Nothing at the end of the file.
+  // The next row that is not blank or a comment. Nothing at the end of the file.
   Result<std::optional<Candidate>> FilledRowFrom(size_t begin, std::string_view delimiters) {
     for (size_t at = begin;;) {
       SZL_ASSIGN_OR_RETURN(const std::string_view peeked,
@@ -252,7 +253,8 @@ class HeaderSearch {
     }
   }
 
-  // Outside quotes, and not the CR CR LF that a CSV library leaves in a file opened as text.
+  // Whether the row has a CR outside quotes. A final CR is allowed, since CSV libraries write CR CR
+  // LF to files opened in text mode.
   static bool HasBareCarriageReturn(const Candidate& row) {
     CsvQuotes quotes(row.delimiter);
     for (size_t i = 0; i + 1 < row.text.size(); ++i) {

@@ -17,7 +17,7 @@ namespace {
 Status OpenTsv(OpenFile& file, const FormatOptions& options) {
   FormatOptions settled = options;
   settled.delimiter = file.source.delimiter = '\t';
-  // The survey starts at the header, whose width the rows have.
+  // Infer the dialect from the header line on, since the header gives the rows' width.
   std::string head(file.stream->peeked());
   const uint64_t start = file.stream->position();
   if (options.has_header) SZL_RETURN_IF_ERROR(ReadCsvHeader(file, settled));
@@ -172,13 +172,15 @@ class TsvParser final : public HeaderParser {
   }
 
   Dialect dialect_;
-  std::vector<bool> is_wanted_;  // A cell that is not is never refused.
+  // By column. Cells that the program does not read are not validated.
+  std::vector<bool> is_wanted_;
   bool wants_all_ = false;
-  size_t named_columns_ = 0;  // Through the last that has a name.
+  size_t named_columns_ = 0;  // Up to and including the last column that has a name.
   std::vector<std::string_view> cells_;
 };
 
-// Tabs are rare in other text, so it is also enough that nearly all lines have as many.
+// Tabs are rare in other text, so it is also enough that nearly all lines have the same number of
+// them.
 bool LooksLikeTsv(std::span<const std::string_view> lines) {
   const auto tabs = [](std::string_view line) { return std::ranges::count(line, '\t'); };
   return FindTableDelimiter(lines) == '\t' ||

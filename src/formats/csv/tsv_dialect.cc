@@ -10,7 +10,7 @@
 namespace szl {
 namespace {
 
-// The signs for and against one trait of a dialect.
+// The evidence for and against one feature of a dialect.
 struct Signs {
   bool are_for = false;
   bool are_against = false;
@@ -21,7 +21,7 @@ class TsvSurvey {
   explicit TsvSurvey(size_t width) : has_quoted_(width), has_unquoted_(width) {}
 
   void AddLine(std::string_view line) {
-    // Any other line is a part of a row, or has a tab within a cell.
+    // A line with a different number of tabs is part of a row, or has a tab within a cell.
     const bool is_whole = std::ranges::count(line, '\t') + 1 == std::ssize(has_quoted_);
     if (!is_whole && (line.ends_with('\\') || line.find("\\\t") != std::string_view::npos))
       escapes_.are_for = true;

@@ -11,20 +11,22 @@
 
 namespace szl {
 
-// What the backslashes of a cell say of its file, from the least telling to the most.
+// What a cell's backslashes suggest about its file's escapes, from the weakest evidence to the
+// strongest.
 enum class Backslashes : uint8_t {
   kNone,
   kUsualEscapes,  // Only \t, \n and \r, which `CORP\tom` has too.
   kRareEscapes,   // Also \b, \f, \v or \0.
   kSureEscapes,   // Also \\, \' or an escaped tab or line end.
-  kText,          // One is no escape.
+  kText,  // Some backslash is not a valid escape.
 };
 Backslashes ClassifyBackslashes(std::string_view cell);
 
 // For a cell whose backslashes are all escapes.
 std::string_view UndoTsvEscapes(std::string_view cell, std::string& out);
 
-// Whether no one would write the cell so, unless the quotes were meant to protect it.
+// Whether the cell contains a quote, tab or line end, which shows that its quotes are syntax and
+// not text.
 inline bool NeedsItsQuotes(const CsvCell& cell) {
   return cell.raw.find_first_of("\"\t\n") != std::string_view::npos;
 }

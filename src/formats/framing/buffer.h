@@ -72,9 +72,9 @@ class Buffer {
     void operator()(T* data) const { std::free(data); }
   };
 
-  // realloc moves a large buffer's pages rather than copying them, so a long record is held once.
-  // A buffer of whole pages starts on one: some processors read a file up to three times as
-  // slowly into the few bytes after one, which is where malloc would put it.
+  // realloc moves a large buffer's pages rather than copying them, so a long record is held once. A
+  // buffer of whole pages is page-aligned: on some processors read() is up to three times slower
+  // into an address just after a page boundary, which is what malloc would return.
   [[gnu::noinline]] void Grow(size_t needed) {
     constexpr size_t kPageSize = 4096;
     const size_t capacity = std::max(needed, 2 * capacity_);

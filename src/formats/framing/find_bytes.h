@@ -24,13 +24,13 @@ size_t FindBytes(std::string_view window, char a, char b, FoundOffsets& found,
 
 uint64_t CountByte(std::string_view text, char byte);
 
-// A window ends with a cache line, so that no chunk of the next takes two.
+// Windows end on a cache line boundary, so that the next window's chunks are aligned.
 inline std::string_view FindWindowAt(std::string_view text, size_t base) {
   const auto address = reinterpret_cast<uintptr_t>(text.data() + base);
   return text.substr(base, kFindWindow - address % simd::kChunkSize);
 }
 
-// Calls visit(base, offsets) for each window of `text`, whose finds are at base + offsets[i].
+// Calls visit(base, offsets) for each window of `text`, whose matches are at base + offsets[i].
 template <class Visit>
 void ForEachFindWindow(std::string_view text, char a, char b, Visit visit) {
   FoundOffsets found;

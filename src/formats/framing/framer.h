@@ -29,7 +29,7 @@ struct Directive {
 // Lines that were passed over, because they do not begin like a record.
 struct ForeignLines {
   uint64_t all = 0;
-  uint64_t unindented = 0;  // The others go on with an earlier one, as the frames of a stack do.
+  uint64_t unindented = 0;  // The indented ones continue an earlier line, as in a stack trace.
 };
 
 struct Framed {
@@ -38,8 +38,8 @@ struct Framed {
   uint64_t state = 0;      // For the text that follows them.
   std::vector<Directive> directives;
   ForeignLines foreign_lines;
-  bool needs_rewriting = false;  // Some of the records do.
-  Status error;                  // Of what follows the bytes that were used.
+  bool needs_rewriting = false;  // Some record must go through Framer::Rewrite.
+  Status error;  // About the text after the bytes that were used.
 };
 
 // A file is read in chunks that are cut without regard to records, and many threads frame them at
@@ -63,7 +63,7 @@ class Framer {
   virtual Framed Frame(std::string_view text, uint64_t state, FollowedBy followed_by,
                        Buffer<std::string_view>& records) const = 0;
 
-  // Whether a pause in the input is as good as a guessed boundary.
+  // Whether a pause in live input ends the open record, as a guessed boundary does.
   virtual bool EndsRecordsAtPauses() const { return false; }
 
   // Called for each directive, in order.
@@ -72,7 +72,7 @@ class Framer {
   // For a record that is not one stretch of the file, appends it to `out` and returns true.
   virtual bool Rewrite(std::string_view /*framed*/, Buffer<char>& /*out*/) const { return false; }
 
-  // What may have made this record, or the start of it, so long. Empty if nothing comes to mind.
+  // A hint for the "record too long" error, given the record or its start. May be empty.
   virtual std::string_view ExplainLength(std::string_view /*partial*/) const { return {}; }
 };
 

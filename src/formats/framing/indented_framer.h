@@ -7,8 +7,8 @@
 
 namespace szl {
 
-// Each line is a record, with the indented lines below it. Their writer gives those all at once, so
-// a record is not held back while its log is quiet.
+// Each line is a record, together with the indented lines below it. A logger writes those all at
+// once, so a pause in the log ends the record.
 std::unique_ptr<Framer> NewIndentedFramer(LineFilter filter);
 
 }  // namespace szl

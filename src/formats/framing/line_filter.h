@@ -12,15 +12,15 @@ inline bool IsIndented(std::string_view line) {
   return line.starts_with(' ') || line.starts_with('\t');
 }
 
-// Whether `test` holds for most of some lines. An indented one that fails it does not count, since
-// it goes on with an earlier one.
+// Whether `test` holds for most of the lines. Indented lines that fail it are not counted, since
+// they continue an earlier line.
 bool IsTrueOfMostEntries(std::span<const std::string_view> lines, auto test) {
   ptrdiff_t balance = 0;
   for (const std::string_view line : lines) balance += test(line) ? 1 : IsIndented(line) ? 0 : -1;
   return balance > 0;
 }
 
-// Tells the lines that are no records, whatever the format: comments, and foreign lines.
+// Identifies the lines to skip in any format: comments, and foreign lines (see Format::begins).
 struct LineFilter {
   bool IsComment(std::string_view line) const {
     return !comment.empty() && line.starts_with(comment);

@@ -5,8 +5,8 @@
 namespace szl {
 namespace {
 
-// Whether a file that is this one line is really several that end with CR. An editor may have added
-// an LF to the last, but a proper line with one stray CR is just that.
+// Whether a file that consists of this one line is really several that end with CR. An editor may
+// have added a final LF, but an LF-terminated line with a single stray CR does not count.
 bool HasOnlyCarriageReturns(std::string_view line) {
   if (!line.ends_with('\n')) return line.find('\r') != std::string_view::npos;
   return std::ranges::count(line.substr(0, line.find_last_not_of("\r\n") + 1), '\r') > 1;

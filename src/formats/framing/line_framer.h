@@ -41,7 +41,7 @@ class LineFramer : public Framer {
   virtual Framed FrameLines(std::string_view text, FollowedBy followed_by,
                             Buffer<std::string_view>& records) const;
 
-  // For text that is all of a file, when no record of it could be framed sooner.
+  // Called with a file's whole text, if no record was framed before its end.
   virtual Status CheckWholeFile(std::string_view /*text*/) const { return {}; }
 };
 

@@ -34,7 +34,8 @@ class MarkedChunks {
     total_ = total;
   }
 
-  // One round of ListBits should nearly always suffice, and waste little.
+  // Writes the offsets of the marked bytes, and returns how many. ListBits is unrolled according to
+  // the density of matches, so that one round nearly always suffices and little is wasted.
   template <class Chunk>
   [[gnu::always_inline]] size_t List(uint16_t* out) const {
     if (16 * total_ <= 17 * size_) {

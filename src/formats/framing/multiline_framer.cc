@@ -78,13 +78,13 @@ class MultilineFramer final : public LineFramer {
     LineFilter filter;
     bool skips_foreign = false;  // If not, they make records of their own.
     bool skips_blank = false;
-    bool needs_a_start = false;  // A file of nothing else is an error.
+    bool needs_a_start = false;  // A file in which no line starts a record is an error.
   };
 
   MultilineFramer(NewRecordStarts new_starts, Strays strays, std::string_view why_long)
       : new_starts_(std::move(new_starts)), strays_(std::move(strays)), why_long_(why_long) {}
 
-  // It is never wrong, since a whole line decides by itself.
+  // This guess is never wrong, since Starts() needs no context.
   std::optional<size_t> GuessBoundary(std::string_view chunk) const override {
     const std::shared_ptr<RecordStarts> starts = BorrowStarts();
     for (std::optional<size_t> start = FirstLineSize(chunk); start;) {
@@ -204,7 +204,7 @@ void LineMatcher::Expect(std::string_view text) {
   context_.block.Classify();
 }
 
-// Only valid UTF-8 may be searched, so the search stops where that does.
+// Only valid UTF-8 may be searched, so the line is cut at its first invalid byte.
 Result<bool> LineMatcher::Matches(std::string_view line) {
   line = WithoutLeadingMark(line);
   const bool is_ascii = context_.block.IsAscii(line.data()) || IsPlainAscii(line);

@@ -12,7 +12,8 @@
 
 namespace szl {
 
-// Tells what each line is to the records around it. One thread uses it at a time.
+// Classifies each line as starting a record, continuing one, or neither. One thread uses it at a
+// time.
 class RecordStarts {
  public:
   enum class Role : uint8_t {
@@ -24,13 +25,13 @@ class RecordStarts {
 
   virtual ~RecordStarts() = default;
 
-  // Says that the lines that follow lie in `text`, which is padded. An empty one takes that back.
+  // Says that the lines that follow lie in `text`, which is padded. Empty text resets it.
   virtual void Expect(std::string_view /*text*/) {}
 
   // Whether the line starts a record, whatever precedes it.
   virtual Result<bool> Starts(std::string_view line) = 0;
 
-  // For a line that does not. `first` is the first line of the open record, or null.
+  // For a line that starts no record. `first` is the first line of the open record, or null.
   virtual Role RoleOfOther(std::string_view /*line*/, std::string_view /*first*/) {
     return Role::kContinues;
   }
@@ -52,7 +53,8 @@ class LineMatcher {
  public:
   explicit LineMatcher(std::string_view pattern);
 
-  // As RecordStarts::Expect. One look at all the text spares checking each line's encoding.
+  // As RecordStarts::Expect. Checking the encoding of all the text at once saves checking each
+  // line.
   void Expect(std::string_view text);
 
   // Fails if the search reaches a limit.

@@ -1,5 +1,5 @@
-// recordio has no magic number, and any byte could be a size. What chance does not make is a series
-// of records whose protobuf fields each end exactly where the record does.
+// recordio has no magic number, and any byte could be a size. But it is unlikely by chance that, in
+// several records in a row, the protobuf fields end exactly where the record does.
 #include "formats/framing/protobuf_evidence.h"
 
 #include <isa-l/crc.h>

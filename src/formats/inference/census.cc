@@ -17,7 +17,8 @@ namespace {
 
 using Shape = SchemaField::Shape;
 
-// An object with more members than this is a map by another name, and they are not its fields.
+// An object with more members than this is really a map, so further members are not listed as
+// fields.
 constexpr size_t kMostNestedMembers = 1000;
 constexpr size_t kLongestExample = 200;
 
@@ -60,7 +61,7 @@ Result<std::unique_ptr<FieldCensus>> FieldCensus::Of(const Schema& schema,
   return census;
 }
 
-// A format of text declares no strings, since its bytes need not be UTF-8.
+// Strings are not declared as such in a text format, since its bytes need not be UTF-8.
 void FieldCensus::AddNames() {
   names_version_ = parser_->names_version();
   piece_nodes_.assign(parser_->names().size(), nullptr);
@@ -193,7 +194,7 @@ void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark
         (is_unseen ? schema.rare_fields : schema.fields).emplace_back(node->Field());
     if (has_cells_ && node->decimal_signs.is_numeric())
       field.decimal_mark = decimal_mark.value_or(table.MarkOf(node->decimal_signs));
-    // A program would take 1.400 for less than 2.
+    // Declared as a float, 1.400 would be read as 1.4 where it means 1400.
     if (field.decimal_mark != DecimalMark::kPlain && field.sampled_type == "float")
       field.sampled_type = "string";
     if (schema.time_field.empty() && node->field.type == "time")

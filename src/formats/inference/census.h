@@ -25,7 +25,7 @@ class FieldCensus {
   bool AddRecord(Context& context, std::string_view record, const InputSource& source);
 
   // Sets the fields, in the order in which they were first met, and what follows from them.
-  // `decimal_mark` is the user's, for columns of numbers.
+  // `decimal_mark` is the value of --decimal, for columns of numbers.
   void Report(Schema& schema, std::optional<DecimalMark> decimal_mark = std::nullopt) const;
 
  private:

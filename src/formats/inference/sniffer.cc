@@ -29,7 +29,7 @@ class SampleLines {
   std::span<const std::string_view> first() const {
     return std::span(lines_).first(std::min(lines_.size(), kSniffedLines));
   }
-  // Empty unless there are more than the first.
+  // Empty if first() has all the lines.
   std::span<const std::string_view> last() const {
     return std::span(lines_).last(lines_.size() > kSniffedLines ? kSniffedLines : 0);
   }
@@ -50,8 +50,8 @@ bool FitsLines(const Format& format, std::span<const std::string_view> lines) {
       lines, [&](std::string_view line) { return parser->Parse(context, line, nullptr); });
 }
 
-// A table is only a guess, which an option for logs overrules. A log's own syntax is more than
-// that.
+// A guess of CSV or TSV yields to an option that suits only logs. A log format that is recognised
+// by its own syntax does not, so an unsuitable option is then an error.
 Result<const Format*> FormatOfLines(std::span<const std::string_view> lines,
                                     const FormatOptions& options, bool is_start) {
   for (const Format* format : AllFormats()) {

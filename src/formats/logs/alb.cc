@@ -130,7 +130,7 @@ class AlbParser final : public RecordParser {
   }
 };
 
-// With a stamp, or with one word and a stamp.
+// A line starts with a timestamp, or with one word and a timestamp.
 bool BeginsAlb(std::string_view line) {
   if (!line.empty() && !absl::ascii_isdigit(line[0])) TakeWord(line);
   return line.size() > 10 && line[4] == '-' && line[10] == 'T';

@@ -96,8 +96,8 @@ class EntryParser final : public RecordParser {
     return piece == PieceOf(EntryField::kTime) ? LogStamp::Read(pieces_[piece]) : std::nullopt;
   }
 
-  // Drops the space at its end, and if it has several lines, Compose's prefix from each after the
-  // first, and a logger from the end of the first.
+  // Trims the message's end. In a multi-line message, also removes a logger name from the end of
+  // the first line, and Compose's prefix from the later lines.
   void TidyMessage(bool has_service) {
     std::string_view& message = pieces_[PieceOf(EntryField::kMessage)];
     const std::string_view logger = pieces_[PieceOf(EntryField::kLogger)];

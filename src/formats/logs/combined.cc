@@ -125,7 +125,7 @@ class AccessLogParser final : public RecordParser {
     kAgent
   };
 
-  // Their places from `first_rare_` on.
+  // Offsets from `first_rare_`.
   enum RarePiece : uint8_t { kServerName, kServerPort, kForwardedFor };
 
   // Sets a piece to the text from `at` up to `literal`, and moves past that. The first `least`
@@ -153,7 +153,8 @@ class AccessLogParser final : public RecordParser {
       pieces_[piece] = UndoBackslashes(pieces_[piece], NewText());
   }
 
-  // If the items after one that may have spaces do not fit, that one takes another word.
+  // Backtracks: if the items after a variable that may contain spaces do not match, that variable
+  // takes one more word.
   template <class Chunk>
   [[gnu::always_inline]] bool SplitByLayout(Context& context, std::string_view record) {
     constexpr int kMostSpaces = 64;
@@ -268,7 +269,8 @@ class AccessLogParser final : public RecordParser {
     at = size_end + 2;
     if (!TakeUntil("\" \"", scanner, at, kReferer)) return misfit(kReferer);
     if (!TakeUntil("\"", scanner, at, kAgent)) return misfit(kAgent);
-    // nginx's stock `main` has the list next. Other layouts have other things there.
+    // nginx's default `main` format has X-Forwarded-For next. Other layouts have other fields
+    // there.
     if (wants_forwarded_ && record.substr(at).starts_with(" \"") &&
         TakeUntil("\"", scanner, at += 2, forwarded) &&
         !IsAddresses(pieces_[forwarded].substr(0, pieces_[forwarded].find(','))))
@@ -296,7 +298,8 @@ class AccessLogParser final : public RecordParser {
     pieces_[kIdent] = UnlessDash(TakeWord(rest));
     pieces_[kUser] = rest == R"("")" ? std::string_view() : UnlessDash(rest);
     if (rest.empty()) return Misfit(context, "combined", names()[kUser], record, &record[end + 1]);
-    // A user's name may have a space, but so it seems to if the line starts with another field.
+    // A user name may contain a space, but an extra leading field looks the same. Accept it only if
+    // the ident is `-`.
     if (!pieces_[kIdent].empty() && rest.find(' ') != std::string_view::npos) {
       return context.Undefined(
           "{text} has more fields before its time than the format `combined`; give --log_format",
@@ -320,7 +323,8 @@ class AccessLogParser final : public RecordParser {
   }
 
   LogLayout layout_;
-  std::vector<size_t> parts_;  // For each item: into how many its own literal would cut it.
+  // For each item: how many parts its own literal splits its value into.
+  std::vector<size_t> parts_;
   bool is_usual_;
   bool wants_tail_;
   bool wants_forwarded_;
@@ -347,7 +351,7 @@ Result<std::unique_ptr<RecordParser>> NewAccessLogParser(const ParserOptions& op
   return std::make_unique<AccessLogParser>(std::move(layout), options);
 }
 
-// With a client that has no names, or else with some words and then a date in brackets.
+// A line starts with a client and " - - ", or with some words and then a date in brackets.
 bool BeginsAccessLog(std::string_view line) {
   const size_t space = FindNear(line, 0, ' ');
   if (space == 0) return false;

@@ -28,7 +28,7 @@ struct Fragment {
   bool is_escaped = false;  // The message is JSON's text, which has its own line end.
 };
 
-// A line's stream matters only where lines are joined, and Docker's takes a search.
+// Finding Docker's stream takes a search, so it is done only where lines must be joined.
 enum class Wanted : uint8_t { kMessage, kAll };
 using Splitter = Fragment (*)(std::string_view line, Wanted wanted);
 
@@ -70,7 +70,7 @@ using Splitter = Fragment (*)(std::string_view line, Wanted wanted);
           /*is_escaped=*/true};
 }
 
-// --record_start is about the program's own text.
+// --record_start is matched against the container's own output, not the runtime's wrapper.
 Result<bool> StartsEvent(LineMatcher& matcher, const Fragment& fragment) {
   std::string text;
   return matcher.Matches(fragment.is_escaped
@@ -119,7 +119,7 @@ class FragmentFramer final : public LineFramer {
   FragmentFramer(LineFilter filter, std::string record_start)
       : filter_(std::move(filter)), record_start_(std::move(record_start)) {}
 
-  // The record becomes one of its lines, with all of the text as its message.
+  // Joins the fragments: keeps one line's wrapper, and replaces its message with the whole text.
   bool Rewrite(std::string_view framed, Buffer<char>& out) const override {
     const size_t last_start = framed.rfind('\n') + 1;
     if (last_start == 0) return false;
@@ -311,8 +311,8 @@ bool BeginsCri(std::string_view line) {
 
 bool BeginsDocker(std::string_view line) { return line.starts_with(R"({"log":)"); }
 
-// Log shippers keep Docker's members, but add their own or drop the line ends. Theirs is plain
-// JSON.
+// Log shippers keep Docker's members, but add their own or drop the line ends. Their output is read
+// as plain JSON.
 bool LooksLikeDocker(std::span<const std::string_view> lines) {
   JsonDocument document;
   Cause cause;

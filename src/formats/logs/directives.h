@@ -17,7 +17,8 @@ class DirectiveFramer : public FilteringLineFramer {
   bool IsDirective(std::string_view /*line*/) const final { return true; }
 };
 
-// For Format::open. Among files whose format was inferred, one with no directive is of another.
+// For Format::open. Among files whose format was inferred, one that starts with no directive is
+// rejected.
 template <class Framer>
 Status OpenWithDirectives(OpenFile& file, const FormatOptions& options) {
   const std::string_view head = file.stream->peeked();

@@ -56,7 +56,7 @@ bool IsUpperCase(std::string_view level) {
   return (simd::Bytes16(level.data()).Between('a', 'z').Bits() & ((1U << level.size()) - 1)) == 0;
 }
 
-// A table in which each name of a level has a place to itself.
+// A perfect hash table of the names of log levels.
 class LevelNames {
  public:
   consteval LevelNames(std::initializer_list<std::string_view> names) {
@@ -145,7 +145,7 @@ bool MayBeInMark(char c) {
   return kTable[static_cast<uint8_t>(c)];
 }
 
-// One that could as well be a part of a sentence.
+// Whether the word could be part of an ordinary sentence.
 [[gnu::always_inline]] inline bool IsPlainWord(const HeaderItem& item) {
   return item.kind == ItemKind::kWord && std::ranges::all_of(item.text, IsAsciiLetter);
 }

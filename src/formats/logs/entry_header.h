@@ -20,7 +20,7 @@ namespace szl {
 struct HeaderItem {
   enum class Kind : uint8_t { kEnd, kStamp, kLevel, kNumber, kBracket, kWord };
 
-  // What parts it from the next item, besides spaces.
+  // What separates it from the next item, besides spaces.
   enum class Mark : uint8_t {
     kNone,
     kAttached,  // As in `INFO:root`, `D/Tag` and `sshd[42]`.
@@ -48,7 +48,7 @@ class HeaderReader {
  private:
   friend struct EntryHead;
 
-  // Takes an item and what parts it from the next. It is all inlined, to stay in registers.
+  // Takes an item and what separates it from the next. It is all inlined, to stay in registers.
   HeaderItem Next();
 
   bool TakeStamp(HeaderItem& item);
@@ -63,8 +63,8 @@ class HeaderReader {
   bool has_date_ = false;  // Of the latest stamp.
 };
 
-// What a head may have that the middle of an entry or a message could have too. It is believed only
-// in a file where most entries have it. A set of these is their bits together.
+// Weak forms of head, which a continuation line or ordinary message could also match. Each is
+// accepted ("believed") only in a file where most entries have it. These are bit flags.
 enum HeadDoubt : uint8_t {
   kWordBeforeStamp = 1,  // "Started 2025-03-14 09:26:53"
   kWeakLevel = 2,        // "... error opening file", "... got ERROR from"

@@ -50,7 +50,8 @@ class EntryLayout {
  public:
   static EntryLayout Find(std::span<const std::string_view> lines);
 
-  // For text that comes from no file: whatever it seems to be is believed.
+  // For text that comes from no file, and so has no sample: accepts every form of head but
+  // kWeakLevel.
   static EntryLayout ForAnyLine();
 
   // Sets each field's text, which is null if the entry lacks it. With `wants_tail` false, only the
@@ -63,7 +64,7 @@ class EntryLayout {
   uint8_t date_orders() const { return date_orders_; }
   void set_date_order(DateOrder order) { date_orders_ = order; }
 
-  // Among the lines that it was found from.
+  // Counted in the sample that was given to Find.
   size_t entries() const { return entries_; }
   size_t entries_with_level() const { return entries_with_level_; }
 

@@ -18,14 +18,15 @@ struct LogLayout {
     kSpaced,  // It may have spaces that the server does not escape, as a decoded path does.
   };
 
-  // A variable, and the text that follows it. If there is none, it is the last, or a path follows.
+  // A variable, and the literal text after it. The literal is empty only at the end, or before a
+  // path.
   struct Item {
     std::string name;  // As in the format `combined`, if it has the field, or else as in nginx.
     std::string literal;
     Content content = Content::kAny;
     bool may_be_list = false;  // Of servers or of proxies.
     std::string time_format;   // As strptime's, if the layout gives one.
-    bool is_utc = false;       // That format ends in a name of UTC, which is only text to it.
+    bool is_utc = false;  // That format ends in a literal `UTC`, `GMT` or `Z`.
 
     // For a time: text with the same punctuation, which may include `literal`.
     std::string shape;

@@ -165,7 +165,7 @@ class LogfmtParser final : public RecordParser {
       return FieldOfUnusual(key);
     const __uint128_t bytes = LoadWord<__uint128_t>(key.data()) & LowBytes(key.size());
     const auto folded = static_cast<uint64_t>(bytes + (bytes >> 64) * 31);
-    // A key has two places, so that two which collide do not take turns.
+    // The cache is two-way, so that two colliding keys do not keep evicting each other.
     KnownKey* const known = &known_[folded * 0x9e37'79b9'7f4a'7c15 >> 56];
     for (const KnownKey& place : std::span(known, 2)) {
       if (place.bytes == bytes && place.size == key.size()) [[likely]]

@@ -13,7 +13,8 @@ struct NamedLog {
   std::string_view name;
   std::string_view summary;
 
-  // Text that the first line of every entry has. It spares other files the patterns.
+  // Text that the first line of every entry contains. Recognition tries it first, to avoid running
+  // the patterns on other files.
   std::string_view clue;
 
   // Patterns for the first line of an entry, and for lines that the program writes between entries.
@@ -23,7 +24,7 @@ struct NamedLog {
   // Whether other lines continue the entry before them. If not, they are foreign.
   bool joins_lines = true;
 
-  // A file is of this format if its entries have fewer than so many unindented lines on average.
+  // A file is of this format if its entries have fewer than this many unindented lines on average.
   int usual_lines = 2;
 
   // For a whole entry. Each named group is a field, and of those with one name, the first that is

@@ -193,7 +193,7 @@ class SyslogParser final : public RecordParser {
   bool is_yearless_ = false;
 };
 
-// An application's log has its level in this place.
+// Rejects level names, which an application's log has where syslog has the host.
 bool MayBeHost(std::string_view word) {
   constexpr std::array kLevels = {"trace",    "debug",  "info",  "notice", "warn",
                                   "warning",  "err",    "error", "fatal",  "severe",

@@ -79,7 +79,7 @@ std::optional<Aggregate> AggregateOf(const ast::Expr& expr) {
                    *percentile};
 }
 
-// Percentiles with the same key are of the same values.
+// Percentile calls with equal keys have the same input, and so can share a state.
 std::string PercentileKey(const Context& context, const Aggregate& aggregate,
                           const ast::Expr& call) {
   const std::string written = Written(context, call);
@@ -99,8 +99,8 @@ void CheckArgumentCount(const Context& context, const Aggregate& aggregate, cons
   }
 }
 
-// A condition counts where it is true, and any other value where it is present. Text of no type
-// may be either, so it counts unless it says "false".
+// A condition counts where it is true, and any other value where it is present. Untyped text may be
+// either, so it counts unless it says "false".
 const Term* BindCounted(Context& context, const ast::Expr& argument) {
   TermPool& terms = context.terms;
   const auto* name = std::get_if<ast::Identifier>(&argument.node);

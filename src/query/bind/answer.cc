@@ -10,7 +10,8 @@
 namespace szl::query {
 namespace {
 
-// A loop or a table that nothing has read from still decides how many rows there are.
+// A loop or table whose values are never read still determines the number of rows, so give it
+// something to iterate over or store.
 void FillUnread(Context& context) {
   for (const auto& [loop, element] : context.loop_elements) {
     if (loop->readings.empty()) Read(context, element);
@@ -28,7 +29,7 @@ bool PrintsOwnJson(const Context& context) {
          std::ranges::none_of(schema.fields, &SchemaField::is_partition);
 }
 
-// Nothing unless the answer is a line for each record.
+// The line to print for each record, or nothing if the answer is a table of columns.
 std::optional<Operand> BindLineOfAnswer(Context& context) {
   const BindOptions& options = context.options;
   const bool is_json = PrintsOwnJson(context);
@@ -55,7 +56,7 @@ void NoteLimits(Context& context) {
     traits.first_rows = tables[0].limit;
 }
 
-// Leading keys become indices, by which outputs know what to chart against.
+// Leading keys become the table's indices, which tells outputs what to use as a chart's axis.
 Table AnswerOf(Context& context) {
   const std::optional<Operand> line = BindLineOfAnswer(context);
   context.plan.traits.prints_lines = line.has_value();

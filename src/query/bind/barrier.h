@@ -8,19 +8,20 @@
 
 namespace szl::query {
 
-// A table with a name like this one, and no columns yet.
+// Adds an empty table, with a unique name derived from `name`.
 Barrier& NewBarrier(Context& context, std::string_view name, bool is_grouped);
 
-// Each adds a column with a name like `name`, and returns how the next pass reads it. A column that
-// is there already is not added again.
+// Each adds a column with a unique name derived from `name`, and returns the term by which the next
+// pass reads it. AddColumn reuses an identical column.
 const Term* AddIndex(Context& context, Barrier& barrier, std::string_view name, const Term* value);
 Term* AddColumn(Context& context, Barrier& barrier, TableColumn column, const Type* result);
 
-// Brings a value of the pass before over to the next. A field is stored only in the forms in which
-// it is then read.
+// Passes a value through the table to the next pass. A field is stored only as the types that later
+// stages read it as.
 Operand Carry(Context& context, Barrier& barrier, const Operand& value, std::string_view name);
 
-// A table sorts a map's entries, so their order as it was written is carried beside it.
+// The map's keys in their original order. Storing a map in a table sorts its entries, so the order
+// is carried in a separate column.
 const Term* KeysInOrder(Context& context, const OpenField& map);
 
 // Ends the current pass with an emit to the table, and starts a pass over it.

@@ -10,7 +10,8 @@
 namespace szl::query {
 namespace {
 
-// A field that no record can have is an error now. One that the sample lacks may yet come.
+// A field that no record can have is an error. One that is only missing from the sample may appear
+// later, so it is recorded for the job to check.
 void SettleMentions(Context& context) {
   for (const auto& [path, mention] : context.mentions) {
     context.plan.traits.needs_all_fields |= mention.is_impossible;
@@ -63,8 +64,9 @@ void BindStages(Context& context, const ast::Query& query) {
   context.plan.DropUnusedTotals();
   SettleMentions(context);
 
-  // Every record is converted if a line that --pattern does not match must be noticed, or if we
-  // must learn whether any has a field.
+  // Records are normally converted only when a field is read. Convert them all if lines that do not
+  // match --pattern must be reported, or to learn whether a field missing from the sample ever
+  // occurs.
   const bool checks_pattern = context.options.has_pattern && !schema.fields.empty();
   if (checks_pattern && !context.plan.traits.reads_fields)
     Read(context, MemberOf(context, record, schema.fields[0]));
@@ -72,7 +74,7 @@ void BindStages(Context& context, const ast::Query& query) {
   for (const auto& [name, span] : context.unhidden_names)
     steps.insert(steps.begin(), AssertUnhidden(context, name, span));
   if (checks_pattern) {
-    // A variable that is undefined stops nothing until it is used.
+    // An undefined variable raises no error until it is used, so use it.
     steps.insert(steps.begin(), Filter{context.terms.Present(record.read(nullptr))});
   } else if (context.plan.traits.reads_fields && !context.plan.traits.unseen_fields.empty()) {
     steps.insert(steps.begin(), Evaluation{record.read(nullptr)->variable});

@@ -18,11 +18,11 @@ namespace szl::query {
 inline constexpr int kMaxExpressionDepth = 1000;
 inline constexpr size_t kMaxPathLength = 100;
 
-// Where each record may name fields of its own, `*` learns them from a run of the query that gives
-// only the records' texts. See driver/field_survey.h.
+// In formats such as JSON any record may add a field, so `*` needs a preliminary run, the survey,
+// that outputs only the records' text and collects their field names. See driver/field_survey.h.
 enum class FieldSurvey : uint8_t {
   kNever,
-  kLater,  // The plan is only to show whether one is needed.
+  kLater,  // Bind only to find out whether a survey is needed.
   kNow,    // The answer has a column for each of PlanTraits::surveyed_texts.
   kDone,
 };
@@ -31,14 +31,14 @@ struct BindOptions {
   const Schema* schema = nullptr;  // Of the records.
   LibraryOptions library;
   std::function<Result<Schema>(const std::string& path)> infer_side_file;
-  uint64_t now = 0;  // A time.
+  uint64_t now = 0;  // Microseconds since 1970.
   std::string since;
   std::string until;
   bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
   bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
-  bool may_print_json = false;   // They are wanted as JSON, which may be printed as lines too.
+  bool may_print_json = false;  // The output is JSON, so such records can be printed one per line.
   FieldSurvey survey = FieldSurvey::kNever;
-  std::vector<std::vector<SchemaField>> surveyed_fields;  // Of each text, once that is done.
+  std::vector<std::vector<SchemaField>> surveyed_fields;  // For kDone: one list per surveyed text.
   // The query goes on from what release 1.1 saved: see query/migration/. There, `/` rounded the
   // quotient of two ints, a division by zero was absent, and `unique` had a larger sketch.
   bool is_migrated = false;

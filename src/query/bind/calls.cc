@@ -55,7 +55,8 @@ const Term* BindConversion(Context& context, Kind kind, const ast::Call& call, S
   const Kind own = KindOf(value);
   if (own == Kind::kDuration && IsNumeric(kind)) return Read(context, value, kind);
 
-  // Where the language's own conversion loses nothing that a user would miss, it is used as it is.
+  // Most conversions use the query's checked reading. These cases call the language's own
+  // conversion, which loses nothing for them.
   const bool has_parameter = call.arguments.size() > 1;
   const bool takes_bits = (kind == Kind::kInt || kind == Kind::kUint) &&
                           (own == Kind::kBool || own == Kind::kTime || own == Kind::kFingerprint);
@@ -177,8 +178,9 @@ std::vector<Operand> BindArguments(Context& context, const Intrinsic& intrinsic,
   return arguments;
 }
 
-// These intrinsics are undefined where what they look for is missing, which to a query is absent.
-// Any other failure must still stop it, so that is tried first.
+// These intrinsics are undefined when the member or parameter is missing, which a query treats as
+// absent. Invalid JSON or a failing argument must still be an error, so the subject is evaluated
+// first, outside the orelse().
 const Term* AbsentIfMissing(Context& context, std::string_view name, const Term* call) {
   TermPool& terms = context.terms;
   const bool reads_json = name == "jsonget" || name == "jsontype" || name == "jsonmembers";

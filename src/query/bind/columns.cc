@@ -132,7 +132,8 @@ Operand Shared(Context& context, const std::string& name, Operand value) {
   };
   if (value.term != nullptr) value.term = declare(value.term);
   if (value.choice) {
-    // A copy of the function would copy each one that it calls, and so double with every stage.
+    // Share the function by pointer. Copying it would copy every function that it captures, which
+    // doubles the cost with each stage.
     value.choice = [declare, choose = std::make_shared<decltype(value.choice)>(value.choice),
                     known = std::make_shared<std::map<Kind, const Term*>>()](Kind kind) {
       const Term*& term = (*known)[kind];
@@ -159,7 +160,7 @@ class ColumnList {
 
   const Scope& scope() const { return scope_; }
 
-  // Its own, or else one that is like its expression and that no other column has.
+  // The column's explicit name, or else a unique one derived from its expression.
   std::string NameFor(const ast::NamedExpr& column) {
     if (!column.name.text.empty()) return std::string(column.name.text);
     const std::string wanted = NameLike(context_, *column.value);
@@ -187,7 +188,7 @@ class ColumnList {
   }
   bool has_all() const { return has_all_; }
 
-  // Hides the rows that went in.
+  // Makes these columns the current scope. Without `*`, the input's columns go out of scope.
   void Finish() {
     if (!has_all_) scope_.outer = nullptr;
     context_.scope = &scope_;

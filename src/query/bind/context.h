@@ -18,7 +18,7 @@
 
 namespace szl::query {
 
-// Thrown after the first error is reported. Any later one would be a guess.
+// Thrown after the first error is reported, since later errors would be unreliable.
 struct BindFailure {};
 
 // A table that ends a pass, as the next pass sees it.
@@ -26,7 +26,8 @@ struct Barrier {
   Table* table = nullptr;
   Type* row_type = nullptr;
   const Term* row = nullptr;
-  std::map<std::string, Term*> by_content;   // Each column as it is read, by what is emitted to it.
+  // The term that reads each column, by emitted expression.
+  std::map<std::string, Term*> by_content;
   std::map<std::string, std::string> names;  // Each column's name, by the text that reads it.
   bool has_other_readers = false;
 };
@@ -60,7 +61,7 @@ struct Context {
 
   const Scope* scope = nullptr;       // What names stand for.
   Pass pass;                          // The one being built.
-  Barrier* source = nullptr;          // What it walks. Null for the records.
+  Barrier* source = nullptr;  // The table that it walks. Null for the records.
   Grouping* grouping = nullptr;       // Set where an aggregate may stand.
   const Term* subscripted = nullptr;  // What `$` is the length of.
   bool is_within_test = false;        // Of def() or orelse().
@@ -71,7 +72,7 @@ struct Context {
   const Term* now = nullptr;
   std::map<std::string, const Term*> statics;  // By the text of their values.
   std::map<std::string, Mention> mentions;     // By path.
-  // The built-in names that are used, such as `line`, and that a record may yet have as fields.
+  // The built-in names in use, such as `line`, that a field of a later record could shadow.
   std::map<std::string, Span> unhidden_names;
   std::set<const Schema*> late_schemas;  // Of the text that is extracted in `finally`.
   std::vector<std::pair<const Loop*, Operand>> loop_elements;  // Of the loops over fields.

@@ -21,7 +21,7 @@ namespace {
 
 using Form = Term::Form;
 
-// Sharing lets a short query stand for an enormous program.
+// Terms share subterms, so a short query could otherwise expand to an enormous program.
 constexpr uint64_t kMaxTermSize = 50'000;
 
 const ast::Literal* AsQuotedText(const ast::Expr& expr) {
@@ -82,7 +82,7 @@ Mention& NoteMention(Context& context, const std::string& path, Span span) {
 Operand ImpossibleField(Context& context, const std::string& path, Span span) {
   NoteMention(context, path, span).is_impossible = true;
   Term* absent = context.terms.Copy(*Read(context, {span, BindConstant(context, "absent")}));
-  absent->is_invariant = false;  // Or it would be refused as a constant, which hides the cause.
+  absent->is_invariant = false;  // Otherwise "same for every row" would mask the real error.
   return {span, absent};
 }
 
@@ -207,7 +207,7 @@ Operand BindSubscript(Context& context, const ast::Subscript& subscript, Span sp
   return BindElement(context, base, index, span);
 }
 
-// The items at even or odd places, or all of them, as one kind.
+// Reads every `step`th item from `first` on as one common kind, and returns that type.
 const Type* ReadItems(Context& context, std::span<const Operand> items, size_t first, size_t step,
                       Terms& read) {
   Kind kind = KindOf(items[first]);

@@ -15,10 +15,11 @@ namespace szl::query {
 
 Operand Bind(Context& context, const ast::Expr& expr);
 
-// In a pattern, a backslash stays one whatever the quotes.
+// Like Bind, but backslashes in a quoted literal are kept as written, whatever the quotes.
 Operand BindPattern(Context& context, const ast::Expr& expr);
 
-// Fails if it is a constant that names a column, since SQL puts names in quotes.
+// Like Bind, but rejects a quoted string that equals a column's name: a user of SQL would mean the
+// column.
 Operand BindColumn(Context& context, const ast::Expr& expr);
 
 const Term* BindCondition(Context& context, const ast::Expr& expr);
@@ -28,17 +29,17 @@ Operand BindName(Context& context, std::string_view name, Span span);
 // The time at which the job started.
 const Term* Now(Context& context);
 
-// A static with a name like this one, so that the value is computed once and before any record.
+// Puts the value in a static variable, so that it is computed once, before any record is read.
 const Term* Hoist(Context& context, std::string_view name, const Term* value);
 
 // The expression's tokens, without their spacing.
 std::string Written(const Context& context, const ast::Expr& expr);
 
-// Whether it is written as a column of an earlier stage was, and can no longer be computed, as with
-// `user.id` after `by user.id`. It then stands for that column.
+// Whether the expression repeats the text of an earlier stage's column and its inputs are out of
+// scope, as with `user.id` after `by user.id`. It then refers to that column.
 bool RepeatsColumn(const Context& context, const ast::Expr& expr);
 
-// The name of a column that has been given none.
+// The default name of a column, derived from its expression.
 std::string NameLike(const Context& context, const ast::Expr& expr);
 
 // operators.cc
@@ -46,8 +47,8 @@ std::string NameLike(const Context& context, const ast::Expr& expr);
 Operand BindUnary(Context& context, const ast::Unary& unary, Span span);
 Operand BindBinary(Context& context, const ast::Binary& binary, Span span);
 
-// The result of `build`, given `a` and `b` as one kind. If one is text of no type yet, the result's
-// use decides which.
+// Converts `a` and `b` to a common kind and passes them to `build`. If one is untyped text, the
+// kind is decided later, by how the result is used.
 Operand BindChoice(Context& context, const Operand& a, const Operand& b, Span span,
                    std::function<const Term*(const Term* a, const Term* b)> build);
 

@@ -60,7 +60,7 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
   if (sampled == nullptr) member.sampled = parent.schema->Find(member.path);
   member.is_seen = member.sampled != nullptr || parent.schema->is_positional;
   member.appearance = AppearanceOf(member.sampled);
-  // It may be a member of the column that its parent hides.
+  // The column that the parent shadows may have this member.
   if (parent.alternatives && parent.alternatives->second.field != nullptr) {
     const Operand hidden = MemberOf(context, *parent.alternatives->second.field, name);
     member.is_seen |= hidden.field == nullptr || hidden.field->is_seen;
@@ -186,7 +186,8 @@ Operand FirstPresent(Context& context, const OpenField& field, const Operand& hi
     const Term* own = field.read(context.terms.OptionalOf(&hidden.term->type->plain()));
     return {hidden.span, context.terms.Conditional(context.terms.Present(own), own, hidden.term)};
   }
-  // A field that is declared as text is not read as that, since what hides it may have members.
+  // Take the shadowed column's type, unless that is a text field: the field that shadows it may
+  // have members, so it must stay untyped.
   if (kind != Kind::kVerbatim && kind != Kind::kVoid && (hidden.term != nullptr || !IsText(kind))) {
     if (IsNumeric(kind)) kind = Kind::kNumber;
     const Operand own = {.span = hidden.span, .field = &field};
@@ -249,7 +250,7 @@ bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape) {
 bool MayNest(const OpenField& field) {
   const Schema& schema = *field.schema;
   if (field.sampled != nullptr && field.sampled->shape != SchemaField::Shape::kValue) return true;
-  // A parser finds only pieces of text.
+  // Formats with a RecordParser yield only flat text fields.
   return !schema.is_closed && schema.converter->new_parser == nullptr;
 }
 

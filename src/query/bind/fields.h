@@ -16,8 +16,8 @@ struct Conversion {
   const Term* variable;
 };
 
-// `text` converted as `schema` says, in a variable with a name like this one. If it
-// `may_not_match`, the variable is absent for text of another format.
+// Declares a variable that holds `text` converted according to `schema`. With `may_not_match`, the
+// variable is absent, not undefined, for text of another format.
 Conversion ConvertedRecord(Context& context, const Schema& schema, std::string_view name,
                            const Term* text, bool may_not_match, Span span);
 
@@ -32,7 +32,8 @@ Operand ElementOf(Context& context, const OpenField& collection,
 const Term* ReadArray(Context& context, const OpenField& field, const Type* element);
 const Term* ReadMap(Context& context, const OpenField& field, const Type* value);
 
-// The field if a row has it, and otherwise what it hides, whose type it takes.
+// `field` in rows that have it, and otherwise `hidden`, the column that it shadows. The result has
+// the type of `hidden`.
 Operand FirstPresent(Context& context, const OpenField& field, const Operand& hidden);
 
 // The kind of the basic type of this name.
@@ -51,7 +52,7 @@ bool MayNest(const OpenField& field);
 
 Appearance AppearanceOf(const SchemaField* sampled);
 
-// A name that a program can give a column.
+// A valid identifier derived from `name`.
 std::string IdentifierLike(std::string_view name);
 
 }  // namespace szl::query

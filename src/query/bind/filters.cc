@@ -31,8 +31,8 @@ std::string NameOfTimeField(const Context& context, Span span) {
                found.empty() ? "FIELD" : found[0]->name);
 }
 
-// Records beyond the sample may have another of the usual names, so each takes the first that it
-// has.
+// Records beyond the sample may use a different one of kUsualNames, so each record's time comes
+// from the first of those fields that it has.
 const Term* BindTimeOfRecord(Context& context, Span span) {
   TermPool& terms = context.terms;
   const Schema& schema = *context.options.schema;

@@ -24,7 +24,7 @@ struct Operand;
 // A field of a record, or a part of one. It has no type of its own: each use reads it as what that
 // use needs, and the record's tuple gains a field for each such reading.
 struct OpenField {
-  std::function<const Term*(const Type* type)> read;  // `type` is optional.
+  std::function<const Term*(const Type* type)> read;  // `type` is an optional type.
   Layout* layout = nullptr;
 
   const Schema* schema = nullptr;
@@ -33,11 +33,12 @@ struct OpenField {
   bool is_seen = false;                  // Some record is known to have it.
   Appearance appearance = Appearance::kUnknown;
 
-  // If it has come through a table: that table, and what it was before.
+  // If it was passed through a table: that table, and the field in the previous pass.
   Barrier* carrier = nullptr;
   const OpenField* uncarried = nullptr;
 
-  // If it stands for the first that a row has of two columns with one name, those two.
+  // If it may shadow a column of the same name: itself and that column. A row's value is the first
+  // of the two that is present.
   std::shared_ptr<const std::pair<Operand, Operand>> alternatives;
 };
 
@@ -46,8 +47,8 @@ struct Operand {
   Span span;
   const Term* term = nullptr;
   const OpenField* field = nullptr;
-  // Chooses between text of no type yet and another value, as `orelse(ms, 0)` does. It reads both
-  // as the kind that it is given.
+  // A deferred choice between untyped text and another value, as in `orelse(ms, 0)`. Given a kind,
+  // it reads both as that kind.
   std::function<const Term*(Kind kind)> choice;
 };
 

@@ -1,4 +1,4 @@
-// Operators. The operands of each decide between them how both are read.
+// Operators. The types of both operands together decide how each is converted.
 #include <algorithm>
 
 #include "intrinsics/intrinsic.h"
@@ -46,7 +46,7 @@ Kind KindOfComparison(const Operand& a, const Operand& b, TokenKind op) {
   return KindOf(a);
 }
 
-// The language mixes the other numeric kinds only with a number.
+// The language compares different numeric types only if one of them is `number`.
 void MatchNumericKinds(Context& context, Operand a, const Term*& left, const Term*& right) {
   if (left->kind() == right->kind() || left->kind() == Kind::kNumber ||
       right->kind() == Kind::kNumber)
@@ -54,7 +54,7 @@ void MatchNumericKinds(Context& context, Operand a, const Term*& left, const Ter
   left = Read(context, {a.span, left}, Kind::kNumber);
 }
 
-// A string converts to verbatim unasked, which reads better.
+// A string converts to verbatim implicitly, so omit the call to keep the program readable.
 const Term* ReadAsOperand(Context& context, const Operand& operand, Kind kind) {
   if (kind == Kind::kVerbatim && KindOf(operand) == Kind::kString) return Read(context, operand);
   return kind == Kind::kNumber ? ReadNumeric(context, operand) : Read(context, operand, kind);
@@ -174,7 +174,7 @@ Term* ComputeNumbers(Context& context, TokenKind op, const Operand& a, const Ope
   return context.terms.Binary(op == kSlash ? Kind::kFloat : Kind::kNumber, symbol, left, right);
 }
 
-// Division as a migrated query has it.
+// Division with the semantics of release 1.1. See BindOptions::is_migrated.
 Term* DivideAsBefore(Context& context, TokenKind op, const Operand& a, const Operand& b) {
   const auto is_float = [&](const Operand& each) {
     return ReadNumeric(context, each)->kind() == Kind::kFloat;
@@ -199,7 +199,7 @@ Kind KindOfQuantity(const Operand& operand, const Operand& other, TokenKind op, 
   const Kind own = apparent(operand);
   if (own == Kind::kTime || own == Kind::kDuration) return own;
   if (op != kPlus && op != kMinus) return Kind::kNumber;
-  // What is left to decide is text, or a number since 1970.
+  // This operand is untyped text or a number, so the other operand decides what it means.
   if (apparent(other) == Kind::kTime) return op == kPlus ? Kind::kDuration : Kind::kTime;
   if (apparent(other) == Kind::kDuration && ConstantOf(operand) == nullptr)
     return is_left || op == kPlus ? Kind::kTime : Kind::kDuration;
@@ -271,7 +271,7 @@ const Term* Concatenate(Context& context, const Operand& a, const Operand& b, Sp
   const bool joins = IsEither(Kind::kString, a, b) || IsEither(Kind::kBytes, a, b);
   if (!joins || IsEither(Kind::kDuration, a, b)) return nullptr;
   for (const auto& [text, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
-    // Beside a number, only a quoted constant is plainly meant as text.
+    // Text plus a numeric literal is addition, unless the text is a quoted literal too.
     if (IsNumeric(KindOf(*other)) && ConstantOf(*other) != nullptr && ConstantOf(*text) == nullptr)
       return nullptr;
   }

@@ -1,5 +1,5 @@
-// Calls of intrinsics. Of an intrinsic's signatures the one is taken whose parameters are nearest
-// to what the arguments are, and each argument is then read as its parameter's type.
+// Calls of intrinsics. Overload resolution picks the signature with the cheapest conversions, and
+// each argument is then read as its parameter's type.
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -28,7 +28,7 @@ struct Signatures {
 
 constexpr int kImpossible = 1000;
 
-// How far-fetched it is to read the argument as this kind.
+// The cost of converting the argument to this kind. Lower is a better match.
 int CostOfReading(const Operand& argument, Kind kind) {
   const Kind own = KindOf(argument);
   if (own == kind || own == Kind::kVoid) return 0;
@@ -38,7 +38,7 @@ int CostOfReading(const Operand& argument, Kind kind) {
       (appearance == Appearance::kDuration && kind == Kind::kDuration))
     return 1;
 
-  // From the likeliest.
+  // In order of preference.
   static constexpr Kind kOfText[] = {Kind::kString, Kind::kVerbatim, Kind::kNumber, Kind::kTime,
                                      Kind::kFloat,  Kind::kDuration, Kind::kInt,    Kind::kBytes,
                                      Kind::kUint,   Kind::kBool};
@@ -107,7 +107,7 @@ class Overload {
   }
 
  private:
-  // What a field is, where a parameter of this form takes it.
+  // The type to assume for an untyped argument, given whether the parameter is an array or a map.
   const Type* OwnType(const Operand& argument, const ast::TypeExpr& parameter) {
     TermPool& terms = context_.terms;
     if (argument.field != nullptr) {

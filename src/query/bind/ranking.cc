@@ -1,5 +1,5 @@
-// `sort` and `limit`. Each is a clause of a table: of the one that the pass walks if that comes to
-// the same, and otherwise of a new one.
+// `sort` and `limit`. Each becomes a clause of a table: the one that the current pass walks if that
+// gives the same result, and otherwise a new one.
 #include <algorithm>
 
 #include "query/bind/barrier.h"

@@ -75,7 +75,7 @@ void CheckMayBeTime(const Context& context, const Operand& operand) {
   }
 }
 
-// Reads text of no type yet. A placeholder such as `NA` is absent.
+// Parses untyped text. A placeholder such as `NA` is absent.
 const Term* Parse(Context& context, const Operand& operand, Kind kind) {
   const std::string_view function = BasicTypeName(kind);
   const Term* text = Read(context, operand, Kind::kVerbatim);
@@ -219,7 +219,7 @@ const Term* ReadQuantity(Context& context, const Operand& operand) {
 const Term* ReadKey(Context& context, const Operand& operand) {
   const Term* key = Read(context, operand);
   if (HasNoParts(key->kind())) return key;
-  // An array that its format declares is told from others by its JSON, as one in JSON is.
+  // A typed array is keyed by its JSON text, as an array in a JSON record is.
   if (operand.field != nullptr)
     return operand.field->read(context.terms.OptionalOf(Kind::kVerbatim));
   context.Fail(operand.span,

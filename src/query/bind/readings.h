@@ -1,4 +1,5 @@
-// Reads an operand as the kind that its use needs. Each function fails if it cannot be that.
+// Reads an operand as the kind that its use needs. Each function reports an error if the operand
+// cannot be converted.
 #pragma once
 
 #include <string>
@@ -14,16 +15,16 @@ constexpr bool IsText(Kind kind) {
   return kind == Kind::kString || kind == Kind::kBytes || kind == Kind::kVerbatim;
 }
 
-// The kind that it has if its use asks for none. For the `absent` of a query it is kVoid.
+// The operand's natural kind, before any conversion. It is kVoid for the literal `absent`.
 Kind KindOf(const Operand& operand);
 Appearance AppearanceOf(const Operand& operand);
 // Null unless it is a literal.
 const Constant* ConstantOf(const Operand& operand);
 
-// As that kind: text as it is written, and any other value as it is.
+// Reads the operand as KindOf(operand).
 const Term* Read(Context& context, const Operand& operand);
 
-// `kind` has no parts.
+// `kind` must be a basic type, not an array, map or tuple.
 const Term* Read(Context& context, const Operand& operand, Kind kind);
 
 // As any of the numeric kinds: its own, if it has one.

@@ -20,7 +20,7 @@ struct NamedOperand {
   std::string written;  // Its expression in the query, by which a later stage may also name it.
 };
 
-// A name is looked for in each of these in turn.
+// A name is looked up in `columns`, `record`, `implicit` and `outer`, in that order.
 struct Scope {
   std::vector<NamedOperand> columns;
   const OpenField* record = nullptr;  // Its members are columns, except for `hidden`.
@@ -28,9 +28,10 @@ struct Scope {
   std::string hidden;
   std::vector<NamedOperand> implicit;  // Such as `line`. They are no part of `*`.
   const Scope* outer = nullptr;
-  size_t leading_columns = 0;  // In `*`, so many of `columns` come before those of `outer`.
+  size_t leading_columns = 0;  // In `*`, this many of `columns` precede those of `outer`.
 
-  Barrier* carrier = nullptr;  // If set, the outer scope is of the pass before, beyond this table.
+  // If set, `outer` belongs to the previous pass, and its columns come through this table.
+  Barrier* carrier = nullptr;
   bool is_unchanged = false;   // Its rows are still the records.
 };
 
@@ -43,7 +44,7 @@ inline constexpr std::string_view kSurveyedText = "<text>";
 // Whether some row is known to have a column of this name.
 bool IsKnown(const Scope& scope, std::string_view name);
 
-// The same, whichever records the sample had.
+// Like IsKnown, but true only if the answer does not depend on the sample.
 bool IsSureToHave(const Scope& scope, std::string_view name);
 
 // Whether the rows have all the fields of the records, and no others.
@@ -60,7 +61,7 @@ std::optional<Operand> FindWritten(Context& context, const Scope& scope, std::st
 // What `*` stands for.
 std::vector<NamedOperand> AllColumns(Context& context, const Scope& scope);
 
-// For a name that is not known: which one may be meant, or which there are.
+// Advice for an unknown name: the nearest match, or a list of the available names.
 std::string AdviseOnName(const Scope& scope, std::string_view name);
 
 // The scope of the first stage.

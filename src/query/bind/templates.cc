@@ -4,7 +4,7 @@
 
 namespace szl::query {
 
-// After a grouping by it, the same words name that key.
+// After `by pattern(x)`, a later `pattern(x)` refers to that key, so this returns null.
 const Term* BindTemplateKey(Context& context, const ast::Expr& expr) {
   const auto* call = std::get_if<ast::Call>(&expr.node);
   if (call == nullptr || context.TextOf(call->callee->span) != "pattern" ||

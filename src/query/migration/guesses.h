@@ -1,5 +1,5 @@
-// What release 1.1 guessed of a query's input from a sample, and saved with its tables. The keys
-// and states in those tables follow from it, so a query that goes on from them must read alike.
+// What release 1.1 inferred about a query's input from a sample, and saved with its tables. The
+// saved keys and states depend on it, so a resumed query must read its input the same way.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ class Guesses {
  public:
   static Result<Guesses> Of(const QueryRecord& record);
 
-  // Those that say how the input was read. With --pattern there are none.
+  // The flags that reproduce how the input was read. With --pattern there are none.
   std::vector<std::string> InputFlags() const;
 
   // Gives each field the type that it had, as if the format declared it.
@@ -27,7 +27,7 @@ class Guesses {
     std::string type;
   };
 
-  std::string format_;  // Empty if there was no text to tell it by.
+  std::string format_;  // Empty if the input was empty.
   std::string json_root_;
   bool has_pattern_ = false;
   bool has_header_ = true;

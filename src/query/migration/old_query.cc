@@ -56,8 +56,8 @@ Status Misfit() { return Error("its tables are not those of its text"); }
 
 }  // namespace
 
-// Retraces how 1.1 gave out the fields of the totals, and the other tables: in order, and once for
-// all the aggregates that need the same.
+// Repeats how 1.1 allocated the fields of the totals and the other tables: in order of appearance,
+// with equal aggregates sharing one.
 class OldQueryReader {
  public:
   explicit OldQueryReader(const Results& results) : text_(results.lineage.query.text) {
@@ -141,7 +141,8 @@ class OldQueryReader {
                                [&](auto* operand) { return Divides(*operand); });
   }
 
-  // In a column with a `/` anywhere, whole aggregates and literal dividends were made floats.
+  // In a column that contains a `/`, 1.1 converted integer aggregates and literal dividends to
+  // float.
   std::string RewriteOutput(const ast::Expr& expr, bool divides, bool is_whole_column = true) {
     if (std::optional<OldAggregate> found = AggregateIn(expr)) {
       const size_t number = Place(*std::move(found));
@@ -167,7 +168,7 @@ class OldQueryReader {
     return text.append(text_, copied, expr.span.end - copied);
   }
 
-  // Returns its number.
+  // Finds where 1.1 stored the aggregate, and returns its index in `aggregates_`.
   size_t Place(OldAggregate aggregate) {
     std::vector<OldAggregate>& all = query_.aggregates_;
     const auto same = std::ranges::find_if(all, [&](const OldAggregate& known) {
@@ -189,8 +190,8 @@ class OldQueryReader {
     aggregate.count_field = FieldFor("count", aggregate.argument);
   }
 
-  // A mean adds up floats. The sum of the same argument shares that field if it is of floats too,
-  // and otherwise has one that is named after it.
+  // A mean is stored as a float sum. A float `sum` of the same argument shares that field; an
+  // integer one has its own, which is recognised by its name.
   size_t PlaceSum(const OldAggregate& aggregate) {
     const bool is_whole = aggregate.function == Function::kSum && fields_taken_ < totals().size() &&
                           !IsFloat(totals()[fields_taken_].type) &&
@@ -271,8 +272,8 @@ std::string OldQuery::Rewritten() const {
   return Join(aggregates, keys, condition_);
 }
 
-// A percentile is read from its old table, which may be of text, and stands as the `min` of that
-// value.
+// A percentile is read from its old table, which may hold text, so the stand-in is the `min` of
+// that one value.
 std::string OldQuery::StandIn(Schema& schema) const {
   const auto add_field = [&](const SzlType& type) {
     const std::string name = fmt::format("value{}", schema.fields.size());

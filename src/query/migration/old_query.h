@@ -1,13 +1,14 @@
 // A query that release 1.1 saved. It had one stage, saved no program, and kept these tables:
 //
-//   totals     a `sum` of a tuple: the count of records, and then what each count, sum and mean
-//   needs others     a `min`, `max`, `unique` or `quantile` for each of the other aggregates answer
-//   empty, but its type has the names of the columns
+//   totals   a `sum` of a tuple: the count of records, then the parts of each count, sum and mean
+//   others   a `min`, `max`, `unique` or `quantile` for each of the other aggregates
+//   answer   empty, but its type has the names of the columns
 //
 // In all but the last, each key is two indices: whether it is present, and its value.
 //
-// Today's query of the same text may mean something else: its keys are as written and not as typed,
-// `/` does not round, and `unique` is exact. So the text is rewritten to say what it meant.
+// In this release the same text may mean something else: keys are compared as text and not as typed
+// values, `/` does not round, and `unique` is exact. So the text is rewritten to keep its old
+// meaning.
 //
 //   mean(ms) * 2, unique(user) by size / 1000
 //
@@ -49,8 +50,8 @@ class OldQuery {
   // in which Guesses has declared the fields.
   std::string Rewritten() const;
 
-  // A query that makes the same answer of the same totals, but whose keys and arguments are only
-  // the fields that it adds to `schema`. It needs no side file, and no function of a record.
+  // A query that computes the same answer from the saved totals alone. Its keys and arguments are
+  // dummy fields, which it adds to `schema`, so it needs neither side files nor the original input.
   std::string StandIn(Schema& schema) const;
 
   // Both queries give each aggregate this name in their grouping.
@@ -72,7 +73,7 @@ class OldQuery {
                    const std::string& condition) const;
 
   const ResultTable* totals_ = nullptr;
-  std::string prefix_ = "_";  // Of our own names. No column of the answer starts with it.
+  std::string prefix_ = "_";  // Of generated names. No column of the answer starts with it.
   std::vector<OldAggregate> aggregates_;
   std::vector<NamedExpression> keys_;
   std::vector<NamedExpression> outputs_;  // Their values have the aggregates' names in place of the calls.

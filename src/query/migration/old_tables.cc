@@ -20,8 +20,8 @@ Status CannotConvert(const std::string& what) {
   return Error("`{}` is not of the type that it was", what);
 }
 
-// The percentiles of one argument share a field, unless there is just one. It goes on from the
-// finest of their sketches.
+// The percentiles of one argument share a field, unless there is just one. That field continues
+// from the finest of their sketches.
 std::vector<const OldAggregate*> SharedSketches(const OldQuery& query) {
   std::vector<const OldAggregate*> sketches;
   std::vector<const OldAggregate*> percentiles;
