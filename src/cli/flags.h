@@ -29,12 +29,12 @@ struct CommandLine {
   struct GivenFlag {
     const FlagInfo* info;
     std::string value;  // "true" or "false" for a bare switch.
-    // The value is an argument of its own and an operand follows, as when a glob gave both.
+    // The value was a separate argument and an operand follows, as when a shell glob supplied both.
     bool leads_operands = false;
   };
 
   Flags flags;
-  std::vector<GivenFlag> given;  // In order, to pass on to another szl. None is an ignored one.
+  std::vector<GivenFlag> given;  // In order, to pass on to another szl. Ignored flags are left out.
   std::vector<std::string> operands;
   // The first operand follows -e or --program, so it names an input even if it is "run".
   bool starts_with_program = false;

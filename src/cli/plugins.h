@@ -7,7 +7,7 @@
 
 namespace szl {
 
-// Loads shared objects for good. Their static initialisers register table kinds and intrinsics,
+// Loads shared objects permanently. Their static initialisers register table kinds and intrinsics,
 // through symbols that the executable exports.
 Status LoadPlugins(std::span<const std::string> paths);
 

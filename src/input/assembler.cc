@@ -46,7 +46,7 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
   block.counted = {};
   block.foreign_lines = 0;
 
-  // Programs write whole pages to a pipe while they have more to come.
+  // A busy writer fills whole pages of a pipe, so a shorter chunk means that it has paused.
   constexpr size_t kPageSize = 4096;
   const bool is_pause =
       framer_->EndsRecordsAtPauses() &&
@@ -92,7 +92,7 @@ bool Assembler::Assemble(ChunkPlace place, Block& block) {
 std::optional<Assembler::Guess> Assembler::FrameFrom(std::optional<size_t> boundary,
                                                      Block& block) const {
   if (!boundary) return std::nullopt;
-  block.records.Push({});  // The place of the straddler's record.
+  block.records.Push({});  // Reserved for the record that straddles the previous chunk.
   return Guess{*boundary, framer_->Frame(View(block.text).substr(*boundary), 0, FollowedBy::kUnknown,
                                          block.records)};
 }
@@ -205,7 +205,8 @@ Status Assembler::CheckLength(std::string_view record, size_t allowance) const {
                cause.empty() ? "" : ": ", cause);
 }
 
-// A part of a file may well lie within one long stack trace.
+// Fails if most lines were foreign. A task's part of a file is exempt, since it may lie within one
+// long stack trace.
 Status Assembler::CheckForeignLines() const {
   if (unindented_foreign_lines_ <= position_.records || options_.starts_mid_file) return {};
   return Error(

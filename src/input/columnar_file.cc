@@ -8,7 +8,8 @@
 namespace szl {
 namespace {
 
-// Of a stream: enough to repay setting up their scan, and few enough to keep all threads busy.
+// Rows in each part of a stream: enough to repay setting up a scan, and few enough to keep all
+// threads busy.
 constexpr int64_t kRowsPerPart = 4 * kRowsPerRange;
 
 InputSource WithNullTexts(InputSource source, const InputOptions& options) {
@@ -88,7 +89,8 @@ bool ColumnarFile::IsWanted(uint64_t group) const {
          group_starts_[group] < options_.end_record;
 }
 
-// Starts on the columns of this row group and of the next few, and gives what holds the former.
+// Starts fetching the needed columns of this row group and the next few. Returns a handle that
+// keeps this group's bytes alive.
 std::shared_ptr<void> ColumnarFile::FetchFrom(uint64_t group) {
   constexpr uint64_t kMostBytesAhead = uint64_t{64} << 20;
   constexpr uint64_t kMostGroupsAhead = 64;

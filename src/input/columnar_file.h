@@ -31,7 +31,8 @@ class ColumnarFile {
   // With all the columns.
   const Column& schema() const { return file_ ? file_->schema() : *stream_->schema(); }
 
-  // Known for Parquet, whose parts any threads may take at once. Others are taken in order.
+  // Known only for Parquet, whose parts may be taken concurrently. Other formats' parts must be
+  // taken in order.
   std::optional<uint64_t> part_count() const;
 
   // Null after the last.
@@ -65,8 +66,8 @@ class ColumnarFile {
   uint64_t bytes_ahead_ = 0;
 };
 
-// A file of columns is read from its end first. So one that is compressed or piped is copied to a
-// file that has no name, in `folder` or else the usual one.
+// A columnar file needs random access, since its footer is read first. So one that is compressed or
+// piped is copied to an unnamed file in `folder`, or in the default temporary folder.
 Result<File> CopyToTemporaryFile(Stream& stream, const std::string& folder);
 
 }  // namespace szl

@@ -28,7 +28,7 @@ struct Checksum {
 struct Digest {
   static constexpr uint64_t kLeastDistinctiveSize = 4096;
 
-  // The size of the start that `marks[index]` covers.
+  // The length of the prefix that `marks[index]` covers.
   static constexpr uint64_t MarkSize(size_t index) { return uint64_t{32} << index; }
 
   // `text` is whole lines, or else the end of the log.
@@ -38,10 +38,11 @@ struct Digest {
   bool is_distinctive() const;
 
   Checksum whole;
-  std::vector<uint64_t> marks;  // The CRCs of ever longer starts, to tell most other files early.
+  // The CRCs of prefixes that double in length, so that most other files are ruled out early.
+  std::vector<uint64_t> marks;
 
-  // Hashes of lines, by which an edited log is known: a few that are evenly spaced from the first
-  // on, and the last two.
+  // Hashes of lines, by which an edited log is recognised: a few that are evenly spaced from the
+  // first on, and the last two.
   std::vector<uint64_t> spaced_lines;
   std::array<uint64_t, 2> last_lines{};
 };

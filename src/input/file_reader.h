@@ -24,8 +24,8 @@ class FileReader {
   // The same for the start of a longer input. A record that its end has cut short is left unread.
   void OpenLive(File file);
 
-  // The same for a log of which a ledger is kept. The format must not be columnar. Fails for an
-  // archive.
+  // The same for a log that --follow or --resume tracks. The format must not be columnar. Fails for
+  // an archive.
   Result<LogReader*> OpenLog(std::shared_ptr<StoredFile> file, Growth growth);
 
   const std::string& path() const { return state_.path; }
@@ -59,7 +59,7 @@ class FileReader {
   // After the last block: the end of the last record. Null unless the file is a series of records.
   const ReadPosition* position() const { return reader_->position(); }
 
-  // What record 0 has for its position.
+  // The job-wide position of record 0. See Block::position_base.
   void set_position_base(uint64_t base) { position_base_ = base; }
 
  private:

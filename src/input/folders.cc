@@ -67,7 +67,7 @@ class FileChoice {
   bool Includes(const fs::path& path) const { return include_.empty() || MatchAny(include_, path); }
   bool Excludes(const fs::path& path) const { return MatchAny(exclude_, path); }
 
-  // It looks at the last name alone.
+  // Whether to skip the path. The test for hidden names looks only at its last component.
   bool PassesOver(const fs::path& path) const {
     const auto reveals = [&](const std::string& pattern) {
       return (pattern.starts_with('.') || pattern.starts_with('_')) && Matches(pattern, path);
@@ -239,7 +239,8 @@ Result<std::vector<ListedFile>> FindNamed(const std::string& path, const InputOp
   return found;
 }
 
-// One file is always left, to tell the format and the fields by.
+// Drops the files that the partition filter rules out. One is always kept, to infer the format and
+// fields from.
 void DropRuledOut(std::vector<ListedFile>& files, const InputOptions& options) {
   if (!options.is_ruled_out || files.empty()) return;
   const ListedFile first = files.front();
@@ -281,7 +282,7 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
     return std::ranges::any_of(
         kArchiveNames, [&](const char* name) { return fnmatch(name, pattern.c_str(), 0) == 0; });
   });
-  // Any other that matches the archive in its folder takes all of it.
+  // If any other pattern matches the archive itself, all its members are included.
   const auto is_matched_in = [&](const std::string& root) {
     const fs::path below = fs::path(archive_path).lexically_relative(root);
     return !below.empty() && below != "." && *below.begin() != ".." &&
@@ -299,7 +300,8 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
 Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
                                            const InputOptions& options, bool may_be_empty) {
   std::vector<ListedFile> files;
-  // A URL that has no secrets is its own name, which no other may take first.
+  // Register URLs without secrets first, so that they keep their own names and the others get the
+  // `#2` suffixes.
   for (const bool has_secrets : {false, true}) {
     for (const std::string& path : paths) {
       if (IsUrl(path) && !Glob::IsOne(path) && (WithoutSecrets(path) != path) == has_secrets)

@@ -23,9 +23,8 @@ struct ListedFile {
 
 // Expands the wildcards of buckets, and replaces each folder by all the wanted files below it, in
 // the order of their paths. A file that has several names is listed once. Hidden names and the
-// markers that jobs leave, such as
-// `_SUCCESS`, are passed over, and so is the file that standard output goes to. A folder with no
-// wanted file is an error, unless `may_be_empty`.
+// markers that jobs leave, such as `_SUCCESS`, are passed over, and so is the file that standard
+// output goes to. A folder with no wanted file is an error, unless `may_be_empty`.
 Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
                                            const InputOptions& options, bool may_be_empty = false);
 

@@ -83,12 +83,12 @@ class SchemaInference {
       if (implied == nullptr) SZL_RETURN_IF_ERROR(Sniff());
     }
     options_.skips_foreign_lines |= options_.format->finds_own_starts;
-    // A layout or a pattern of the user's says nothing of how a record begins.
+    // With --log_format or --pattern, the format's own test of a line's start does not apply.
     if (options_.format->begins == nullptr || !request_.pattern.empty() ||
         !request_.library.log_format.empty())
       return {};
-    // A format may be named for the very reason that its lines do not look it, as when a stamp
-    // comes before the pairs of logfmt.
+    // The user may have named the format precisely because the lines do not look like it, as when a
+    // timestamp precedes logfmt's pairs. Such lines must not be skipped.
     options_.skips_foreign_lines |=
         options_.is_inferred || files_.empty() || StartsAsItsFormat(files_[0]);
     return {};
@@ -173,7 +173,7 @@ class SchemaInference {
     for (SampledFile& file : files_) {
       if (is_columnar || request_.reads_all) SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
     }
-    // Columns come and go over the files, and a file's are quick to read.
+    // Files may differ in their columns, and a footer is quick to read, so read them all.
     if (is_columnar) options_.buckets->Expect(paths_, NeedOf(options_));
     for (size_t i = 0; is_columnar && files_.size() < paths_.size() && i < paths_.size(); ++i)
       AddColumnsOf(paths_[i]);

@@ -15,7 +15,8 @@ struct SchemaRequest {
   std::string pattern;      // If not empty, its named groups are the fields.
   LibraryOptions library;
   std::optional<DecimalMark> decimal_mark;  // If the user has given it.
-  bool needs_examples = false;  // If not, no records are read where the fields are known without.
+  // If not, no records are read when the fields are known without them.
+  bool needs_examples = false;
   bool reads_all = false;       // Every record is looked at, so that the schema is closed.
   bool may_be_empty = false;    // Whether a folder may have no files yet.
 };

@@ -13,7 +13,8 @@ namespace szl {
 
 struct RowPlan;
 
-// A record's position is its file's index, above its number in that file.
+// A record's position has its file's index in the high bits, and its number in that file in these
+// low bits.
 inline constexpr int kRecordNumberBits = 44;
 inline constexpr uint64_t kMaxInputFiles = uint64_t{1} << (64 - kRecordNumberBits);
 
@@ -24,7 +25,7 @@ struct SampledPipe {
   std::string first_bytes;
 };
 
-// What a user says of the files whose history --resume or --follow cannot make out.
+// --assume: how to treat a file if --resume or --follow cannot tell whether it has been counted.
 enum class Assumption : uint8_t {
   kNone,     // The job stops.
   kNew,      // They are new logs.
@@ -32,7 +33,7 @@ enum class Assumption : uint8_t {
 };
 
 struct InputOptions : FormatOptions {
-  std::shared_ptr<const Source> source;  // If set, it keeps all the files, whatever their paths.
+  std::shared_ptr<const Source> source;  // If set, all paths are read from this source.
   std::shared_ptr<const Source> buckets = NewBucketSource();  // For URLs.
   std::shared_ptr<const SampledPipe> sampled_pipe;
   std::shared_ptr<RowStream> row_stream;    // If set, it stands for the job's one path.
@@ -49,7 +50,8 @@ struct InputOptions : FormatOptions {
   // If set, it tells from a file's path that the program would pass over all its records.
   std::function<bool(const std::string&)> is_ruled_out;
 
-  // For those patterns: the job's paths as they were named, and a cluster task's file.
+  // What those patterns are relative to: the job's paths as they were given, and a cluster task's
+  // file.
   std::vector<std::string> roots;
   std::string task_file;
 
@@ -70,7 +72,7 @@ struct InputOptions : FormatOptions {
   size_t block_size = size_t{256} << 10;
 };
 
-// What a job needs of each file before any other part of it.
+// Which part of each file a job reads first, so that it can be prefetched.
 inline Need NeedOf(const InputOptions& options) {
   return options.format->columnar == ArrowFormat::kParquet ? Need::kEnds : Need::kAll;
 }

@@ -6,8 +6,8 @@
 
 namespace szl {
 
-// Other threads wait for a chunk that has been claimed, so even a failure to allocate must arrive
-// in its place, as an error.
+// Turns std::bad_alloc into a Status. Other threads wait for each chunk that has been claimed, so
+// even a chunk that could not be allocated must be delivered, as an error.
 template <class Step>
 Status CatchOutOfMemory(Step step) {
   try {

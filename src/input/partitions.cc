@@ -12,7 +12,7 @@
 namespace szl {
 namespace {
 
-// Writers escape names and values as a URL's path does, in which `+` is itself.
+// Writers percent-encode names and values as in a URL's path, so `+` is not a space.
 std::string UnescapeFolderName(std::string_view text) {
   std::string buffer;
   return std::string(PercentDecode(text, text.size(), buffer));
@@ -43,7 +43,7 @@ class PartitionLookup {
   uint64_t source_id_ = UINT64_MAX;
   std::string name_;
   Value value_;
-  std::set<std::string> values_;  // All are kept, since a value has no owner.
+  std::set<std::string> values_;  // Keeps every value alive, since the results are unowned views.
 };
 
 }  // namespace

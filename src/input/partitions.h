@@ -21,7 +21,7 @@ struct Partition {
 // From the outermost folder to the innermost.
 std::vector<Partition> PartitionsOf(std::string_view path);
 
-// Adds those of the paths, but for any that the records have a field for.
+// Adds a field for each partition in the paths, unless the records have a field of that name.
 void AddPartitionFields(std::span<const std::string> paths, Schema& schema);
 
 // partition(name)

@@ -25,7 +25,7 @@ struct InputSummary {
   uint64_t bytes = 0;  // As decoded, less any header.
   uint64_t fingerprint = 0;
   std::optional<uint64_t> digest;  // The checksum of all those bytes.
-  std::vector<uint64_t> marks;     // With it, those of ever longer starts: see Digest.
+  std::vector<uint64_t> marks;  // If `digest` is set, the checksums of its prefixes: see Digest.
 };
 
 // A place between two records of a file, with all that is needed to read on from there.
@@ -39,7 +39,8 @@ struct ReadPosition {
   // For a directive that starts `distance` bytes ahead.
   void NoteDirective(uint64_t distance, std::string_view text);
 
-  // The same for the same bytes, however they were stored and read.
+  // A hash of the head, tail and length. It does not depend on compression or on how the bytes were
+  // read.
   uint64_t Fingerprint() const;
   InputSummary Summary() const;
 
@@ -52,7 +53,7 @@ struct ReadPosition {
 
   std::string head;  // The first bytes that were passed, and the last.
   std::string tail;
-  std::optional<Digest> digest;  // Of all that were passed. It is kept only if it is set.
+  std::optional<Digest> digest;  // Of all the bytes passed. It is updated only if it has been set.
 };
 
 }  // namespace szl

@@ -158,7 +158,8 @@ class Reader::Scheduler {
     return file.reader.parallel_chunks() ? file.claimed : file.reader.next_block();
   }
 
-  // All workers share a plain file. Other files are dealt out, so that they are read side by side.
+  // All workers share a plain file. Other files are each given to a group of workers, so that they
+  // are read in parallel.
   WorkerGroup WorkerGroupOf(const ActiveFile& file) const {
     const size_t workers = options_.repeatable_workers;
     const size_t teams = file.reader.parallel_chunks() ? 1 : std::min(workers, paths_.size());

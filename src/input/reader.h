@@ -22,7 +22,7 @@
 
 namespace szl {
 
-// Finds an unknown encoding before any file is read.
+// Checks the format's options and the encoding, before any file is read.
 Status CheckInputOptions(const InputOptions& options);
 
 // The sum of all blocks' stored_bytes to come, or none if a pipe is among the inputs. Fails for the

@@ -18,7 +18,7 @@ using namespace std::string_view_literals;
 
 using Decoder = std::unique_ptr<Stream> (*)(std::unique_ptr<PeekableStream>);
 
-// A download is sometimes compressed twice. A file can also be made to unpack to itself.
+// A download is sometimes compressed twice. The limit stops a crafted file that unpacks to itself.
 constexpr int kMaxCompressionDepth = 4;
 
 struct Mark {

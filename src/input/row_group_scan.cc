@@ -9,7 +9,7 @@
 namespace szl {
 namespace {
 
-// Apache's libraries put the kind of each of an error's causes before it.
+// Apache's libraries chain causes as "Parquet error: IO error: ...". Returns the last.
 std::string_view InnermostCause(const Status& status) {
   constexpr std::string_view kAfterKind = " error: ";
   const size_t last = status.message().rfind(kAfterKind);
@@ -124,7 +124,7 @@ bool RowGroupScan::Fill(Block& block) {
     return true;
   }
 
-  // The rows that were never decoded are spared by the block that comes after them.
+  // Rows that were never decoded are counted as skipped in the block that follows them.
   const uint64_t begin = std::max(setting_.first_record, options_.begin_record);
   const uint64_t end = std::min(setting_.first_record + group_rows_, options_.end_record);
   if (has_ended_) {

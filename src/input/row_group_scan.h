@@ -22,7 +22,7 @@ class RowGroupScan {
     uint64_t first_record = 0;
     GroupVerdict verdict = GroupVerdict::kRunAll;
     double bytes_per_row = 0;
-    std::shared_ptr<void> fetched;  // What holds its bytes, if the file is not local.
+    std::shared_ptr<void> fetched;  // Keeps the prefetched bytes of a remote file alive.
   };
 
   explicit RowGroupScan(Setting setting) : setting_(std::move(setting)) {}
@@ -49,7 +49,7 @@ class RowGroupScan {
   std::optional<RowScan> scan_;
   std::optional<std::vector<uint32_t>> passing_;  // If the stream has only these rows.
   uint64_t decoded_ = 0;                          // Of the stream's rows.
-  uint64_t accounted_ = 0;  // The group's rows that blocks have run or spared.
+  uint64_t accounted_ = 0;  // The group's rows that blocks have run or skipped.
   std::vector<std::string> found_fields_;
 };
 

@@ -90,7 +90,7 @@ bool RowScan::Fill(Block& block) {
 }
 
 void RowScan::GiveText(RowRange& rows, Block& block) {
-  // A record has no text unless it is given some below, so those of the last rows serve again.
+  // Records are empty unless they get JSON below, so the previous batch's entries can be reused.
   const size_t more = std::max<int64_t>(rows.size - std::ssize(block.records), 0);
   std::ranges::fill(block.records.Spare(more), std::string_view(""));
   block.records.Resize(rows.size);

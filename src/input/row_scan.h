@@ -25,7 +25,7 @@ struct ColumnUse {
   std::vector<std::string> found_fields;  // See Block::Thinning.
 };
 
-// All its blocks must be made in one Block, with no other use of that between them.
+// Every call of Fill must get the same Block, which nothing else may change in between.
 class RowScan {
  public:
   // `options` must outlive it.

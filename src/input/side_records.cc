@@ -55,7 +55,7 @@ class RecordLoader {
   }
 
   Status Load(const std::string& path, LibraryOptions library, Value& map) {
-    // The job's layout is that of its own input.
+    // --log_format describes the job's input, not the side file.
     library.log_format.clear();
     InputOptions options;
     const std::vector<std::string> paths = {path == kStandardInputPath ? "./-" : path};
@@ -67,7 +67,7 @@ class RecordLoader {
                          LateConversion::Of(key_tuple_, schema, library));
     SZL_ASSIGN_OR_RETURN(const LateConversion of_row, LateConversion::Of(tuple_, schema, library));
 
-    // What the conversions note of this file must not be taken for facts about the job's input.
+    // Notices about this file's fields must not be reported as if they were about the job's input.
     const absl::Cleanup restore = [this, source = context_.source, input = context_.input,
                                    notices = std::exchange(context_.notices, {})] {
       context_.source = source;

@@ -63,7 +63,7 @@ std::string Relative(const fs::path& path) {
   return path.is_absolute() ? path.lexically_relative(fs::current_path()) : path;
 }
 
-// Finds now what would otherwise fail only after the job.
+// Reports before submitting what would otherwise fail only after the job has run.
 Status CheckJob(const Flags& flags, Driver& driver) {
   if (flags.inputs.empty()) return Error("no input: name files, folders or globs");
   if (std::ranges::count(flags.inputs, "-") != 0) {

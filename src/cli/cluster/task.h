@@ -19,15 +19,16 @@ enum class Splitting : uint8_t {
   kLines,   // Nothing more than its own lines.
   kRunOn,   // The lines after them too, since a record may have several.
   kHeader,  // Those, and the start of the file.
-  kNone,    // It could not know where a record begins, what it means, or its number.
+  // The file cannot be split: a task could not find or interpret its records, or number them.
+  kNone,
 };
 Splitting SplittingOf(const InputOptions& input, const Program& program);
 
 // Whether the flags give a task that starts in the middle of a file all that it needs.
 bool CanReadPart(const Flags& flags, Splitting splitting);
 
-// Files have an order only if they were given numbers. Otherwise their names must serve, both to
-// sort their output and to keep them from drawing the same samples.
+// Files are ordered by --task_index. Without it, their names are used instead, both to sort their
+// output and to give each a different seed for sampling.
 std::string PlaceAmongTasks(const Flags& flags, const Task& task, const std::string& first_input);
 uint64_t SeedOfTask(const Flags& flags, const Task& task);
 

@@ -8,8 +8,8 @@
 
 namespace szl {
 
-// Prints what is for standard output and standard error. Files are written and commands run only
-// with --effects=run. Returns whether any were left undone that --effects=skip does not excuse.
+// Writes the deferred standard output and standard error. Files are written and commands run only
+// with --effects=run. Returns true if any were withheld and --effects=skip was not given.
 Result<bool> WriteDeferredOutput(const Results& results, const Flags& flags,
                                  Destinations& destinations);
 

@@ -51,7 +51,8 @@ Result<Results> OpenChosenResults(const CommandLine& line) {
   SZL_ASSIGN_OR_RETURN(Results results,
                        OpenResults(line.operands, ResultOptionsOf(line.flags),
                                    {names, RenamingsOf(line.flags), line.flags.force}));
-  // What is merged cannot be resumed: it and the original state would count the same new lines.
+  // A merged result cannot be resumed, or both it and the original state would count the same new
+  // lines.
   results.lineage.program.clear();
   results.lineage.ledger.clear();
   // Empty input is most likely what a failed step left, and must not replace good results.

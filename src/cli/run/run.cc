@@ -34,8 +34,8 @@ Result<bool> ReadsStandardInput(const Flags& flags, const Program& program, bool
       "it for each line, or `< /dev/null` to run it once");
 }
 
-// The original runs its program once if it is given no file. A flag that it lacks, and that is
-// about input, shows that some is expected.
+// The original runs its program once if it is given no file. But an input flag that the original
+// does not have shows that the user expects input.
 bool ExpectsInput(const CommandLine& line) {
   constexpr std::string_view kOriginalFlags[] = {"use_recordio", "begin_record", "end_record",
                                                  "num_records", "skip_files"};
@@ -117,7 +117,8 @@ Status QueryCommand(const CommandLine& line) {
   Flags flags = line.flags;
   flags.execute &= !flags.print_source;
   JobSpec spec = flags;
-  // A resumed query is known by its text, which must not change with how much of it is shown.
+  // --sort and --limit become stages of the query, except with --resume: a resumed query is
+  // identified by its text, which must not depend on how it is displayed.
   spec.query = line.operands[0];
   if (const std::string stages = flags.resume.empty() ? TakeLastStages(flags) : ""; !stages.empty())
     *spec.query += (spec.query->find('#') == std::string::npos ? "" : "\n") + stages;

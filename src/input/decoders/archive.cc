@@ -147,7 +147,8 @@ Result<size_t> Archive::Read(std::span<char> out) {
   return static_cast<size_t>(size);
 }
 
-// libarchive stops without a word at bytes that start no further stream. Only padding may be left.
+// libarchive silently stops at trailing bytes that start no new stream. Only zero padding is
+// allowed there.
 Status Archive::CheckNothingFollows() {
   if (std::exchange(has_ended_, true)) return {};
   const auto used = static_cast<uint64_t>(archive_filter_bytes(reader_, -1));

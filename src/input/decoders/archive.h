@@ -52,7 +52,7 @@ class Archive final : public Stream {
   archive* reader_ = nullptr;
   std::set<std::string> links_;
   Status source_status_;
-  std::string_view last_given_;  // To libarchive, of the source's bytes.
+  std::string_view last_given_;  // The source's bytes that libarchive was last given.
   uint64_t trailing_zeros_ = 0;  // Of all that it has been given.
   bool is_empty_ = false;
   bool has_ended_ = false;

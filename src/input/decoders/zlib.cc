@@ -67,7 +67,8 @@ std::unique_ptr<Stream> DecodeZlib(std::unique_ptr<PeekableStream> source) {
   return std::make_unique<ZlibStream>(std::move(source));
 }
 
-// Text too may start with "x^", and almost anything inflates for a while.
+// Text can start with "x^", which is a valid zlib header, and almost any bytes inflate for a while.
+// So control characters are required too.
 Result<bool> StartsWithZlib(PeekableStream& stream) {
   SZL_ASSIGN_OR_RETURN(std::string_view head, stream.Peek(1));
   // The first byte names the method in its low half, and the size of the window in its high half.

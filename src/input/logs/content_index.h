@@ -1,6 +1,6 @@
-// Finds the logs with whose counted bytes a file starts, in one pass over the file, however many
-// logs there are. Their marks form a tree: the file is read only for as long as some log has the
-// same marks, and its checksum is looked up wherever one of those logs ends.
+// Finds the logs whose counted bytes are a prefix of a file, in one pass over the file, however
+// many logs there are. Their marks (see Digest) form a tree: the file is read only for as long as
+// some log has the same marks, and its checksum is looked up wherever one of those logs ends.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -13,7 +13,7 @@
 
 namespace szl {
 
-// How a file starts, as far as that is like any log of an index.
+// The result of matching a file's start against the logs of an index.
 struct ContentMatch {
   // Whether the file is shorter than `digest`, and the same as far as its marks can tell.
   bool MayBeStartOf(const Digest& digest) const;

@@ -20,10 +20,11 @@ class Doubts {
   // Starts a look at the files. What is not raised again during it has been settled.
   void BeginLook(int64_t now);
 
-  // For a file of which the evidence allows two totals. `finding` follows its name in the message.
-  // Gives Assumption::kNone while it is too early to say. A change of `progress` restarts the wait.
+  // For a file that may or may not have been counted. `finding` follows its name in the message.
+  // Returns Assumption::kNone while waiting for the doubt to clear, and then the value of --assume,
+  // or an error if there is none. A change of `progress` restarts the wait.
   Result<Assumption> Ask(const std::string& name, std::string_view finding, uint64_t progress = 0);
-  // The same for evidence that a later look would not have.
+  // The same without waiting, for evidence that a later look would not have.
   Result<Assumption> AskNow(const std::string& name, std::string_view finding) const;
 
   // For a file that is still being written or moved.

@@ -53,12 +53,12 @@ Verdict JudgeSuccessor(const Log& log, const SurveyedFile& file, const ContentMa
   }
   if (file.path == log.path && log.has_moved_away()) return Verdict::kDifferent;
   if (has_same_time) return Verdict::kSame;
-  // Beside an input lie its earlier rotations, which were never counted. Some compressors keep only
-  // the seconds of a time.
+  // An older file beside an input is probably an earlier rotation, which was never counted. The
+  // slack is for compressors that keep only whole seconds.
   const int64_t slack = file.info.modified % 1'000'000'000 == 0 ? 1'000'000'000 : 0;
   if (!file.is_input && file.info.modified + slack < log.file.modified)
     return DifferentUnless(is_distinctive);
-  // A copy cannot be made of what is gone.
+  // The file appeared after the log had gone, so it cannot be a copy.
   if (OriginOf(file.info) > log.left_at) return DifferentUnless(is_distinctive);
   const bool may_be_copy = log.fate != Log::Fate::kDeleted;
   if (file.path == log.path) {
@@ -96,7 +96,8 @@ Verdict JudgeCopy(const Log& original, const FileInfo& first, const SurveyedFile
   }
   // A rotated log is older than the next, and a copy is younger than its original.
   if (OriginOf(file.info) < OriginOf(first)) return Verdict::kDifferent;
-  // An original that has been written to since may have been truncated, and have begun alike.
+  // If the original was written after the copy was made, it may have been truncated and refilled
+  // with the same first lines.
   const bool has_stood_still =
       std::max(original.watched_since, first.modified) < OriginOf(file.info);
   return SameIf(NamePart(UnrotatedPath(file.path)) == NamePart(original.path) &&

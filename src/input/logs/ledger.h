@@ -64,7 +64,7 @@ struct Log {
 
   Fate fate = Fate::kPresent;
   int64_t left_at = 0;  // When it was found not to be present.
-  // It is not present, and nothing more is to be asked of a file that has taken its path.
+  // The log is gone, and a new file at its path need not be compared with it.
   bool is_accounted_for = false;
 
   // The rest is not saved.
@@ -79,7 +79,8 @@ struct Log {
 };
 
 struct Ledger {
-  // The times of the files whose logs have been pruned. It tells when one may have come back.
+  // The range of timestamps of the files whose logs were pruned. A new file within it may be one of
+  // them, come back.
   struct Forgotten {
     bool MayInclude(const FileInfo& file) const {
       return file.created <= last_created && first_modified <= file.modified &&

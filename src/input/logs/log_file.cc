@@ -26,7 +26,8 @@ bool IsFresh(const FileInfo& info, int64_t now) {
   return std::abs(now - info.modified) < 2 * kNanosecondsPerSecond;
 }
 
-// A writer with a buffer stops at the end of a page, wherever in a line that is, until it has more.
+// A buffered writer flushes whole pages, and so may pause in the middle of a line. If the size is a
+// multiple of a page, wait a day instead of a minute.
 bool IsSettled(const FileInfo& info, int64_t now) {
   const int64_t seconds = info.size % 4096 == 0 ? 24 * 60 * 60 : 60;
   return now - info.modified > seconds * kNanosecondsPerSecond;

@@ -25,7 +25,7 @@ bool IsSettled(const FileInfo& info, int64_t now);
 struct SharedLines {
   bool has_first = false;
   bool has_last = false;
-  // Whether it has more than a run of first lines, such as a banner, would explain.
+  // Whether it shares more lines than a common start, such as a banner, would explain.
   bool suggests_edit = false;
   std::optional<uint64_t> end;  // Of the last counted line that it has.
 };
@@ -56,8 +56,8 @@ class LogFile {
   // A file of columns is opened as plain bytes.
   Result<Content> OpenContent(std::optional<Growth> growth = {}) const;
 
-  // Opens the records from `start` up to `end`. Nothing if the bytes before `start` end otherwise
-  // than they did.
+  // Opens the records from `start` up to `end`. Nothing if the bytes just before `start` have
+  // changed.
   Result<std::optional<Content>> OpenAt(const Bookmark& start, Growth growth,
                                         std::optional<uint64_t> end = {}) const;
 
@@ -89,7 +89,7 @@ class LogFile {
   const InputOptions* options_;
 };
 
-// The checksums of ever longer starts of a log's content.
+// Computes the checksums of successively longer prefixes of a log's content.
 class ChecksumCursor {
  public:
   // `log` must outlive this, and nothing else may peek at it meanwhile.

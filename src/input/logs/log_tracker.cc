@@ -106,7 +106,7 @@ void LogTracker::ChooseFilesToKeepOpen() {
   }
 }
 
-// A listing is no snapshot: during a rotation it may have a log's copy and miss the log. So if any
+// A listing is not atomic: during a rotation it may have a log's copy and miss the log. So if any
 // file is brand new, the files are listed again. Gives the unrotated paths of those that differ.
 Result<absl::flat_hash_set<std::string>> LogTracker::FindRotating(
     const std::vector<SurveyedFile>& files) {
@@ -159,7 +159,8 @@ Result<std::optional<LogFile>> LogTracker::Open(const Log& log) const {
   return file && file->info().created == log.file.created ? std::move(file) : std::nullopt;
 }
 
-// A log is taken to have ended only when it has been read as one that has paused, and has more.
+// A log counts as ended only after a reading as kPaused has left some bytes over, and the file has
+// then settled.
 Growth LogTracker::GrowthOf(const Log& log, const FileInfo& file) const {
   if (IsUrl(log.path)) return Growth::kEnded;  // An object appears only once it is whole.
   const int64_t now = Now();
@@ -208,7 +209,7 @@ Status LogTracker::PlanLog(Log& log) {
     return {};
   }
 
-  // A file has no more records than bytes.
+  // Reserve a range of positions. A plain file has at most one record per byte.
   const bool is_decoded = reading.content.log == nullptr || reading.content.log->is_decoded();
   const uint64_t bytes = reading.file.size - std::min(reading.file.size, log.counted.offset());
   reading.content.reader->set_position_base(next_position_ - log.counted.records);

@@ -54,7 +54,7 @@ Status ObjectSurveyor::Reconcile(std::span<const ListedFile> files, Ledger& ledg
     return same != logs.end();
   };
 
-  // URLs that differ only in their queries have one key, so the known ones are set aside first.
+  // URLs that differ only in their query strings share a key, so match the known versions first.
   std::vector<const ListedFile*> strangers;
   for (const ListedFile& file : files) {
     if (!is_known(file)) strangers.push_back(&file);

@@ -1,6 +1,5 @@
-// What szl 1.1 saved of the logs that it had counted: samples of their content, and nothing of
-// their files. A log stays here, with hashes in place of its text, until a file is found to hold
-// it.
+// What szl 1.1 saved about the logs that it had counted: samples of their content, but no inodes or
+// times. A log stays here, with its samples hashed, until a file that holds it is found.
 #pragma once
 
 #include <cstdint>

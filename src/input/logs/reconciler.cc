@@ -31,7 +31,8 @@ Status Reconciler::Run(const std::vector<SurveyedFile>& files,
   rotating_ = std::move(rotating);
   SZL_RETURN_IF_ERROR(MatchByInode(files));
   MarkGoneLogs();
-  // A log that has gone unread, and is still open, cannot be known in a copy until it is read.
+  // A log that went away before it was read, but is still open, has no digest yet. Postpone its
+  // possible copies until it has been read.
   for (const Log& log : ledger_.logs) {
     if (log.is_present() || !log.kept_open || log.counted.offset() != 0) continue;
     const uint64_t size = log.kept_open->Info().size;
@@ -103,7 +104,7 @@ Status Reconciler::Recheck(Log& log, const SurveyedFile& file) {
     log.is_in_view = true;
     return {};
   }
-  // To read all of a log whenever it has grown would take time in the square of its size.
+  // Rereading the whole log each time that it grows would take quadratic time.
   const bool is_indivisible = IsIndivisible(options_);
   SZL_ASSIGN_OR_RETURN(const bool holds_log, now.size > log.file.size
                                                  ? content->SeemsToStartWith(log.counted)
@@ -206,8 +207,9 @@ Log* Reconciler::FindPredecessor(const Stranger& stranger, Verdict least) {
   return nullptr;
 }
 
-// A copy has waited for this: it has the lines that its original had not yet given.
-// But a stranger with a distinctive log's lines may be a later copy, which has more of them.
+// When a log's file is gone, a copy of it becomes its successor, since the copy has the lines not
+// yet counted. With `is_sure_only`, a distinctive log is left alone, since a stranger may be a
+// later copy with more of its lines.
 Status Reconciler::PromoteCopies(bool is_sure_only) {
   absl::flat_hash_map<uint64_t, Log*> gone;
   for (Log& log : ledger_.logs) {
@@ -223,7 +225,8 @@ Status Reconciler::PromoteCopies(bool is_sure_only) {
         copy.file.modified != log.file.modified)
       continue;
     if (copy.counted.offset() < log.counted.offset()) {
-      // The next log may repeat lines that are so plain, without being an edit of this one.
+      // The counted lines are not distinctive, so a new log that repeats them is not an edit of
+      // this one.
       log.is_accounted_for |= HasRotatedName(copy.path) && !log.counted.digest.is_distinctive();
       continue;
     }
@@ -368,8 +371,8 @@ Reconciler::Handled Reconciler::TryCopy(const Stranger& stranger, const LogFile&
     const Verdict verdict = JudgeCopy(*original, first->info(), file, all.digest);
     const bool is_compression =
         WithoutCompressionSuffix(file.path) == WithoutCompressionSuffix(original->path);
-    // Few or plain lines cannot show that the original has been truncated, if it begins alike
-    // again. So such a copy is judged anew each time.
+    // If the lines are few or repetitive, a truncated and refilled original could look unchanged.
+    // So such a copy is not recorded, and is judged again at each look.
     if (verdict == Verdict::kSame && !is_compression && !all.digest.is_distinctive()) return true;
     // For the same reason the original is read first.
     if (verdict != Verdict::kDifferent && !original->is_copy() && !original->last_reading &&
@@ -453,7 +456,8 @@ Reconciler::Handled Reconciler::TryUnclearSuccession(const Stranger& stranger,
   return false;
 }
 
-// A compressed file beside an input that has not kept the time of its log may be an old rotation.
+// A compressed file beside an input may be an old rotation, if compressing it did not preserve its
+// modification time.
 Reconciler::Handled Reconciler::TryUndatedRotation(const Stranger& stranger,
                                                    const LogFile& content) {
   const SurveyedFile& file = *stranger.file;
@@ -570,7 +574,8 @@ Status Reconciler::AdmitAsCounted(const Stranger& stranger, const LogFile& conte
 void Reconciler::Succeed(Log& log, const Stranger& stranger) {
   if (stranger.earlier != nullptr) Drop(*stranger.earlier);
   gone_.Remove(log);
-  // The file that was truncated is still to be known, should it be renamed before it is read.
+  // Keep an empty entry for the truncated file, so that it is recognised if it is renamed before it
+  // is read.
   if (log.fate == Fate::kOverwritten) {
     ledger_.logs.push_back({.id = ++ledger_.last_id,
                             .path = log.path,

@@ -1,8 +1,7 @@
 // Brings a ledger up to date with a survey: which log does each file hold?
 //
-// 1. A file whose inode is known holds the same log, if it looks untouched or still starts with
-// what
-//    was counted. Every other file is a *stranger*, and every log that is left has *gone*.
+// 1. A file whose inode is known holds the same log, if it looks untouched or still starts with the
+//    counted bytes. Every other file is a *stranger*, and every log that is left has *gone*.
 // 2. A stranger that starts with all that a gone log had counted is its successor, such as its
 //    compressed copy, if the evidence bears that out. The log is read on there.
 // 3. A stranger that repeats a file after which it is named is a copy, and is not counted. If its
@@ -10,7 +9,7 @@
 // 4. A stranger at the path of a gone log may be that log, edited.
 // 5. Any other stranger is a new log. So two files that are alike are two logs.
 //
-// Where the evidence allows two totals, the file is left to Doubts.
+// If the evidence cannot show whether a file has been counted, it is left to Doubts.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

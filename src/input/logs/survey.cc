@@ -104,7 +104,7 @@ void Surveyor::AddNeighbours(const Ledger& ledger, std::vector<SurveyedFile>& fi
     const Source& source = SourceOf(folder, options_);
     const Result<FileInfo> info = source.Stat(folder);
     if (!info.ok()) continue;
-    // To list a large folder five times a second would cost more than the logs do.
+    // Listing a large folder five times a second would cost more than reading the logs.
     Neighbours& known = neighbours_[folder];
     std::vector<FolderEntry> entries;
     if (known.modified != 0 && known.modified == info->modified) {

@@ -12,11 +12,11 @@ namespace szl {
 struct SurveyedFile {
   std::string name;  // As the user would spell it.
   std::string path;  // Resolved.
-  std::string home;  // As for a Log.
+  std::string home;  // See Log::home.
   FileInfo info;
   bool is_input = true;  // If not, it lies beside an input that may have been rotated into it.
   bool is_named = false;
-  bool was_input = false;  // It is not, but its inode was.
+  bool was_input = false;  // It is not an input now, but its inode was one.
   std::string original;    // If it is no input: the path that it is named after, if any.
 };
 
@@ -33,7 +33,7 @@ class Surveyor {
   Result<std::vector<SurveyedFile>> Survey(const Ledger& ledger);
 
  private:
-  // The names of the files that mattered in a folder, when it had this time.
+  // The relevant files of a folder, cached until the folder's modification time changes.
   struct Neighbours {
     int64_t modified = 0;
     std::vector<std::string> names;

@@ -70,7 +70,7 @@ void ColumnarReader::Read(Chunk& chunk) {
 
 bool ColumnarReader::Assemble(Chunk& chunk, Block& block) {
   MakeEmpty(chunk, block);
-  // With the first chunk, so that other threads decode the rest meanwhile.
+  // Checksum the file with the first chunk, so that other threads decode the rest meanwhile.
   if (chunk.sequence == 0 && state_.options.digests_content && state_.file && columns_ &&
       block.error.ok()) {
     Result<InputSummary> summary = Summarize();

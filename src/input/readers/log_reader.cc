@@ -81,7 +81,7 @@ bool LogReader::has_ended_inside_line() const {
          !assembler_->position().tail.ends_with('\n');
 }
 
-// A file that is still being written fails for want of bytes. Damage shows before they run out.
+// An incomplete file fails only when its bytes run out, whereas a damaged one fails earlier.
 bool LogReader::MayBeUnfinished() const {
   if (!state_.file) return false;
   const InputFile& file = *state_.file;

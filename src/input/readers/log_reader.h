@@ -7,11 +7,11 @@
 
 namespace szl {
 
-// How likely a log is to get more bytes, which decides what its last bytes are taken for.
+// How likely a log is to grow, which decides whether its last bytes count as a whole record.
 enum class Growth : uint8_t {
   kActive,  // A record waits until the next has begun, or until its line end if it has one line.
   kPaused,  // A record of several lines, such as a stack trace, is whole. Half a line still waits.
-  kEnded,   // The end is that of any file.
+  kEnded,  // The last bytes are a record, as in any finished file.
 };
 
 // A file of records that may still be written to or truncated, and that can be read on from where
@@ -27,10 +27,10 @@ class LogReader final : public RecordReader {
   // `offset` must not be less than that of the call before.
   Result<std::string_view> Peek(uint64_t offset, size_t size);
 
-  // Before the first chunk, and after no Peek beyond `position`: makes the chunks go from there up
-  // to `end`, which is the end of a record, or else to the end of the log. `directives` are the
-  // texts of those that `position` has. It needs no source. With an offset of 0, it needs nothing
-  // else.
+  // Restricts reading to the range from `position` up to `end`, which is the end of a record, or to
+  // the end of the log. Call it before the first chunk, and do not Peek beyond `position` before.
+  // `directives` are the texts of the position's directives. `position.source` is ignored, as is
+  // the whole position if its offset is 0.
   Status Select(ReadPosition position, std::span<const std::string> directives,
                 std::optional<uint64_t> end);
 

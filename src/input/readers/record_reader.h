@@ -30,8 +30,8 @@ class RecordReader : public ChunkReader {
   Status ReadWithinRange(Chunk& chunk) const;
   virtual Status ReadNext(Chunk& chunk);
 
-  // Is given the chunk that has no bytes left, and decides what that means for a record that the
-  // end has cut short.
+  // Called with the final, empty chunk. Decides what becomes of a record that the end of the file
+  // has cut short.
   virtual void End(Chunk& chunk);
 
   OpenFile content_;

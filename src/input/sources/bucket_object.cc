@@ -10,8 +10,8 @@ constexpr uint64_t kObjectHeadSize = uint64_t{128} << 10;
 constexpr uint64_t kObjectTailSize = uint64_t{64} << 10;  // Enough for most footers of Parquet.
 constexpr uint64_t kSegmentSize = uint64_t{2} << 20;
 
-// The window of segments ahead opens in steps, so that a reading that soon stops wastes little.
-// A reader has the least window even if others hold all the memory.
+// The read-ahead window grows in steps, so that a reader that stops early wastes little. A reader
+// gets kLeastWindow even if others hold all the memory.
 constexpr uint64_t kWindowStep = 16;
 constexpr uint64_t kLeastWindow = 2;
 

@@ -142,7 +142,7 @@ class BucketSource final : public Source {
             .modified = object.info.modified};
   }
 
-  // The caller of the rest holds `mutex_`.
+  // All the functions below need `mutex_` to be held.
 
   // URLs that differ only in their secrets are told apart as `log`, `log#2`, `log#3` and so on.
   std::string Name(const std::string& path) const {
@@ -196,7 +196,7 @@ class BucketSource final : public Source {
     return &(objects_[name] = std::move(object));
   }
 
-  // Whoever names a folder is about to walk it, so all of it is listed.
+  // A folder that is named is about to be walked, so list it recursively.
   Result<const Object*> FindFolder(const std::string& name, const Status& if_empty) const {
     const std::string url = WithoutEndSlash(name);
     SZL_RETURN_IF_ERROR(Load(url, /*is_recursive=*/true));

@@ -51,7 +51,7 @@ Result<size_t> InputFile::ReadPast(uint64_t offset, std::span<char> out) const {
   return count;
 }
 
-// It follows each read, so that what was read is known to be of the file that was opened.
+// Called after each read, to confirm that the file was not truncated or rewritten meanwhile.
 Status InputFile::CheckUnchanged(bool has_shrunk) const {
   if (!has_shrunk && first_bytes_.empty()) return {};
   std::array<char, kWatchedBytes> now{};

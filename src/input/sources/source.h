@@ -87,11 +87,12 @@ class Source {
   // What messages, results and programs call the file. It has no secrets, and serves as a path.
   virtual std::string NameOf(const std::string& path) const { return path; }
 
-  // A source that is slow to answer starts on those of the paths that it keeps, side by side.
-  // Files are to be opened in this order, and take the place of any that were expected before.
+  // A prefetch hint. A remote source starts concurrent requests for those of the paths that belong
+  // to it. Files are expected to be opened in this order, and replace any that were expected
+  // before.
   virtual void Expect(std::span<const std::string> /*paths*/, Need /*need*/) const {}
 
-  // Such a source also remembers its answers, until this is called.
+  // Drops a remote source's cached listings and metadata.
   virtual void Forget() const {}
 
   // A spelling of `path` that depends on neither the working folder nor any link.
