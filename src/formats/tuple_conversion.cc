@@ -261,7 +261,7 @@ class TupleConversion {
   static Outcome ReadJson(Context& context, FieldStep& step, std::string_view json, Value& value) {
     const Value text = CopyBytes(context.heap, json);
     if (!step.json) {
-      value = Value::Verbatim(text.text(), text.owner, /*is_nested=*/true);
+      value = Value::Verbatim(text.text(), text.owner);
       return Outcome::kPresent;
     }
     const bool is_decoded = step.json->Decode(context, text, value);

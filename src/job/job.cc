@@ -315,7 +315,7 @@ void Job::Fail(JobFailure failure) {
 
 void Job::EndAtQuota() {
   const std::lock_guard lock(mutex_);
-  is_finishing_ = report_.has_ended_early = true;
+  is_finishing_ = true;
   StopWorkers();
 }
 

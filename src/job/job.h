@@ -26,7 +26,6 @@ struct JobReport {
   std::string printed;  // See JobOptions::holds_final_output.
   Progress totals;
   int workers = 0;
-  bool has_ended_early = false;  // A limit was reached, so some input may not have been read.
   UndefinedTally undefined;
   Notices notices;
   std::vector<Machine::ProfileEntry> profile;

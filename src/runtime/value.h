@@ -4,7 +4,7 @@
 //   scalar    the bits        -                         null
 //   bytes     first byte      size                      see below
 //   string    first byte      size, characters << 32
-//   verbatim  first byte      size, kNestedJson
+//   verbatim  first byte      size
 //   number    see number.h                              null
 //   array     first element   size
 //   tuple     first field     -
@@ -50,8 +50,6 @@ struct Object {
 struct Value {
   // The extent of an absent value, which no other value has.
   static constexpr uint64_t kAbsent = uint64_t{1} << 63;
-  // Set in the extent of a verbatim that is the JSON text of an array or object.
-  static constexpr uint64_t kNestedJson = uint64_t{1} << 32;
 
   uint64_t word = 0;
   uint64_t extent = 0;
@@ -75,8 +73,8 @@ struct Value {
   static Value String(std::string_view text, size_t characters, Object* owner = nullptr) {
     return View(text.data(), text.size() | characters << 32, owner);
   }
-  static Value Verbatim(std::string_view text, Object* owner = nullptr, bool is_nested = false) {
-    return View(text.data(), text.size() | (is_nested ? kNestedJson : 0), owner);
+  static Value Verbatim(std::string_view text, Object* owner = nullptr) {
+    return View(text.data(), text.size(), owner);
   }
 
   bool is_absent() const { return extent == kAbsent; }

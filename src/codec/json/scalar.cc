@@ -176,7 +176,7 @@ Value JsonContainerToVerbatim(const JsonDocument& document, JsonDocument::Token 
   std::string compact;
   document.AppendCompact(value, compact);
   const Value bytes = CopyBytes(heap, compact);
-  return Value::Verbatim(bytes.text(), bytes.owner, /*is_nested=*/true);
+  return Value::Verbatim(bytes.text(), bytes.owner);
 }
 
 }  // namespace szl

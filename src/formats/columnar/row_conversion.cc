@@ -192,8 +192,7 @@ class RowConversion {
     const Value bytes =
         is_text ? Value::Bytes(cell.text()) : CopyBytes(context.heap, CellText(cell));
     if (plan.type->kind != Kind::kString) {
-      const bool is_nested = plan.type->kind == Kind::kVerbatim && cell.column().is_nested();
-      value = Value::Verbatim(bytes.text(), bytes.owner, is_nested);
+      value = Value::Verbatim(bytes.text(), bytes.owner);
       return true;
     }
     if (is_text && !simdjson::validate_utf8(bytes.text()))
