@@ -125,7 +125,7 @@ std::optional<bool> OpensArray(std::string_view text, FollowedBy followed_by) {
     return start[other] == '{' || start[other] == '\n' || (start[other] == '"' && is_open);
   }
   return start.size() == kMostLookedAt || followed_by != FollowedBy::kUnknown ? std::optional(true)
-                                                                     : std::nullopt;
+                                                                              : std::nullopt;
 }
 
 // Finds the lines of a padded text that plainly are one object each. In valid JSON, `}` can come

@@ -36,7 +36,7 @@ struct SchemaField {
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
   uint64_t present = 0;      // How many values were seen.
-  std::string example;  // The first value that is not a placeholder such as `NA`.
+  std::string example;       // The first value that is not a placeholder such as `NA`.
   std::string sampled_type;  // The narrowest type that suits those values.
   DecimalMark decimal_mark = DecimalMark::kPlain;
 };

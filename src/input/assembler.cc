@@ -93,8 +93,8 @@ std::optional<Assembler::Guess> Assembler::FrameFrom(std::optional<size_t> bound
                                                      Block& block) const {
   if (!boundary) return std::nullopt;
   block.records.Push({});  // Reserved for the record that straddles the previous chunk.
-  return Guess{*boundary, framer_->Frame(View(block.text).substr(*boundary), 0, FollowedBy::kUnknown,
-                                         block.records)};
+  return Guess{*boundary, framer_->Frame(View(block.text).substr(*boundary), 0,
+                                         FollowedBy::kUnknown, block.records)};
 }
 
 Status Assembler::TakeTurn(std::optional<Guess> guess, FollowedBy followed_by, Block& block,

@@ -52,7 +52,8 @@ class Assembler {
   };
 
   std::optional<Guess> FrameFrom(std::optional<size_t> boundary, Block& block) const;
-  Status TakeTurn(std::optional<Guess> guess, FollowedBy followed_by, Block& block, bool& needs_rewriting);
+  Status TakeTurn(std::optional<Guess> guess, FollowedBy followed_by, Block& block,
+                  bool& needs_rewriting);
   bool FrameStraddler(const Guess& guess, Block& block, Framed& head);
   Status FrameInTurn(FollowedBy followed_by, Block& block, bool& needs_rewriting);
   bool IsWorthFraming() const;

@@ -17,8 +17,8 @@ struct SchemaRequest {
   std::optional<DecimalMark> decimal_mark;  // If the user has given it.
   // If not, no records are read when the fields are known without them.
   bool needs_examples = false;
-  bool reads_all = false;       // Every record is looked at, so that the schema is closed.
-  bool may_be_empty = false;    // Whether a folder may have no files yet.
+  bool reads_all = false;     // Every record is looked at, so that the schema is closed.
+  bool may_be_empty = false;  // Whether a folder may have no files yet.
 };
 
 // Settles the format and its dialect in `options`. If the input is a pipe, they also keep the bytes

@@ -25,7 +25,7 @@ struct InputSummary {
   uint64_t bytes = 0;  // As decoded, less any header.
   uint64_t fingerprint = 0;
   std::optional<uint64_t> digest;  // The checksum of all those bytes.
-  std::vector<uint64_t> marks;  // If `digest` is set, the checksums of its prefixes: see Digest.
+  std::vector<uint64_t> marks;     // If `digest` is set, the checksums of its prefixes: see Digest.
 };
 
 // A place between two records of a file, with all that is needed to read on from there.

@@ -100,7 +100,7 @@ struct UnseenField {
   Span span;
   std::string advice;
   bool is_extracted = false;  // It is looked for in the text of an `extract`.
-  bool is_late = false;  // The `extract` follows a grouping or sort, so runs in `finally`.
+  bool is_late = false;       // The `extract` follows a grouping or sort, so runs in `finally`.
 };
 
 // Text that names its own fields, all of which are columns of the answer.
@@ -113,7 +113,7 @@ struct SurveyedText {
 struct PlanTraits {
   bool prints_lines = false;       // The answer is the records' own lines.
   bool catches_failures = false;   // The query uses def() or orelse().
-  bool reads_fields = false;  // It reads fields, not just the raw line.
+  bool reads_fields = false;       // It reads fields, not just the raw line.
   bool lists_open_fields = false;  // It asks for all fields, and the sample may lack some.
   bool names_known_field = false;  // It names a field of the schema.
   bool needs_all_fields = false;   // A field that a closed schema lacks would change the answer.

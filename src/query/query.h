@@ -17,7 +17,7 @@ inline constexpr const char* kQueryName = "<query>";  // What messages call its 
 
 struct CheckedQuery {
   std::unique_ptr<CheckedProgram>
-      program;  // Its compile-time and run-time errors point into the query.
+      program;           // Its compile-time and run-time errors point into the query.
   std::string text;      // Of the program.
   std::string finisher;  // The program without its pass over the records.
   query::PlanTraits traits;

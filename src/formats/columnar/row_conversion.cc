@@ -307,7 +307,7 @@ class RowConversion {
 
   kernels::RowWindow window_;
   std::vector<Value> tuples_;
-  bool suits_window_ = false;  // Whether FillWindow can handle this block's columns.
+  bool suits_window_ = false;     // Whether FillWindow can handle this block's columns.
   bool are_all_present_ = false;  // Whether every presence bit in `tuples_` is set.
 };
 

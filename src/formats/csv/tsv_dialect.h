@@ -18,7 +18,7 @@ enum class Backslashes : uint8_t {
   kUsualEscapes,  // Only \t, \n and \r, which `CORP\tom` has too.
   kRareEscapes,   // Also \b, \f, \v or \0.
   kSureEscapes,   // Also \\, \' or an escaped tab or line end.
-  kText,  // Some backslash is not a valid escape.
+  kText,          // Some backslash is not a valid escape.
 };
 Backslashes ClassifyBackslashes(std::string_view cell);
 

@@ -39,7 +39,7 @@ struct Framed {
   std::vector<Directive> directives;
   ForeignLines foreign_lines;
   bool needs_rewriting = false;  // Some record must go through Framer::Rewrite.
-  Status error;  // About the text after the bytes that were used.
+  Status error;                  // About the text after the bytes that were used.
 };
 
 // A file is read in chunks that are cut without regard to records, and many threads frame them at

@@ -30,7 +30,8 @@ Framed LineFramer::Frame(std::string_view text, uint64_t state, FollowedBy follo
   if (state == kInFirstLine && FirstLineSize(text).value_or(text.size()) == text.size() &&
       HasOnlyCarriageReturns(text)) {
     return {.state = state,
-            .error = followed_by == FollowedBy::kEndOfFile ? Error("{}", kOnlyCarriageReturns) : Status()};
+            .error = followed_by == FollowedBy::kEndOfFile ? Error("{}", kOnlyCarriageReturns)
+                                                           : Status()};
   }
   if (state == kInFirstLine && followed_by == FollowedBy::kEndOfFile) {
     if (Status whole = CheckWholeFile(text); !whole.ok()) return {.state = state, .error = whole};

@@ -10,7 +10,8 @@ namespace szl {
 // Calls `visit(line, next)` for each whole line, where `next` is the offset of the one after. The
 // line has no line end.
 template <class Visit>
-[[gnu::always_inline]] inline void ForEachLine(std::string_view text, FollowedBy followed_by, Visit visit) {
+[[gnu::always_inline]] inline void ForEachLine(std::string_view text, FollowedBy followed_by,
+                                               Visit visit) {
   size_t start = 0;
   ForEachFindWindow(text, '\n', '\n', [&](size_t base, std::span<const uint16_t> offsets) {
     for (const uint16_t offset : offsets) {
@@ -18,7 +19,8 @@ template <class Visit>
       start = base + offset + 1;
     }
   });
-  if (followed_by == FollowedBy::kEndOfFile && start < text.size()) visit(text.substr(start), text.size());
+  if (followed_by == FollowedBy::kEndOfFile && start < text.size())
+    visit(text.substr(start), text.size());
 }
 
 // For Framer::Rewrite: line ends within a record are LF, however the file was saved.

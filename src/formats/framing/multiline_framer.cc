@@ -126,7 +126,8 @@ class MultilineFramer final : public LineFramer {
       if (role == Role::kStarts) gatherer.EndRecord();
       gatherer.Add(line, next);
     });
-    if (followed_by != FollowedBy::kUnknown && gatherer.scanned() == text.size()) gatherer.EndRecord();
+    if (followed_by != FollowedBy::kUnknown && gatherer.scanned() == text.size())
+      gatherer.EndRecord();
     Framed framed = gatherer.framed();
     framed.error = std::move(error);
     return framed;

@@ -20,7 +20,8 @@ class SampleLines {
     padded_.append(kTextPadding, '\0');
     const LineFilter filter = {options.comment};
     const bool is_whole = text.size() < kSniffedBytes || text.find('\n') == std::string_view::npos;
-    ForEachLine({padded_.data(), text.size()}, is_whole ? FollowedBy::kEndOfFile : FollowedBy::kUnknown,
+    ForEachLine({padded_.data(), text.size()},
+                is_whole ? FollowedBy::kEndOfFile : FollowedBy::kUnknown,
                 [&](std::string_view line, size_t /*next*/) {
                   if (!IsBlankLine(line) && !filter.IsComment(line)) lines_.push_back(line);
                 });

@@ -26,7 +26,7 @@ struct LogLayout {
     Content content = Content::kAny;
     bool may_be_list = false;  // Of servers or of proxies.
     std::string time_format;   // As strptime's, if the layout gives one.
-    bool is_utc = false;  // That format ends in a literal `UTC`, `GMT` or `Z`.
+    bool is_utc = false;       // That format ends in a literal `UTC`, `GMT` or `Z`.
 
     // For a time: text with the same punctuation, which may include `literal`.
     std::string shape;

@@ -11,7 +11,7 @@ namespace szl {
 enum class Growth : uint8_t {
   kActive,  // A record waits until the next has begun, or until its line end if it has one line.
   kPaused,  // A record of several lines, such as a stack trace, is whole. Half a line still waits.
-  kEnded,  // The last bytes are a record, as in any finished file.
+  kEnded,   // The last bytes are a record, as in any finished file.
 };
 
 // A file of records that may still be written to or truncated, and that can be read on from where

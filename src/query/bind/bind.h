@@ -36,7 +36,7 @@ struct BindOptions {
   std::string until;
   bool has_pattern = false;      // The schema is that of --pattern, which each line must match.
   bool may_print_lines = false;  // Unchanged records are wanted as their lines, not as columns.
-  bool may_print_json = false;  // The output is JSON, so such records can be printed one per line.
+  bool may_print_json = false;   // The output is JSON, so such records can be printed one per line.
   FieldSurvey survey = FieldSurvey::kNever;
   std::vector<std::vector<SchemaField>> surveyed_fields;  // For kDone: one list per surveyed text.
   // The query goes on from what release 1.1 saved: see query/migration/. There, `/` rounded the

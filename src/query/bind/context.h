@@ -61,7 +61,7 @@ struct Context {
 
   const Scope* scope = nullptr;       // What names stand for.
   Pass pass;                          // The one being built.
-  Barrier* source = nullptr;  // The table that it walks. Null for the records.
+  Barrier* source = nullptr;          // The table that it walks. Null for the records.
   Grouping* grouping = nullptr;       // Set where an aggregate may stand.
   const Term* subscripted = nullptr;  // What `$` is the length of.
   bool is_within_test = false;        // Of def() or orelse().

@@ -32,7 +32,7 @@ struct Scope {
 
   // If set, `outer` belongs to the previous pass, and its columns come through this table.
   Barrier* carrier = nullptr;
-  bool is_unchanged = false;   // Its rows are still the records.
+  bool is_unchanged = false;  // Its rows are still the records.
 };
 
 // The implicit column that is the whole record, even if a field is called `line`.

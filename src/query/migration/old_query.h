@@ -76,7 +76,8 @@ class OldQuery {
   std::string prefix_ = "_";  // Of generated names. No column of the answer starts with it.
   std::vector<OldAggregate> aggregates_;
   std::vector<NamedExpression> keys_;
-  std::vector<NamedExpression> outputs_;  // Their values have the aggregates' names in place of the calls.
+  std::vector<NamedExpression>
+      outputs_;  // Their values have the aggregates' names in place of the calls.
   std::string condition_;
 };
 
