@@ -18,8 +18,9 @@
 #include "formats/framing/find_bytes.h"
 #include "intrinsics/regex/pcre_pattern.h"
 #include "intrinsics/regex/simple_pattern.h"
+#include "runtime/sink.h"
 #include "simd/short_numbers.h"
-#include "tables/stores/slot_table.h"
+#include "tables/stores/key_table.h"
 
 namespace szl {
 namespace {
@@ -178,12 +179,13 @@ bool Json() {
 bool Keys() {
   const Lines lines([] { return fmt::format("user{:06}", chance() % 100'000); });
   const auto ours = [&] {
-    SlotTable table(1, SlotTable::Packing::kSparse);
-    std::array<uint64_t*, SlotTable::kMaxBatch> counts;
-    for (size_t at = 0; at < kItems; at += counts.size()) {
-      const size_t size = std::min(counts.size(), kItems - at);
-      table.FindOrAddAll({&lines.items[at], size}, counts.data());
-      for (size_t i = 0; i < size; ++i) ++*counts[i];
+    KeyTable table(1);
+    std::array<uint64_t, EmitBatch::kMaxCount> hashes;
+    std::array<KeyTable::Item, EmitBatch::kMaxCount> items;
+    for (size_t at = 0; at < kItems; at += items.size()) {
+      const size_t size = std::min(items.size(), kItems - at);
+      table.FindOrAddAll(HashKeys({&lines.items[at], size}, hashes.data()), items.data());
+      for (size_t i = 0; i < size; ++i) ++*table[items[i]].payload();
     }
     return table.size();
   };

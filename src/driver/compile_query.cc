@@ -125,9 +125,9 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
   }
 
   while (true) {
-    const auto pipe = compiled.input.sampled_pipe;
+    auto pipes = std::move(compiled.input.sampled_pipes);
     compiled.input = input;
-    compiled.input.sampled_pipe = pipe;
+    compiled.input.sampled_pipes = std::move(pipes);
     compiled.input.is_ruled_out = objects.LeftOutOfSample();
     SZL_ASSIGN_OR_RETURN(Schema schema, InferSchema(PathsOf(spec), compiled.input, request));
     if (bind_options.is_migrated) {
@@ -170,7 +170,8 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
       if (!checked.program->ok) return checked;
     }
     const bool lacks_format =
-        schema.is_blank && spec.follow && !spec.is_only_checked && !compiled.input.sampled_pipe &&
+        schema.is_blank && spec.follow && !spec.is_only_checked &&
+        compiled.input.sampled_pipes.empty() &&
         (traits.reads_fields || traits.lists_open_fields || !spec.resume.empty());
     if (lacks_format && !keeps_waiting)
       return Error("the log has no line yet to tell its format by");

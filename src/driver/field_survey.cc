@@ -60,17 +60,17 @@ Result<SurveyedRows> SurveyRows(const JobSpec& spec, const CheckedQuery& query,
 
 // Reads the whole lines that have been taken from the pipe, and leaves the pipe alone.
 Result<InputOptions> StartOfPipe(InputOptions input) {
-  const SampledPipe& pipe = *input.sampled_pipe;
+  std::shared_ptr<const SampledPipe>& pipe = input.sampled_pipes.begin()->second;
   SZL_ASSIGN_OR_RETURN(File start, File::InMemory());
-  SZL_RETURN_IF_ERROR(start.Write(pipe.first_bytes.substr(0, pipe.first_bytes.rfind('\n') + 1)));
-  input.sampled_pipe = std::make_shared<SampledPipe>(SampledPipe{pipe.path, std::move(start)});
+  SZL_RETURN_IF_ERROR(start.Write(pipe->first_bytes.substr(0, pipe->first_bytes.rfind('\n') + 1)));
+  pipe = std::make_shared<SampledPipe>(SampledPipe{std::move(start)});
   return input;
 }
 
 // A pipe may never end, so its start is tried first.
 Result<SurveyedRows> SurveyInput(const JobSpec& spec, const CheckedQuery& query,
                                  InputOptions& input) {
-  if (input.sampled_pipe != nullptr && query.traits.first_rows) {
+  if (!input.sampled_pipes.empty() && query.traits.first_rows) {
     SZL_ASSIGN_OR_RETURN(const InputOptions start, StartOfPipe(input));
     SZL_ASSIGN_OR_RETURN(SurveyedRows rows, SurveyRows(spec, query, start));
     if (rows.count == *query.traits.first_rows) return rows;
@@ -85,7 +85,7 @@ Result<SurveyedRows> SurveyInput(const JobSpec& spec, const CheckedQuery& query,
 }  // namespace
 
 bool IsPiped(const JobSpec& spec, const InputOptions& input) {
-  return input.sampled_pipe != nullptr || std::ranges::count(spec.inputs, kStandardInputPath) != 0;
+  return !input.sampled_pipes.empty() || std::ranges::count(spec.inputs, kStandardInputPath) != 0;
 }
 
 bool IsWorthSurveying(const query::PlanTraits& traits) {

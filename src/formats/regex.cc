@@ -34,12 +34,8 @@ class GroupParser final : public RecordParser {
     const std::span<const std::string_view> match = regex_->match();
     is_mismatch_ = match.empty();
     if (is_mismatch_) return context.Undefined("{text} does not match the pattern", record);
-    for (size_t i = 0; i < numbers_.size(); ++i) {
-      // A group that took no part is empty, at the start of the text.
-      const std::string_view group =
-          numbers_[i] < match.size() ? match[numbers_[i]] : record.substr(0, 0);
-      pieces_[i] = group.empty() && group.data() == record.data() ? std::string_view() : group;
-    }
+    for (size_t i = 0; i < numbers_.size(); ++i)
+      pieces_[i] = numbers_[i] < match.size() ? match[numbers_[i]] : std::string_view();
     return true;
   }
 

@@ -25,14 +25,14 @@ FileReader::FileReader(const std::string& path, const InputOptions& options)
 void FileReader::Open() {
   const InputOptions& options = state_.options;
   if (options.row_stream) return OpenWith(std::make_unique<ColumnarReader>(state_), {}, {});
-  const bool is_sampled = options.sampled_pipe && options.sampled_pipe->path == path();
+  const SampledPipe* const pipe = options.FindSampledPipe(path());
   Result<std::shared_ptr<StoredFile>> file =
-      is_sampled ? Reopen(*options.sampled_pipe) : SourceOf(path(), options).Open(path());
+      pipe != nullptr ? Reopen(*pipe) : SourceOf(path(), options).Open(path());
   if (!file.ok()) {
     reader_ = std::make_unique<RecordReader>(state_);
     return reader_->Fail(file.status());
   }
-  Start(*std::move(file), is_sampled ? options.sampled_pipe->first_bytes : std::string_view(),
+  Start(*std::move(file), pipe != nullptr ? pipe->first_bytes : std::string_view(),
         /*is_partial=*/false);
 }
 

@@ -61,10 +61,13 @@ class SchemaInference {
   Status ChooseFiles() {
     const size_t count =
         request_.reads_all ? paths_.size() : std::min(paths_.size(), kSampledFiles);
-    for (size_t i = 0; i < count && (files_.empty() || !options_.sampled_pipe); ++i) {
+    for (size_t i = 0; i < count; ++i) {
       const size_t index = count == paths_.size() ? i : i * (paths_.size() - 1) / (count - 1);
       SZL_ASSIGN_OR_RETURN(SampledFile file, SampledFile::Of(paths_[index], options_));
+      if (request_.reads_all) SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
       files_.push_back(std::move(file));
+      // The next input may be a pipe that is not written until this one has been read.
+      if (!request_.reads_all && options_.FindSampledPipe(paths_[index]) != nullptr) break;
     }
     ExpectSample(Need::kStart);
     return {};
@@ -171,12 +174,12 @@ class SchemaInference {
                          FieldCensus::Of(schema_, request_.library, request_.needs_examples));
     const bool is_columnar = options_.format->columnar.has_value();
     for (SampledFile& file : files_) {
-      if (is_columnar || request_.reads_all) SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
+      if (is_columnar) SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
     }
     // Files may differ in their columns, and a footer is quick to read, so read them all.
     if (is_columnar) options_.buckets->Expect(paths_, NeedOf(options_));
     for (size_t i = 0; is_columnar && files_.size() < paths_.size() && i < paths_.size(); ++i)
-      AddColumnsOf(paths_[i]);
+      SZL_RETURN_IF_ERROR(AddColumnsOf(paths_[i]));
     ExpectSample(is_columnar || request_.reads_all ? NeedOf(options_) : Need::kStart);
     for (const SampledFile& file : files_) SZL_RETURN_IF_ERROR(Read(file));
     census_->Report(schema_, request_.decimal_mark);
@@ -187,13 +190,14 @@ class SchemaInference {
     return {};
   }
 
-  // The job reports any failure.
-  void AddColumnsOf(const std::string& path) {
-    const Result<FileInfo> info = SourceOf(path, options_).Stat(path);
-    if (!info.ok() || !info->is_regular() || path == kStandardInputPath) return;
-    FileReader reader(path, options_);
-    reader.Open();
-    if (reader.columnar() != nullptr) AddColumnFields(reader.columnar()->schema(), columns_);
+  // The job reports a file that is missing or damaged.
+  Status AddColumnsOf(const std::string& path) {
+    if (!SourceOf(path, options_).Stat(path).ok()) return {};
+    SZL_ASSIGN_OR_RETURN(SampledFile file, SampledFile::Of(path, options_));
+    SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
+    SZL_ASSIGN_OR_RETURN(const std::shared_ptr<FileReader> reader, file.Open(options_));
+    if (reader->columnar() != nullptr) AddColumnFields(reader->columnar()->schema(), columns_);
+    return {};
   }
 
   Status Read(const SampledFile& file) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -20,7 +21,6 @@ inline constexpr uint64_t kMaxInputFiles = uint64_t{1} << (64 - kRecordNumberBit
 
 // A pipe whose first bytes have been read already, to tell its format.
 struct SampledPipe {
-  std::string path;
   File file;
   std::string first_bytes;
 };
@@ -33,9 +33,14 @@ enum class Assumption : uint8_t {
 };
 
 struct InputOptions : FormatOptions {
+  const SampledPipe* FindSampledPipe(const std::string& path) const {
+    const auto found = sampled_pipes.find(path);
+    return found == sampled_pipes.end() ? nullptr : found->second.get();
+  }
+
   std::shared_ptr<const Source> source;  // If set, all paths are read from this source.
-  std::shared_ptr<const Source> buckets = NewBucketSource();  // For URLs.
-  std::shared_ptr<const SampledPipe> sampled_pipe;
+  std::shared_ptr<const Source> buckets = NewBucketSource();                // For URLs.
+  std::map<std::string, std::shared_ptr<const SampledPipe>> sampled_pipes;  // By their paths.
   std::shared_ptr<RowStream> row_stream;    // If set, it stands for the job's one path.
   std::shared_ptr<const RowPlan> row_plan;  // If set, it tells which rows of columns to leave out.
 

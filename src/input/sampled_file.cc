@@ -13,8 +13,7 @@ Result<SampledFile> SampledFile::Of(const std::string& path, InputOptions& optio
 
   SampledFile sampled(path);
   // An earlier sample has taken the pipe's first bytes, or has kept all of them in a file.
-  if (const SampledPipe* const pipe = options.sampled_pipe.get();
-      pipe != nullptr && pipe->path == path) {
+  if (const SampledPipe* const pipe = options.FindSampledPipe(path)) {
     if (!pipe->file.Info().is_regular()) SZL_RETURN_IF_ERROR(sampled.Keep(pipe->first_bytes));
     return sampled;
   }
@@ -38,8 +37,8 @@ Result<SampledFile> SampledFile::Of(const std::string& path, InputOptions& optio
   if (info.is_regular()) pipe.Seek(pipe.Offset() - size);
   SZL_RETURN_IF_ERROR(sampled.Keep(bytes));
   if (!info.is_regular())
-    options.sampled_pipe =
-        std::make_shared<SampledPipe>(SampledPipe{path, std::move(pipe), std::move(bytes)});
+    options.sampled_pipes[path] =
+        std::make_shared<SampledPipe>(SampledPipe{std::move(pipe), std::move(bytes)});
   return sampled;
 }
 
@@ -62,14 +61,14 @@ Result<std::shared_ptr<FileReader>> SampledFile::Open(const InputOptions& option
 
 Status SampledFile::KeepWhole(InputOptions& options) {
   if (!std::exchange(copy_, std::nullopt)) return {};
-  const SampledPipe* const pipe = options.sampled_pipe.get();
+  const SampledPipe* const pipe = options.FindSampledPipe(path_);
   SZL_ASSIGN_OR_RETURN(File whole, pipe != nullptr ? pipe->file.Share() : File::Open(path_));
   if (pipe != nullptr) {
     const Interrupt never;
     InputFile rest(std::move(whole), never, pipe->first_bytes);
     SZL_ASSIGN_OR_RETURN(whole, CopyToTemporaryFile(rest, options.temp_dir));
   }
-  options.sampled_pipe = std::make_shared<SampledPipe>(SampledPipe{path_, std::move(whole)});
+  options.sampled_pipes[path_] = std::make_shared<SampledPipe>(SampledPipe{std::move(whole)});
   return {};
 }
 

@@ -26,6 +26,7 @@ class DialectDecoder final : public Stream {
       has_ended_ = size == 0;
       if ((has_ended_ && quotes_.is_open()) || written_.size() > max_cell_size_)
         return Error("a quote in this row is never closed");
+      if (has_ended_ && std::exchange(is_escaped_, false)) cell_ += escape_.value_or(0);
       if (has_ended_) EndCell();
     }
     const size_t size = decoded_.copy(out.data(), out.size(), given_);

@@ -45,7 +45,8 @@ Routine BindMatch(const CallSite& site) {
 Routine BindMatchPosns(const CallSite& site) {
   const Prefilter prefilter(site.arguments[0], /*needs_groups=*/true);
   return BindSearch(site, prefilter, [](Heap& heap, const Value& subject, Match match) {
-    const auto position = [&](const char* place) {
+    const auto position = [&](const char* place) -> size_t {
+      if (place == nullptr) return 0;  // The group took no part.
       const std::string_view before(Subject(subject).data(), place);
       return subject.is_ascii() ? before.size() : CountCharacters(before);
     };

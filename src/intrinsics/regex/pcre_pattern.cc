@@ -210,7 +210,7 @@ int PcrePattern::Search(std::string_view text, bool is_ascii, std::span<std::str
   for (std::string_view& group : found.first(count)) {
     const size_t begin = *offsets++;
     const size_t end = *offsets++;
-    group = begin == PCRE2_UNSET ? text.substr(0, 0) : text.substr(begin, end - begin);
+    group = begin == PCRE2_UNSET ? std::string_view() : text.substr(begin, end - begin);
   }
   return count;
 }

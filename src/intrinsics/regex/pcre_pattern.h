@@ -31,7 +31,7 @@ class PcrePattern {
 
   // Fills `found` with the whole match and the groups, up to the last that took part, and returns
   // how many: 0 if there is no match, or kGaveUp at a limit of work or memory. A group that took no
-  // part is empty, at the start of `text`, whose data must not be null.
+  // part has null data, which `text` must not have.
   int Search(std::string_view text, bool is_ascii, std::span<std::string_view> found,
              size_t from = 0);
 
