@@ -23,7 +23,7 @@ _szl() {
     choices=$("$1" "${command[@]}" --help | sed -nE "s/^  $before=([a-z|]+) .*/\1/p" | tr '|' ' ')
   elif ((COMP_CWORD == 1)) || [[ $before == help ]]; then
     choices="help $("$1" --help | sed -nE 's/^  szl ([a-z]+) .*/\1/p')"
-    compopt -o filenames 2> /dev/null
+    compopt -o filenames 2> /dev/null || true
     mapfile -t COMPREPLY < <(compgen -W "$choices" -f -- "$word")
     return
   fi
