@@ -18,7 +18,7 @@ template <Which kWhich>
 Routine BindFind(const CallSite& site) {
   constexpr size_t kWord = sizeof(uint64_t);
   const bool is_string = site.arguments[1].type->kind == Kind::kString;
-  const Routine routine = MakeRoutine([is_string](Context&, const Value* args, Value& result) {
+  Routine routine = MakeRoutine([is_string](Context&, const Value* args, Value& result) {
     const std::string_view text = args[1].text();
     const size_t offset =
         kWhich == Which::kFirst ? FindFirst(text, args[0].text()) : FindLast(text, args[0].text());
