@@ -91,7 +91,9 @@ struct Machine::State final : lower::Host {
   const bool uses_input_key = program.facts.Uses(tree::RecordPart::kInputKey);
   const bool makes_calls = module.functions.size() > 2;
   std::optional<RecordScreen> screen =
-      program.options.profile ? std::nullopt : RecordScreen::Of(program.checked->tree);
+      program.options.profile || program.facts.provenance().makes_row_text_on_demand()
+          ? std::nullopt
+          : RecordScreen::Of(program.checked->tree);
 
   uint64_t last_undefined_run = UINT64_MAX;
   Fault fault;

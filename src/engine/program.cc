@@ -50,6 +50,7 @@ void Program::DescribeConversions(const Format& format, FormatOptions& options) 
   for (const std::string_view name : names)
     std::ranges::copy(provenance.RowTypes(name), std::back_inserter(options.row_types));
   options.is_only_converted = provenance.IsOnlyConverted(names);
+  options.needs_row_text = !options.is_only_converted && !provenance.makes_row_text_on_demand();
 }
 
 const LibraryOptions& Program::library() const { return state_->library; }

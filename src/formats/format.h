@@ -79,9 +79,11 @@ struct FormatOptions {
   // and say which columns are needed.
   std::vector<const Type*> row_types;
 
-  // Whether the program uses the record only through those conversions. If not, each row of a
-  // columnar file is also rendered as JSON, to serve as `input`.
+  // Whether the program uses the record only through those conversions. If not, all the columns of
+  // a columnar file are read.
   bool is_only_converted = false;
+  // Whether each row of such a file must come with its text, which is JSON, to serve as `input`.
+  bool needs_row_text = true;
 };
 
 // A file that is being opened: its stream, and what its format has set up to read it.

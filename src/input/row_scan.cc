@@ -96,7 +96,7 @@ void RowScan::GiveText(RowRange& rows, Block& block) {
   block.records.Resize(rows.size);
   if (rows.size == 0) return;
   rows.texts = texts_.Copy(rows, block.text);
-  if (options_.is_only_converted) return;
+  if (!options_.needs_row_text) return;
 
   std::string text;
   std::vector<size_t> starts = {0};

@@ -95,7 +95,10 @@ ir::Reg FunctionLowerer::LoadConstant(const Value& value) {
 }
 
 FunctionLowerer::Operand FunctionLowerer::Lower(const Expr& expr, const tree::RecordPart& node) {
-  if (node.which == tree::RecordPart::kInput) return {Compute(Op::kInput), true};
+  if (node.which == tree::RecordPart::kInput) {
+    if (state_.facts.provenance().AsksForRowText(expr)) return Call(*expr.type, InputOfRow(), {});
+    return {Compute(Op::kInput), true};
+  }
   return Call(*expr.type, node.which == tree::RecordPart::kInputKey ? InputKey() : InputFile(), {});
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "arrow/row_stream.h"
 #include "kernels/fast_paths.h"
 #include "lower/host.h"
 #include "lower/value_routines.h"
@@ -40,6 +41,19 @@ ir::NamedRoutine EmitToTable(const std::vector<LeafKind>& kinds) {
   });
   routine.fast_path = kernels::EmitPath(kinds);
   return {"emit", routine};
+}
+
+ir::NamedRoutine InputOfRow() {
+  return {"input_of_row", MakeRoutine([](Context& context, const Value*, Value& result) {
+            result = context.input;
+            if (context.rows == nullptr) return;
+            if (std::exchange(context.row_text_run, context.run) != context.run) {
+              const auto row = static_cast<int64_t>(context.position - context.first_row_position);
+              context.row_text.clear();
+              AppendJsonCell((*context.rows)[row], context.row_text);
+            }
+            result = Value::Bytes(context.row_text);
+          })};
 }
 
 ir::NamedRoutine InputKey() {

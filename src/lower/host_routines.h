@@ -18,6 +18,8 @@ ir::NamedRoutine OpenTable(size_t table, bool has_parameter);  // ([parameter])
 // (table, leaves...). The emit may be buffered if the leaves' kinds are given.
 ir::NamedRoutine EmitToTable(const std::vector<LeafKind>& kinds);
 
+// `input`, where a row of columns comes without its text.
+ir::NamedRoutine InputOfRow();
 ir::NamedRoutine InputKey();
 ir::NamedRoutine InputFile();
 

@@ -90,6 +90,9 @@ struct Context {
   // In a columnar format: the rows that are running, and the position of the first.
   const RowRange* rows = nullptr;
   uint64_t first_row_position = 0;
+  // The text of a row, if it is made on demand, and the `run` of that row.
+  std::string row_text;
+  uint64_t row_text_run = UINT64_MAX;
 
   // What string() gives for each function, by its index: its name, or else its source.
   std::span<const std::string> function_texts;

@@ -325,3 +325,19 @@ def test_columns_take_the_types_of_their_values(tmp_path):
         "took": [timedelta(seconds=90), None],
         "user": [{"ids": [7]}, None],
     }
+
+
+@pytest.mark.parametrize("native", ["false", "always"])
+@pytest.mark.parametrize(
+    "choice",
+    [
+        'if (R(input, "parquet").n % 20000 == 7)',
+        'x := input; if (R(x, "parquet").n % 20000 == 7)',
+        'if (match(`"n":(.0{3})?7}`, string(input)) && R(input, "parquet").n % 20000 == 7)',
+        'if (R(input, "parquet").n == R(input, "json").n && R(input, "json").n % 20000 == 7)',
+    ],
+)
+def test_a_converted_row_still_has_its_text(many, choice, native):
+    program = f"type R = {{n: int}}; {choice} emit stdout <- string(input);"
+    printed = szl("run", "--format=parquet", "-e", program, "many", f"--native={native}")
+    assert printed == "".join(f'{{"k":"key {n % 97}","n":{n}}}\n' for n in (7, 20007, 40007))

@@ -4,6 +4,7 @@
 
 #include "base/overloaded.h"
 #include "check/walk.h"
+#include "formats/format.h"
 #include "intrinsics/intrinsic.h"
 
 namespace szl {
@@ -11,6 +12,22 @@ namespace {
 
 constexpr std::string_view kEditors[] = {"format",     "lowercase", "regexreplace",
                                          "strreplace", "trim",      "uppercase"};
+
+bool IsInput(const tree::Expr& expr) {
+  const auto* part = std::get_if<tree::RecordPart>(&expr.node);
+  return part != nullptr && part->which == tree::RecordPart::kInput;
+}
+
+const tree::Expr& SubjectOf(const tree::Expr& conversion) {
+  return *std::get<tree::Convert>(conversion.node).arguments[0];
+}
+
+// Empty unless it is a literal.
+std::string_view FormatNameOf(const tree::Expr& conversion) {
+  const tree::Expr& name = *std::get<tree::Convert>(conversion.node).arguments[1];
+  const auto* literal = std::get_if<tree::Literal>(&name.node);
+  return literal == nullptr ? std::string_view() : literal->value.text;
+}
 
 bool IsTextType(const Type& type) { return type.plain().is_text(); }
 
@@ -167,6 +184,7 @@ class ProvenanceAnalysis::Solver final : public tree::Walker {
 
 ProvenanceAnalysis::ProvenanceAnalysis(const tree::Program& program) {
   Solver(*this).Solve(program);
+  FindRowHandles();
 }
 
 Provenance ProvenanceAnalysis::Of(const tree::Expr& text) const {
@@ -178,9 +196,7 @@ Provenance ProvenanceAnalysis::Of(const tree::Expr& text) const {
 std::vector<const Type*> ProvenanceAnalysis::RowTypes(std::string_view format) const {
   std::vector<const Type*> types;
   for (const tree::Expr* conversion : conversions_) {
-    const tree::Exprs& arguments = std::get<tree::Convert>(conversion->node).arguments;
-    const auto* name = std::get_if<tree::Literal>(&arguments[1]->node);
-    if (name != nullptr && name->value.text == format && Of(*arguments[0]) != Provenance::kOther)
+    if (FormatNameOf(*conversion) == format && Of(SubjectOf(*conversion)) != Provenance::kOther)
       types.push_back(&conversion->type->plain());
   }
   return types;
@@ -188,13 +204,19 @@ std::vector<const Type*> ProvenanceAnalysis::RowTypes(std::string_view format) c
 
 bool ProvenanceAnalysis::IsOnlyConverted(std::span<const std::string_view> formats) const {
   const auto converts_input = [&](const tree::Expr* conversion) {
-    const tree::Exprs& arguments = std::get<tree::Convert>(conversion->node).arguments;
-    const auto* part = std::get_if<tree::RecordPart>(&arguments[0]->node);
-    const auto* name = std::get_if<tree::Literal>(&arguments[1]->node);
-    return part != nullptr && part->which == tree::RecordPart::kInput && name != nullptr &&
-           std::ranges::count(formats, name->value.text) != 0;
+    return IsInput(SubjectOf(*conversion)) &&
+           std::ranges::count(formats, FormatNameOf(*conversion)) != 0;
   };
   return static_cast<size_t>(std::ranges::count_if(conversions_, converts_input)) == uses_of_input_;
+}
+
+void ProvenanceAnalysis::FindRowHandles() {
+  for (const tree::Expr* conversion : conversions_) {
+    const Format* const format = FindFormat(FormatNameOf(*conversion));
+    if (format != nullptr && !format->columnar) continue;
+    if (format == nullptr || !IsInput(SubjectOf(*conversion))) return row_handles_.clear();
+    row_handles_.insert(&SubjectOf(*conversion));
+  }
 }
 
 }  // namespace szl
