@@ -74,7 +74,7 @@ std::optional<uint64_t> ColumnarFile::part_count() const {
 Result<ColumnarFile::Part> ColumnarFile::Take(uint64_t part) {
   if (!stream_) return part < *part_count() ? RowGroup(part) : nullptr;
   if (rows_taken_ >= options_.end_record) return Part();
-  const auto scan = std::make_shared<RowScan>(options_, source_, schema());
+  const auto scan = std::make_shared<RowScan>(options_, source_, *stream_->schema());
   Result<RowRange> rows = stream_->Next(scan->tallies() ? kRowsPerTally : kRowsPerPart);
   if (!rows.ok())
     return Error("cannot read record {}: {}", rows_taken_ + 1, rows.status().message());

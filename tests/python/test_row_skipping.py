@@ -140,14 +140,17 @@ def test_random_conditions(seed):
     pq.write_table(
         table_of(rows), "rows.parquet", row_group_size=dice.choice([200, 1000]), **layout
     )
-    for _ in range(6):
+    pyarrow.feather.write_feather(table_of(rows), "rows.arrow", chunksize=700)
+    with pa.ipc.new_stream("rows.arrows", table_of(rows).schema) as stream:
+        stream.write_table(table_of(rows))
+    for path in ["rows.parquet"] * 6 + ["rows.arrow", "rows.arrows"]:
         text, test = make_condition(dice, rows, dice.randint(0, 2))
         passing = [row for row in rows if test(row)]
         # The first can run equal rows as one, and the second reads its bulk only for some rows.
-        counted = answer(f"count by small where {text}", "rows.parquet")
+        counted = answer(f"count by small where {text}", path)
         wanted = Counter(row["small"] for row in passing)
         assert {row.get("small"): row["count"] for row in counted} == wanted, text
-        listed = answer(f"id, bulk where {text}", "rows.parquet")
+        listed = answer(f"id, bulk where {text}", path)
         assert listed == [{"id": row["id"], "bulk": row["bulk"]} for row in passing], text
 
 
