@@ -44,7 +44,7 @@ class SchemaInference {
     SZL_RETURN_IF_ERROR(CheckInputOptions(options_));
     SZL_RETURN_IF_ERROR(Survey());
     if (header_looks_like_data_ && options_.is_inferred) {
-      const bool could_be_header = CouldBePivotHeader(options_.expected_columns);
+      const bool could_be_header = CouldBePivotHeader(options_.expected_columns, schema_);
       options_.has_header = header_looks_like_data_ = false;
       options_.expected_columns.clear();
       schema_ = {};

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "codec/placeholders.h"
 #include "formats/framing/line_framer.h"
+#include "runtime/number.h"
 
 namespace szl {
 namespace {
@@ -65,6 +67,14 @@ Result<const Format*> FormatOfLines(std::span<const std::string_view> lines,
       return Error("{}, which the file has; if it has another, give --format", suits.message());
   }
   return nullptr;
+}
+
+enum class CellShape : uint8_t { kWords, kNumber, kOther };
+
+CellShape ShapeOf(std::string_view cell) {
+  if (ParseNumber(cell)) return CellShape::kNumber;
+  const bool starts_word = !cell.empty() && (absl::ascii_isalpha(cell[0]) || (cell[0] & 0x80) != 0);
+  return starts_word ? CellShape::kWords : CellShape::kOther;
 }
 
 }  // namespace
@@ -130,7 +140,12 @@ bool IsHeaderEvident(const Schema& schema) {
   });
 }
 
-bool CouldBePivotHeader(std::span<const std::string> cells) {
+bool CouldBePivotHeader(std::span<const std::string> cells, const Schema& below) {
+  for (size_t i = 0; i < std::min(cells.size(), below.fields.size()); ++i) {
+    const std::string& example = below.fields[i].example;
+    if (!example.empty() && !IsPlaceholder(cells[i]) && ShapeOf(cells[i]) != ShapeOf(example))
+      return true;
+  }
   const auto is_name = [](const std::string& cell) {
     return std::ranges::none_of(cell, absl::ascii_isdigit);
   };

@@ -45,8 +45,8 @@ bool IsMoreParticular(const Format& format, const Format& other);
 // Otherwise only its place suggests that the first row is a header.
 bool IsHeaderEvident(const Schema& schema);
 
-// For a first row that looks like data: whether it is a name and then whole numbers in rising
-// order, as a pivot table's `path,200,404` is.
-bool CouldBePivotHeader(std::span<const std::string> cells);
+// For a first row that looks like data: whether it may yet be a pivot table's header, such as
+// `path,200,404`. It may if its numbers rise, or if a cell is unlike the first value below it.
+bool CouldBePivotHeader(std::span<const std::string> cells, const Schema& below);
 
 }  // namespace szl

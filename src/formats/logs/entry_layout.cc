@@ -92,7 +92,8 @@ class StyleFinder {
       std::erase_if(entries_,
                     [&](const auto* entry) { return !FitsStep(entry->items[place], *step); });
       const bool is_word = step->kind == Kind::kWord;
-      if (is_word && !IsName(place, step->mark)) break;
+      // A second name would have no field, so it stays in the message.
+      if (is_word && (has_logger(place) || !IsName(place, step->mark))) break;
       const bool leads_on =
           step->kind == Kind::kNumber ||
           (step->mark == Mark::kAttached && ItemAt(place - 1).mark != Mark::kAttached) ||
@@ -119,7 +120,7 @@ class StyleFinder {
   }
 
   bool IsName(size_t place, Mark mark) const {
-    if (mark == Mark::kNone) return !has_logger(place) && Most(place, IsQualifiedName);
+    if (mark == Mark::kNone) return Most(place, IsQualifiedName);
     return Most(place, [&](std::string_view word) {
       const bool is_like_class = word.size() > 1 &&
                                  std::ranges::any_of(word.substr(1), absl::ascii_isupper) &&
@@ -169,8 +170,10 @@ class StyleFinder {
       return is_marked ? EntryField::kThread : EntryField::kContext;
     }
     const bool word_is_logger = has_logger(head_size_ + style_.tail.size());
-    return !word_is_logger && Most(place, IsQualifiedName) ? EntryField::kLogger
-                                                           : EntryField::kThread;
+    if (!word_is_logger && Most(place, IsQualifiedName)) return EntryField::kLogger;
+    // After a pid, as in Spring's layout, the application's name comes before the thread.
+    return Has(EntryField::kThread) && !Has(EntryField::kPid) ? EntryField::kContext
+                                                              : EntryField::kThread;
   }
 
   const size_t all_;

@@ -124,14 +124,17 @@ Status OpenNamedLog(const NamedLog& log, OpenFile& file, const FormatOptions& op
 }
 
 bool LooksLikeNamedLog(const NamedLog& log, std::span<const std::string_view> lines) {
-  const auto unindented = std::ssize(lines) - std::ranges::count_if(lines, IsIndented);
+  auto unindented = std::ssize(lines) - std::ranges::count_if(lines, IsIndented);
   const auto are_enough = [&](auto test) {
     return std::ranges::count_if(lines, test) * log.usual_lines > unindented;
   };
   if (!are_enough([&](std::string_view line) { return line.find(log.clue) != line.npos; }))
     return false;
-  LineMatcher start(log.start);
-  return are_enough([&](std::string_view line) { return IsMatch(MatchesPlainly(start, line)); });
+  NamedLogStarts starts(log);
+  unindented -= std::ranges::count_if(lines, [&](std::string_view line) {
+    return starts.RoleOfOther(line, {}) == RecordStarts::Role::kDropped;
+  });
+  return are_enough([&](std::string_view line) { return IsMatch(starts.Starts(line)); });
 }
 
 }  // namespace szl

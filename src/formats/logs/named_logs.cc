@@ -42,11 +42,14 @@ constexpr NamedLog kApacheError = {
 
 // `option httplog`, after any of syslog's headers or none. A timer or a status of -1 means that the
 // request never got so far, so it is absent. `option logasap` puts a + before unfinished numbers.
+// A comma or tab before the client means that the line is a cell of a table. The noise is about
+// connections that failed before any request.
 constexpr NamedLog kHaproxy = {
     .name = "haproxy",
     .summary = "HAProxy's HTTP log",
     .clue = " [",
-    .start = R"(:\d+ \[\d\d/\w{3}/\d{4}:[\d:.]+\] \S+ [^\s/]+/\S+ (?:-?\d+/){4})",
+    .start = R"(^[^,\t]*?:\d+ \[\d\d/\w{3}/\d{4}:[\d:.]+\] \S+ [^\s/]+/\S+ (?:-?\d+/){4})",
+    .noise = R"(:\d+ \[\d\d/\w{3}/\d{4}:[\d:.]+\] [^\s/]+/\S+: )",
     .joins_lines = false,
     .pattern = R"((?:^| )(?<client>\S+):(?<port>\d+) \[(?<time>[^]]+)\] (?<frontend>[^\s~]+)~? )"
                R"((?<backend>[^\s/]+)/(?<server>\S+) (?:-1|(?<request_ms>\d+))/)"
@@ -54,14 +57,15 @@ constexpr NamedLog kHaproxy = {
                R"((?:-1|\+?(?<total_ms>\d+)) (?:-1|(?<status>\d+)) \+?(?<size>\d+) \S+ \S+ )"
                R"((?<termination>\S{4}) (?<connections>\d+)/\d+/\d+/\d+/\+?(?<retries>\d+) )"
                R"((?<server_queue>\d+)/(?<backend_queue>\d+) (?:(?<headers>\{.*?\}) )?)"
-               R"re("(?<request>(?:(?<method>[^\s"]+) (?<path>[^\s"]+))re"
+               R"re("(?<request>(?:(?<method>[^\s"]+) (?<path>[^\s"?]*))re"
+               R"re((?:\?(?<query>[^\s"]*))?)re"
                R"re((?: (?<protocol>[^\s"]+))?)?[^"]*))re",
     .ints =
         "port request_ms queue_ms connect_ms response_ms total_ms status size connections "
         "retries server_queue backend_queue",
     .sample =
         "Mar 14 09:26:53 lb haproxy[31]: 10.0.0.9:5120 [14/Mar/2025:09:26:53.120] web~ "
-        R"(shop/s1 1/0/2/40/43 200 512 - - ---- 3/3/1/1/0 0/0 {shop.test} "GET /cart HTTP/1.1")",
+        R"(shop/s1 1/0/2/40/43 200 512 - - ---- 3/3/1/1/0 0/0 {shop.test} "GET /cart?a HTTP/1.1")",
 };
 
 // For any log_line_prefix that starts with %m or %t. The prefix ends at the first colon with two
@@ -71,17 +75,19 @@ constexpr NamedLog kPostgres = {
     .name = "postgres",
     .summary = "PostgreSQL's log, with its durations and statements",
     .clue = ":  ",
-    .start = R"(^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[.\d]* [-+A-Z](?>.*?:  ))"
+    .start = R"(^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[.\d]* )"
+             R"((?:(?!INFO|WARN|ERROR|DEBUG|TRACE|FATAL)[A-Z]{3,5}\b|[-+]\d)(?>.*?:  ))"
              R"((?<=LOG:  |ERROR:  |WARNING:  |NOTICE:  |FATAL:  |PANIC:  |INFO:  |DEBUG:  ))",
     .usual_lines = 5,
     .pattern = R"((?J)^(?<time>\S+ \S+ (?:[A-Z]+|[-+]\d\d(?::?\d\d)?)))"
                R"((?=(?:[^:\n[]++|\[|:(?!  ))*?\[(?<pid>\d+)[]-]|))"
-               R"((?=(?:[^:\n ]++| |:(?!  ))*?[ :](?<user>[^\s:@]+)@(?<database>[^\s:]+)|))"
+               R"((?=(?:[^:\n ]++| |:(?!  ))*?[ :](?<user>[^\s:=]+)@(?<database>[^\s:@]+)|))"
                R"((?=(?:[^:\nu]++|u|:(?!  ))*?\buser=(?<user>[^\s,]*)|))"
                R"((?=(?:[^:\nd]++|d|:(?!  ))*?\bdb=(?<database>[^\s,]*)|))"
                R"(.*?(?<level>LOG|ERROR|WARNING|NOTICE|FATAL|PANIC|INFO|DEBUG):  )"
                R"((?:[0-9A-Z]{5}: )?(?<message>(?:duration: (?<ms>[\d.]+) ms *)?)"
-               R"((?:(?<step>statement|parse|bind|execute)(?: [^:\n]*)?: )"
+               R"((?:(?<=LOG:  |LOG:  00000: | ms  ))"
+               R"((?<step>statement|parse|bind|execute)(?: .*?)?: )"
                R"((?<statement>.*(?:\n\t.*)*+))?.*(?:\n\t.*)*+))"
                R"((?:\n(?>.*?:  )(?:(?<=DETAIL:  )(?<detail>.*(?:\n\t.*)*+))"
                R"(|(?<=HINT:  )(?<hint>.*(?:\n\t.*)*+)|(?<=CONTEXT:  )(?<context>.*(?:\n\t.*)*+))"

@@ -20,14 +20,23 @@ constexpr auto kDefaultFlowFields = std::to_array<std::string_view>(
 constexpr auto kIntFlowFields = std::to_array<std::string_view>(
     {"version", "srcport", "dstport", "protocol", "packets", "bytes", "tcp-flags", "traffic-path"});
 
+// Names that plain words are not taken for.
+constexpr auto kTellingFlowFields = std::to_array<std::string_view>(
+    {"srcaddr", "dstaddr", "srcport", "dstport", "interface-id", "vpc-id", "log-status"});
+
 // Every record has a digit or a capital, and a header has neither.
 bool IsFlowHeader(std::string_view line) {
   return line.find_first_not_of("abcdefghijklmnopqrstuvwxyz- ") == std::string_view::npos &&
-         (line.find("srcaddr") != std::string_view::npos ||
-          line.find("interface-id") != std::string_view::npos);
+         std::ranges::any_of(kTellingFlowFields,
+                             [&](std::string_view name) { return line.find(name) != line.npos; });
+}
+
+std::string_view WithoutEndSpaces(std::string_view line) {
+  return line.substr(0, line.find_last_not_of(' ') + 1);
 }
 
 bool IsDefaultFlowRecord(std::string_view line) {
+  line = WithoutEndSpaces(line);
   return line.starts_with("2 ") && line.find(" eni-") != std::string_view::npos &&
          std::ranges::count(line, ' ') + 1 == kDefaultFlowFields.size();
 }
@@ -69,7 +78,7 @@ class FlowParser final : public RecordParser {
   bool Parse(Context& context, std::string_view record, const InputSource* source) override {
     if (const uint64_t id = source == nullptr ? 0 : source->id; std::exchange(source_id_, id) != id)
       TakeNames(source);
-    record = record.substr(0, record.find_last_not_of(' ') + 1);
+    record = WithoutEndSpaces(record);
     const size_t cells = ForEachCell(record, ' ', [&](size_t column, std::string_view cell) {
       if (column < columns_) pieces_[column] = UnlessDash(cell);
     });

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
-#include "codec/duration.h"
-#include "codec/time/parse.h"
 #include "formats/field_names.h"
+#include "query/bind/appearance.h"
 #include "query/bind/readings.h"
 #include "runtime/names.h"
-#include "runtime/number.h"
 #include "types/spelling.h"
 
 namespace szl::query {
@@ -76,33 +74,6 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
     return value;
   };
   return {.field = &context.fields.emplace_back(std::move(member))};
-}
-
-// Such as 05/01/2025, which is January to some and May to others.
-bool IsAmbiguousDate(std::string_view text) {
-  TimeZone utc = TimeZone::Utc();
-  const std::string_view date = text.substr(0, text.find(' '));
-  return std::ranges::any_of(
-             std::array{"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y",
-                        "%d/%m/%y", "%m/%d/%y"},
-             [&](const char* form) { return ParseFormattedTime(form, date, utc).has_value(); }) ||
-         ParseFormattedTime("%d %b %Y", text, utc) || ParseFormattedTime("%b %d, %Y", text, utc);
-}
-
-bool IsAmountWithUnit(std::string_view text) {
-  constexpr size_t kLongestUnit = 4;
-  const size_t start = text.find_first_of("0123456789");
-  if (start == std::string_view::npos) return false;
-  const size_t end = text.find_last_of("0123456789") + 1;
-  if (text.substr(0, end).find_first_not_of("0123456789.,", start) != std::string_view::npos)
-    return false;
-  const std::string_view before = text.substr(0, start);
-  const std::string_view after = text.substr(end);
-  const auto is_sign = [](std::string_view sign) {
-    return std::ranges::count(std::array{"$", "€", "£", "¥", "₹", "%"}, sign) != 0;
-  };
-  if (after.empty()) return is_sign(before);
-  return before.empty() && (is_sign(after) || (after[0] == ' ' && after.size() <= kLongestUnit));
 }
 
 }  // namespace
@@ -252,20 +223,6 @@ bool MayNest(const OpenField& field) {
   if (field.sampled != nullptr && field.sampled->shape != SchemaField::Shape::kValue) return true;
   // Formats with a RecordParser yield only flat text fields.
   return !schema.is_closed && schema.converter->new_parser == nullptr;
-}
-
-Appearance AppearanceOf(const SchemaField* sampled) {
-  if (sampled == nullptr) return Appearance::kUnknown;
-  if (sampled->sampled_type == "time") return Appearance::kTime;
-  if (sampled->decimal_mark == DecimalMark::kPoint) return Appearance::kPointNumber;
-  if (sampled->decimal_mark == DecimalMark::kComma) return Appearance::kCommaNumber;
-  if (sampled->decimal_mark == DecimalMark::kUnclear) return Appearance::kUnclearNumber;
-  if (sampled->example.empty() || ParseNumber(sampled->example)) return Appearance::kUnknown;
-  TimeZone utc = TimeZone::Utc();
-  if (ParseTime(sampled->example, utc)) return Appearance::kTime;
-  if (IsAmbiguousDate(sampled->example)) return Appearance::kAmbiguousDate;
-  if (ReadDuration(sampled->example)) return Appearance::kDuration;
-  return IsAmountWithUnit(sampled->example) ? Appearance::kAmount : Appearance::kUnknown;
 }
 
 std::string IdentifierLike(std::string_view name) {

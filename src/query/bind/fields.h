@@ -50,8 +50,6 @@ bool IsDeclaredAs(const OpenField& field, SchemaField::Shape shape);
 // Whether some record may hold an array or an object there, though the format does not declare one.
 bool MayNest(const OpenField& field);
 
-Appearance AppearanceOf(const SchemaField* sampled);
-
 // A valid identifier derived from `name`.
 std::string IdentifierLike(std::string_view name);
 

@@ -64,6 +64,10 @@ const Term* Compare(Context& context, TokenKind op, const Operand& a, const Oper
   if (IsEither(Kind::kVoid, a, b))
     context.Fail(span, "nothing compares with `absent`; `def(x)` tests whether `x` is present");
   const Kind kind = KindOfComparison(a, b, op);
+  if (IsOrdering(op) && IsText(kind)) {
+    CheckSortsAsText(context, a);
+    CheckSortsAsText(context, b);
+  }
   const Term* left = nullptr;
   const Term* right = nullptr;
   if (!HasNoParts(kind)) {

@@ -1,10 +1,13 @@
 #include "query/bind/readings.h"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 
 #include "codec/duration.h"
 #include "codec/time/parse.h"
 #include "codec/value_text.h"
+#include "query/bind/appearance.h"
 #include "query/bind/fields.h"
 #include "runtime/number.h"
 #include "types/spelling.h"
@@ -75,15 +78,31 @@ void CheckMayBeTime(const Context& context, const Operand& operand) {
   }
 }
 
+// A column that an earlier stage made has no sample of its own.
+std::string_view ExampleOf(const Operand& operand, std::string_view otherwise) {
+  const bool is_sampled = operand.field != nullptr && operand.field->sampled != nullptr;
+  return is_sampled ? operand.field->sampled->example : otherwise;
+}
+
+std::string HowToParseTime(const Context& context, const Operand& operand) {
+  std::vector<std::string> calls;
+  for (const std::string& format : TimeFormatsOf(ExampleOf(operand, "01/02/2025")))
+    calls.push_back(fmt::format("`parsetime(\"{}\", {})`", format, context.TextOf(operand.span)));
+  return fmt::format("say how to read them, as in {}", fmt::join(calls, " or "));
+}
+
 // Parses untyped text. A placeholder such as `NA` is absent.
 const Term* Parse(Context& context, const Operand& operand, Kind kind) {
   const std::string_view function = BasicTypeName(kind);
   const Term* text = Read(context, operand, Kind::kVerbatim);
   if (kind == Kind::kNumber) text = WithPlainNumbers(context, text, operand.span);
   if (kind == Kind::kTime) CheckMayBeTime(context, operand);
+  const bool needs_format =
+      kind == Kind::kTime && AppearanceOf(operand) == Appearance::kAmbiguousDate;
   return At(operand.span, context.terms.Call(context.terms.OptionalOf(kind), function, {text}),
-            fmt::format("to pass over such text, write `orelse({}({}), absent)`", function,
-                        context.TextOf(operand.span)));
+            needs_format ? HowToParseTime(context, operand)
+                         : fmt::format("to pass over such text, write `orelse({}({}), absent)`",
+                                       function, context.TextOf(operand.span)));
 }
 
 const Term* ParseConstant(Context& context, const Operand& operand, Kind kind) {
@@ -227,27 +246,35 @@ const Term* ReadKey(Context& context, const Operand& operand) {
                Describe(key->kind()), context.TextOf(operand.span));
 }
 
-const Term* ReadOrdered(Context& context, const Operand& operand) {
+void CheckSortsAsText(const Context& context, const Operand& operand) {
   const std::string_view text = context.TextOf(operand.span);
-  switch (IsStampWithNoDate(operand) ? Appearance::kUnknown : AppearanceOf(operand)) {
-    case Appearance::kDuration:
-      context.Fail(operand.span,
-                   "`{0}` holds lengths of time, which do not sort as text; write `duration({0})`, "
-                   "or `string({0})` for the order of text",
-                   text);
-    case Appearance::kAmbiguousDate:
-      context.Fail(operand.span,
-                   "`{0}` holds dates that do not sort as text; say how to read them, as in "
-                   "`parsetime(\"%d/%m/%Y\", {0})`, or write `string({0})`",
-                   text);
-    case Appearance::kAmount:
-      context.Fail(operand.span,
-                   "`{0}` holds numbers with a sign or a unit, which do not sort as text; write "
-                   "`number(regexreplace(\"[^-0-9.]\", {0}, \"\"))`, or `string({0})`",
-                   text);
-    default:
-      return WithPlainNumbers(context, ReadKey(context, operand), operand.span);
+  const Appearance appearance =
+      IsStampWithNoDate(operand) ? Appearance::kUnknown : AppearanceOf(operand);
+  if (appearance == Appearance::kDuration) {
+    context.Fail(operand.span,
+                 "`{0}` holds lengths of time, which do not sort as text; write `duration({0})`, "
+                 "or `string({0})` for the order of text",
+                 text);
   }
+  if (appearance == Appearance::kAmbiguousDate) {
+    context.Fail(operand.span,
+                 "`{0}` holds times that do not sort as text; {1}, or write `string({0})`", text,
+                 HowToParseTime(context, operand));
+  }
+  if (appearance == Appearance::kAmount) {
+    std::string unit;
+    AppendStringLiteral(UnitOf(ExampleOf(operand, "$1")), unit);
+    context.Fail(
+        operand.span,
+        "`{0}` holds numbers with a sign or a unit, which do not sort as text; remove it, as in "
+        "`number(plainnumber(strreplace({0}, {1}, \"\", true), \"\"))`, or write `string({0})`",
+        text, unit);
+  }
+}
+
+const Term* ReadOrdered(Context& context, const Operand& operand) {
+  CheckSortsAsText(context, operand);
+  return WithPlainNumbers(context, ReadKey(context, operand), operand.span);
 }
 
 Kind KindOfText(std::string_view text) {

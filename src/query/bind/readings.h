@@ -38,6 +38,8 @@ const Term* ReadKey(Context& context, const Operand& operand);
 
 // For `sort`, `min` and `max`. It refuses text whose order is plainly not that of its values.
 const Term* ReadOrdered(Context& context, const Operand& operand);
+// Refuses text such as `$12` or `9/3/24`, whose order as text is not that of its values.
+void CheckSortsAsText(const Context& context, const Operand& operand);
 
 // The kind that a quoted constant reads as: a number, a time, a duration or else a string.
 Kind KindOfText(std::string_view text);

@@ -42,6 +42,8 @@ struct LayoutCase {
 constexpr auto kLayouts = std::to_array<LayoutCase>({
     {"2025-03-14 09:26:53,120 INFO [main] a.b.Cart: ",
      "time=<2025-03-14 09:26:53,120>level=<INFO>logger=<a.b.Cart>thread=<main>"},
+    {"2025-03-14 09:26:53,120 INFO [main] [ann] a.b.Cart - ",
+     "time=<2025-03-14 09:26:53,120>level=<INFO>logger=<a.b.Cart>thread=<main>context=<ann>"},
     {"25/03/14 09:26:53 WARN BlockManager: ",
      "time=<25/03/14 09:26:53>level=<WARN>logger=<BlockManager>"},
     {"250314 092653 148 INFO dfs.Node$Reader: ",
