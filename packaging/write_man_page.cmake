@@ -2,9 +2,10 @@
 execute_process(COMMAND ${SZL} --help OUTPUT_VARIABLE HELP COMMAND_ERROR_IS_FATAL ANY)
 
 # Of each command, the paragraphs that no help before it has.
-foreach(command query dump spark)
+foreach(commands "query" "merge and dump" "dump" "spark and hadoop")
+  string(REGEX MATCH "^[a-z]+" command "${commands}")
   execute_process(COMMAND ${SZL} help ${command} OUTPUT_VARIABLE own COMMAND_ERROR_IS_FATAL ANY)
-  string(APPEND HELP "\n\nOnly for szl ${command}:\n")
+  string(APPEND HELP "\n\nFor szl ${commands}:\n")
   string(APPEND own "\n")
   string(FIND "${own}" "\n\n" end)
   while(NOT end EQUAL -1)
