@@ -16,6 +16,7 @@ from generate import NEWER_TABLES, Generator
 RECORDS = ("12", "", "héllo wörld,3", "-7", "a,b", "2.50")
 
 UNCOMPARED = "the original refused it or crashed"
+SILENT = "it printed nothing"
 
 
 def run(
@@ -50,7 +51,9 @@ def check(seed: int, args: argparse.Namespace, inputs: list[Path]) -> str:
             return UNCOMPARED if theirs.returncode != 0 else "the original differs"
         fast = run([szl, "--native=always", "--threads=4", *flags], program, inputs)
         same = (fast.returncode, fast.stdout, fast.stderr) == (0, plain.stdout, plain.stderr)
-        return "" if same else "native code differs"
+        if not same:
+            return "native code differs"
+        return "" if plain.stdout else SILENT
     finally:
         program.unlink()
 
@@ -68,7 +71,7 @@ def main() -> int:
         print(Generator(args.show, args.statements, bool(args.original)).program(), end="")
         return 0
 
-    seeds, failed, uncompared = range(args.first, args.first + args.count), 0, 0
+    seeds, failed, uncompared, silent = range(args.first, args.first + args.count), 0, 0, 0
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         inputs = [Path(scratch, f"{index}.txt") for index in range(len(RECORDS))]
         for path, record in zip(inputs, RECORDS, strict=True):
@@ -77,12 +80,18 @@ def main() -> int:
         for seed, problem in zip(seeds, problems, strict=True):
             if problem == UNCOMPARED:
                 uncompared += 1
+            elif problem == SILENT:
+                silent += 1
             elif problem:
                 failed += 1
                 print(f"FAIL seed {seed}: {problem}", flush=True)
     print(f"{len(seeds) - failed - uncompared} passed, {failed} failed")
     if uncompared:
         print(f"{uncompared} were not compared: {UNCOMPARED}")
+    # Two runs that print nothing agree, but only the odd program returns before its first emit.
+    if silent > len(seeds) / 2:
+        print(f"FAIL: {silent} programs printed nothing")
+        return 1
     return 1 if failed else 0
 
 

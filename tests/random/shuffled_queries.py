@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from query_driver import Failure, Row, Stopped, Szl, engine_flags, main
+from query_driver import Cell, Failure, Row, Stopped, Szl, engine_flags, main
 from query_records import Record, Records
 from query_stages import Query
 
@@ -76,6 +76,9 @@ def check(chance: random.Random, records: Records, szl: Szl) -> None:
     command = ["query", query.text, *query.flags]
     wanted = szl.rows(*command, records.path, *query.printing_flags)
     pieces = chance.choice(arrangements(records))
+    # The comparisons below would hold for a szl that read nothing.
+    if szl.rows("query", "count", *pieces) != [{"count": Cell(str(len(records.rows)))}]:
+        raise Failure(f"the pieces do not count as {len(records.rows)} records")
     require(szl.rows(*command, *pieces, *query.printing_flags, *engine_flags(chance)))
     if query.is_grouped and query.can_be_merged:
         saved = save_each(chance, query, pieces, szl)
