@@ -32,8 +32,23 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT CMAKE_CXX_FLAGS MATCHES -fsani
   foreach(level baseline avx2)
     szl_suite(vectors.${level} --mode=interpreter tests/language tests/cli/fields-* tests/cli/format-*
               tests/cli/application-logs tests/cli/named-logs tests/cli/cookbook
-              tests/cli/invalid-utf8 tests/cli/unicode-strings tests/cli/group-against-awk)
-    set_tests_properties(vectors.${level} PROPERTIES ENVIRONMENT SZL_VECTORS=${level})
+              tests/cli/invalid-utf8 tests/cli/unicode-strings tests/cli/group-against-awk
+              tests/cli/records-are-screened tests/cli/tables-share-keys)
+    set(names vectors.${level} vectors.${level}.rows vectors.${level}.columnar)
+    add_test(NAME vectors.${level}.rows
+             COMMAND Python3::Interpreter tests/random/rows.py --szl $<TARGET_FILE:szl>
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME vectors.${level}.columnar
+             COMMAND Python3::Interpreter -B -m pytest --quiet -p no:cacheprovider
+                     tests/python/test_row_skipping.py
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    foreach(layer codec formats intrinsics patterns)
+      add_test(NAME vectors.${level}.${layer} COMMAND ${layer}_test
+               WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+      list(APPEND names vectors.${level}.${layer})
+    endforeach()
+    set_tests_properties(${names} PROPERTIES ENVIRONMENT
+                                             "SZL_VECTORS=${level};SZL=$<TARGET_FILE:szl>")
   endforeach()
 endif()
 
