@@ -66,7 +66,16 @@ void ObjectSample::Guess(std::span<const std::string> paths) {
   query::BindOptions bind_options = bind_options_;
   bind_options.schema = &schema;
   guess_ = CheckQuery(*spec_.query, bind_options, options_);
-  is_ruled_out_ = LeftOutOfJob(guess_);
+  PathTest fails_test = LeftOutOfJob(guess_);
+  if (!fails_test) return;
+  // A file outside the partitions may have their fields as columns, which the sample must see.
+  is_ruled_out_ = [fails_test = std::move(fails_test),
+                   fields = schema.fields](const std::string& path) {
+    const auto is_in_path = [&](const SchemaField& field) {
+      return HasPartition(path, field.name);
+    };
+    return std::ranges::all_of(fields, is_in_path) && fails_test(path);
+  };
 }
 
 std::optional<CheckedQuery> ObjectSample::FinisherIfAllAreCounted() const {

@@ -127,7 +127,7 @@ Status HeaderChanges::Apply(std::vector<std::string> names, InputSource& source)
   if (is_converted_ && !std::ranges::all_of(source.columns, is_kept)) {
     return Error(
         "this row may be a second header, as joined files have, but it lacks some of the first "
-        "one's columns; give the files separately, or --noheader if it is data");
+        "one's columns; give the files separately, or --force_header if it is data");
   }
   if (!is_converted_ && names != source.columns) {
     return Error(

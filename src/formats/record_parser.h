@@ -60,7 +60,9 @@ class RecordParser {
   // The kind that the format gives the field, if it does.
   virtual std::optional<Kind> KindOf(size_t /*piece*/) const { return std::nullopt; }
 
-  // Whether only some layouts of the format have the field, so that most logs never do.
+  // Whether only some layouts of the format have the field, so that a whole log may lack it.
+  virtual bool MayBeLacking(size_t piece) const { return IsRare(piece); }
+  // Whether most logs do lack it.
   virtual bool IsRare(size_t /*piece*/) const { return false; }
 
   // Whether the piece holds several values. KindOf then gives the kind of each.

@@ -33,6 +33,11 @@ struct SchemaField {
 
   // Its value is in the name of a folder, such as `day=7`, where partition(name) finds it.
   bool is_partition = false;
+  // Records may have it, and a folder's name gives it to those that do not.
+  bool falls_back_on_partition = false;
+
+  // The format declares it, but only some of its layouts have it.
+  bool may_be_lacking = false;
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
   uint64_t present = 0;      // How many values were seen.

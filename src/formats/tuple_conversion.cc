@@ -312,7 +312,8 @@ class TupleConversion {
   bool MayBeMisspelt(const FieldStep& step) const {
     const Fields fields = reader_.parser().fields();
     if (!step.is_read || !step.members.empty() || fields == Fields::kUnnamed) return false;
-    return fields != Fields::kFixed || !step.type->is_optional() || step.piece == kNoPiece;
+    return fields != Fields::kFixed || !step.type->is_optional() || step.piece == kNoPiece ||
+           reader_.parser().MayBeLacking(step.piece);
   }
 
   bool Reject(Context& context, const FieldStep& step) const {

@@ -196,8 +196,16 @@ class SchemaInference {
     SZL_ASSIGN_OR_RETURN(SampledFile file, SampledFile::Of(path, options_));
     SZL_RETURN_IF_ERROR(file.KeepWhole(options_));
     SZL_ASSIGN_OR_RETURN(const std::shared_ptr<FileReader> reader, file.Open(options_));
-    if (reader->columnar() != nullptr) AddColumnFields(reader->columnar()->schema(), columns_);
+    if (reader->columnar() != nullptr) NoteColumns(path, reader->columnar()->schema());
     return {};
+  }
+
+  void NoteColumns(const std::string& path, const Column& schema) {
+    AddColumnFields(schema, columns_);
+    for (const Partition& partition : PartitionsOf(path)) {
+      if (std::ranges::count(schema.children, partition.name, &Column::name) == 0)
+        lacking_columns_.insert(partition.name);
+    }
   }
 
   Status Read(const SampledFile& file) {
@@ -210,7 +218,7 @@ class SchemaInference {
     if (!request_.reads_all) options.block_size = kSniffedBytes;
     SZL_ASSIGN_OR_RETURN(const std::shared_ptr<FileReader> opened, file.Open(options));
     if (const ColumnarFile* const columnar = opened->columnar()) {
-      AddColumnFields(columnar->schema(), columns_);
+      NoteColumns(file.path(), columnar->schema());
       if (!request_.needs_examples) return {};
     }
     Reader reader({opened}, 0, options);
@@ -271,12 +279,13 @@ class SchemaInference {
           files_[0].name(), options_.format->name);
     }
     schema_.flags = FlagsOf(options_, request_.library.log_format);
-    AddPartitionFields(paths_, schema_);
+    AddPartitionFields(paths_, schema_, lacking_columns_);
   }
 
   InputOptions& options_;
   const SchemaRequest& request_;
   std::vector<std::string> paths_;
+  std::set<std::string> lacking_columns_;
   std::vector<SampledFile> files_;
   Schema schema_;
 

@@ -7,6 +7,7 @@
 
 #include "codec/name_matcher.h"
 #include "codec/percent_escapes.h"
+#include "formats/format.h"
 #include "runtime/context.h"
 
 namespace szl {
@@ -62,7 +63,12 @@ std::vector<Partition> PartitionsOf(std::string_view path) {
   return partitions;
 }
 
-void AddPartitionFields(std::span<const std::string> paths, Schema& schema) {
+bool HasPartition(std::string_view path, std::string_view name) {
+  return std::ranges::count(PartitionsOf(path), name, &Partition::name) != 0;
+}
+
+void AddPartitionFields(std::span<const std::string> paths, Schema& schema,
+                        const std::set<std::string>& lacking_columns) {
   std::vector<SchemaField> fields;
   for (const std::string& path : paths) {
     if (path.find('=') == std::string::npos) continue;
@@ -74,8 +80,19 @@ void AddPartitionFields(std::span<const std::string> paths, Schema& schema) {
     }
   }
   for (SchemaField& field : fields) {
+    if (const SchemaField* const column = FindField(schema.fields, field.name)) {
+      schema.fields[column - schema.fields.data()].falls_back_on_partition =
+          !schema.format->columnar || lacking_columns.contains(field.name);
+      continue;
+    }
     // As a share of the records, like that of any other field.
     field.present = (field.present * schema.records + paths.size() - 1) / paths.size();
+    // A file outside the partitions may have the field in its records, and may not be in the
+    // sample.
+    const auto is_inside = [&](const std::string& path) { return HasPartition(path, field.name); };
+    field.falls_back_on_partition =
+        !schema.is_closed && !schema.is_positional && !std::ranges::all_of(paths, is_inside);
+    field.is_partition = !field.falls_back_on_partition;
     if (schema.Find(field.name) == nullptr) schema.fields.push_back(std::move(field));
   }
 }

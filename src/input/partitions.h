@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,8 +22,12 @@ struct Partition {
 // From the outermost folder to the innermost.
 std::vector<Partition> PartitionsOf(std::string_view path);
 
-// Adds a field for each partition in the paths, unless the records have a field of that name.
-void AddPartitionFields(std::span<const std::string> paths, Schema& schema);
+bool HasPartition(std::string_view path, std::string_view name);
+
+// Adds a field for each partition in the paths. A field of the records that has its name falls back
+// on it; in columnar files, only one of `lacking_columns`, which some file leaves to its folder.
+void AddPartitionFields(std::span<const std::string> paths, Schema& schema,
+                        const std::set<std::string>& lacking_columns = {});
 
 // partition(name)
 Intrinsic PartitionIntrinsic();

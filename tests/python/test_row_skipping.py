@@ -263,3 +263,41 @@ def test_partition_that_is_ruled_out_is_not_read():
         file.write(b"\xff" * 16)
     assert answer("sum(n) where day == 2", "days") == [{"sum_n": 100}]
     assert "damaged" in attempt("query", "sum(n)", "days").stderr
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "json"])
+def test_a_name_may_be_a_folder_for_some_files_and_a_column_in_others(suffix):
+    def write(path, row):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        if suffix == "json":
+            Path(f"{path}.json").write_text(json.dumps(row))
+        else:
+            pq.write_table(pa.Table.from_pylist([row]), f"{path}.parquet")
+
+    for day in range(100):
+        write(f"days/day={day}/part", {"n": 1})
+    write("days/day=50.old", {"n": 10, "day": 2})
+    write("days/old", {"n": 100, "day": 2})
+    assert answer("sum(n) where day == 2", "days") == [{"sum_n": 111}]
+    assert answer("sum(n) by day | sort -sum_n | limit 1", "days") == [{"day": 2, "sum_n": 111}]
+    assert answer("sum(n) where day == 3", "days") == [{"sum_n": 1}]
+
+
+NUMERIC_TYPES = [
+    *(pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint32(), pa.uint64()),
+    *(pa.float16(), pa.float32(), pa.float64(), pa.decimal128(9, 2), pa.decimal128(30, 2)),
+]
+
+
+@pytest.mark.parametrize("kind", NUMERIC_TYPES, ids=str)
+def test_every_numeric_type_is_compared_by_value(kind):
+    values = [0, 1, 1, 2, 3, None, 3, 3]
+    if pa.types.is_floating(kind):
+        values += [-0.0, 0.0, math.nan, 1.5, math.nan, math.nan, -math.inf, 2.5]
+    table = pa.table({"x": pa.array(values, pa.float64()).cast(kind)})
+    pq.write_table(table, "x.parquet", row_group_size=2)
+    for name, holds in COMPARISONS.items():
+        for constant in (0.0, 1, 1.5):
+            wanted = sum(x is not None and holds(x, constant) for x in values)
+            query = f"count where x {name} {constant}"
+            assert answer(query, "x.parquet") == [{"count": wanted}], query

@@ -70,6 +70,7 @@ std::optional<uint64_t> ScalarReader::ReadWord(Kind kind, const ColumnCell& cell
     }
     case Column::Kind::kFloat: {  // pandas stores an integer column with nulls as floats.
       const double real = cell.real();
+      if (kind == Kind::kFloat) return Value::Float(real).word;
       if (!is_whole || !(std::abs(real) <= 0x1p53) || real != std::trunc(real)) return std::nullopt;
       return word_if(real >= 0 || kind == Kind::kInt, static_cast<int64_t>(real));
     }

@@ -57,6 +57,7 @@ class CsvFramer final : public Framer {
         delimiter_(source.delimiter),
         dialect_(source.dialect),
         filter_{options.comment},
+        has_forced_header_(options.forces_header),
         header_changes_(options) {}
 
   // Wrong only where a cut falls in a row before a quoted line break.
@@ -187,8 +188,12 @@ class CsvFramer final : public Framer {
   bool IsHeader(std::string_view row, bool starts_file) const {
     if (names_.size() == 1 && !starts_file) return false;
     const std::vector<std::string> cells = CsvColumnNames(row, delimiter_);
-    return cells == names_ ? starts_file || !std::ranges::all_of(cells, IsNumberOrDate)
-                           : header_test_.IsHeader(cells);
+    if (cells == names_) return starts_file || !std::ranges::all_of(cells, IsNumberOrDate);
+    const auto is_kept = [&](const std::string& name) {
+      return std::ranges::count(cells, name) != 0;
+    };
+    return header_test_.IsHeader(cells) &&
+           (!has_forced_header_ || std::ranges::all_of(names_, is_kept));
   }
 
   const std::vector<std::string> names_;
@@ -197,6 +202,7 @@ class CsvFramer final : public Framer {
   const char delimiter_;
   const Dialect dialect_;
   const LineFilter filter_;
+  const bool has_forced_header_;
   const HeaderChanges header_changes_;
 };
 

@@ -69,6 +69,7 @@ void FieldCensus::AddNames() {
     if (parser_->names()[i].empty()) continue;
     Node& node = *(piece_nodes_[i] = &root_.Member(parser_->names()[i], i));
     node.is_rare = parser_->IsRare(i);
+    node.field.may_be_lacking = parser_->MayBeLacking(i);
     const std::optional<Kind> kind = parser_->KindOf(i);
     if (!kind) continue;
     if (parser_->IsList(i)) node.field.shape = Shape::kArray;

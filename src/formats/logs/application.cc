@@ -82,6 +82,8 @@ class EntryParser final : public RecordParser {
                : nullptr;
   }
 
+  bool MayBeLacking(size_t piece) const override { return piece != PieceOf(EntryField::kMessage); }
+
   std::optional<Kind> KindOf(size_t piece) const override {
     if (piece != PieceOf(EntryField::kTime)) return std::nullopt;
     return is_dateless_ ? Kind::kString : Kind::kTime;

@@ -71,6 +71,10 @@ class SyslogParser final : public RecordParser {
     return ParseYearlessTime(pieces_[piece], written, zone);
   }
 
+  bool MayBeLacking(size_t piece) const override {
+    return piece == kFacility || piece == kSeverity;
+  }
+
   std::optional<Kind> KindOf(size_t piece) const override {
     if (piece == kPid) return std::nullopt;
     return piece == kTime ? Kind::kTime : Kind::kString;

@@ -302,6 +302,12 @@ Operand BindNode(Context& context, const ast::Expr& expr) {
       expr.node);
 }
 
+bool MayNeverOccur(const OpenField& field) {
+  const SchemaField* sampled = field.sampled;
+  return !field.is_seen || (sampled != nullptr && sampled->may_be_lacking &&
+                            sampled->present == 0 && !field.alternatives);
+}
+
 }  // namespace
 
 std::span<const Token> Context::TokensOf(Span span) const {
@@ -323,7 +329,7 @@ Operand Bind(Context& context, const ast::Expr& expr) {
   if (IsWorthHoisting(operand.term) && !context.is_within_test)
     operand.term =
         Hoist(context, operand.term->kind() == Kind::kTime ? "MOMENT" : "VALUE", operand.term);
-  if (const OpenField* field = operand.field; field != nullptr && !field->is_seen) {
+  if (const OpenField* field = operand.field; field != nullptr && MayNeverOccur(*field)) {
     UnseenField& unseen = NoteMention(context, field->path, expr.span).field;
     unseen.is_extracted |= field->schema != context.options.schema;
     unseen.is_late |= context.late_schemas.contains(field->schema);

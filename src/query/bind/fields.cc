@@ -39,15 +39,17 @@ const Field& FieldFor(Type& tuple, std::string_view name, const Type* type) {
   return tuple.fields.emplace_back(std::move(field));
 }
 
+Operand PartitionOf(TermPool& terms, std::string_view name, const SchemaField& sampled) {
+  Term* value = terms.Call(terms.OptionalOf(Kind::kVerbatim), "partition", {terms.String(name)});
+  value->is_invariant = false;
+  value->appearance = AppearanceOf(&sampled);
+  return {.term = value};
+}
+
 Operand NewMember(Context& context, const OpenField& parent, std::string_view name,
                   const SchemaField* sampled) {
   TermPool& terms = context.terms;
-  if (sampled != nullptr && sampled->is_partition) {
-    Term* value = terms.Call(terms.OptionalOf(Kind::kVerbatim), "partition", {terms.String(name)});
-    value->is_invariant = false;
-    value->appearance = AppearanceOf(sampled);
-    return {.term = value};
-  }
+  if (sampled != nullptr && sampled->is_partition) return PartitionOf(terms, name, *sampled);
   Layout& layout = *parent.layout;
   if (layout.tuple == nullptr) layout.tuple = terms.NewTuple();
   OpenField member = {.layout = &layout.members[std::string(name)],
@@ -73,6 +75,16 @@ Operand NewMember(Context& context, const OpenField& parent, std::string_view na
     value->appearance = appearance;
     return value;
   };
+  if (sampled != nullptr && sampled->falls_back_on_partition) {
+    member.read = [&context, read = std::move(member.read),
+                   partition = PartitionOf(terms, name, *sampled)](const Type* type) {
+      const Term* own = read(type);
+      const Kind kind = type->plain().kind;
+      return HasNoParts(kind) ? context.terms.Conditional(context.terms.Present(own), own,
+                                                          Read(context, partition, kind))
+                              : own;
+    };
+  }
   return {.field = &context.fields.emplace_back(std::move(member))};
 }
 
