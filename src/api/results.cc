@@ -6,6 +6,7 @@
 
 #include "api/results_access.h"
 #include "driver/saved_query.h"
+#include "input/folders.h"
 #include "job/destinations/destinations.h"
 #include "results/deferred_output.h"
 #include "results/merge_guard.h"
@@ -134,8 +135,9 @@ void Results::set_temp_dir(std::string folder) { state_->options.temp_dir = std:
 void Results::set_force(bool forces) { state_->is_forced = forces; }
 
 Status Results::Load(const std::vector<std::string>& paths) {
-  SZL_ASSIGN_OR_RETURN(szl::Results loaded,
-                       szl::OpenResults(paths, state_->options, {.is_forced = state_->is_forced}));
+  SZL_ASSIGN_OR_RETURN(const std::vector<std::string> expanded, szl::ExpandBucketGlobs(paths));
+  SZL_ASSIGN_OR_RETURN(szl::Results loaded, szl::OpenResults(expanded, state_->options,
+                                                             {.is_forced = state_->is_forced}));
   return Merge(szl::ResultsAccess::Wrap(std::move(loaded), state_->options));
 }
 

@@ -80,6 +80,7 @@ void ReadColumnFormat(std::string_view format, Column& column) {
     if (format.ends_with(':') && format.size() == 4) column.kind = ColumnKind::kWallClock;
   } else if (column.kind == ColumnKind::kDecimal) {
     const std::vector<int> numbers = IntegersOf(rest);
+    column.precision = numbers.at(0);
     column.scale = numbers.at(1);
     if (numbers.size() > 2) column.width = numbers[2] / 8;
   } else if (layout->format.ends_with(':')) {

@@ -76,6 +76,7 @@ struct Column {
   uint32_t width = 0;  // The bytes of a number, or of an offset. 0 if cells have a `fixed_size`.
   uint32_t fixed_size = 0;
   int scale = 0;
+  int precision = 0;  // The most digits that a decimal has.
   bool is_signed = true;
   bool counts_days = false;
   std::vector<Column> children;

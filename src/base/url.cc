@@ -18,6 +18,13 @@ std::string WithoutSecrets(std::string_view path) {
   const std::string_view scheme = path.substr(0, path.find("//") + 2);
   std::string_view rest = path.substr(scheme.size());
 
+  // A password may have been left with a `/` or `#` in it, which then follows a port that is none.
+  const std::string_view start = rest.substr(0, rest.find_first_of("/?#"));
+  if (const size_t colon = start.rfind(':');
+      is_web && colon != kNone && start.find_first_of("@]") == kNone &&
+      start.find_first_not_of("0123456789", colon + 1) != kNone)
+    rest.remove_prefix(rest.find('@') + 1);
+
   // In a bucket, `?` is a wildcard or a part of a key, unless a signature follows.
   const size_t query = rest.find_first_of(is_web ? "?#" : "?");
   if (is_web || rest.find("sig=", query) != kNone || rest.find("Signature=", query) != kNone)

@@ -130,6 +130,10 @@ BucketRequest BucketClient::Start(const Arguments& arguments) {
     const std::string_view url = arguments.url.view();
     if (!IsWebUrl(url) && WithoutSecrets(url) != url)
       return Error("the credentials for a bucket go in the environment, not in its URL");
+    // The library would drop the second slash, so one object would go by two names.
+    if (const size_t key = url.find('/', url.find("//") + 2);
+        !IsWebUrl(url) && key != std::string_view::npos && url.substr(key).starts_with("//"))
+      return Error("two slashes follow the bucket's name");
     SZL_ASSIGN_OR_RETURN(const BucketsModule apache, TheBucketsModule());
     const std::scoped_lock lock(mutex_);
     if (!session_) {

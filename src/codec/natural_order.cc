@@ -1,6 +1,7 @@
 #include "codec/natural_order.h"
 
 #include "codec/decimal.h"
+#include "codec/duration.h"
 #include "codec/time/parse.h"
 #include "runtime/compare.h"
 
@@ -12,11 +13,14 @@ NaturalRank ParseNaturalRank(std::string_view text) {
     return {Class::kNumber, Number::Int(static_cast<int64_t>(word))};
   }
   if (const std::optional<Number> number = ParseNumber(text)) return {Class::kNumber, *number};
-  constexpr size_t kShortestTime = std::string_view("2024-03-10").size();
-  if (text.size() < kShortestTime) return {};
-  thread_local TimeZone utc = TimeZone::Utc();
-  const std::optional<uint64_t> time = ParseTime(text, utc);
-  return time ? NaturalRank{Class::kTime, Number::Uint(*time)} : NaturalRank{};
+  if (text.size() >= std::string_view("2024-03-10").size()) {
+    thread_local TimeZone utc = TimeZone::Utc();
+    if (const auto time = ParseTime(text, utc)) return {Class::kTime, Number::Uint(*time)};
+    if (const auto early = ParseEarlyTime(text, utc)) return {Class::kTime, Number::Int(*early)};
+  }
+  const std::optional<int64_t> nanos = ReadDuration(text);
+  return nanos ? NaturalRank{Class::kNumber, Number::Float(DurationInSeconds(*nanos))}
+               : NaturalRank{};
 }
 
 int CompareValues(const Type& type, const Value& a, const Value& b) {

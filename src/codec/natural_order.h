@@ -1,5 +1,6 @@
-// The order of text that has no type yet: numbers by value, then times by instant, then all other
-// text. Ties, such as "1.0" and "1", go by bytes, so only equal texts compare equal.
+// The order of text that has no type yet: numbers by value, with durations among them as seconds,
+// then times by instant, then all other text. Ties, such as "1.0" and "1", go by bytes, so only
+// equal texts compare equal.
 //
 // A time that names no zone is taken to be in UTC. The order then does not depend on the job's
 // zone, and saved results stay sorted wherever they are opened.
@@ -20,7 +21,7 @@ struct NaturalRank {
   enum class Class : uint8_t { kNumber, kTime, kText };
 
   Class text_class = Class::kText;
-  Number value;  // Of a number; a time's microseconds; 0 for other text.
+  Number value;  // A duration's is in seconds, a time's in microseconds, and other text's is 0.
 };
 
 // False for most text that is neither a number nor a time, by its first byte alone.

@@ -13,6 +13,7 @@
 #include "driver/finisher.h"
 #include "driver/object_sample.h"
 #include "input/infer_schema.h"
+#include "input/partitions.h"
 #include "query/migration/guesses.h"
 
 namespace szl {
@@ -45,6 +46,25 @@ void GuardAssumptions(const Schema& schema, const query::PlanTraits& traits, Inp
   input.refuses_total_row = input.is_inferred;
   if (!schema.is_closed || !traits.needs_all_fields) return;
   for (const SchemaField& field : schema.fields) input.all_columns.push_back(field.name);
+}
+
+// The files that were there at the start settled which fields come from the names of folders.
+void GuardPartitions(const query::PlanTraits& traits, InputOptions& input) {
+  input.check_path = [partitions = traits.partitions,
+                      unseen = traits.unseen_fields](const std::string& path) -> Status {
+    for (const std::string& name : partitions) {
+      if (!HasPartition(path, name))
+        return Error("{} is in no folder `{}=...`, as the others are; leave it out with --exclude",
+                     path, name);
+    }
+    for (const query::UnseenField& field : unseen) {
+      if (HasPartition(path, field.path))
+        return Error(
+            "{} is in a folder `{}=...`, as no file was when the job began; start it again", path,
+            field.path);
+    }
+    return {};
+  };
 }
 
 // What later runs and a cluster's tasks need, to read the input as this job does.
@@ -187,6 +207,7 @@ Result<CheckedQuery> ExpandQuery(const JobSpec& spec, const Lineage& resumed,
         WithoutSecretsOf(traits.files, checked.finisher) + ProofsOfFiles(checked);
     compiled.query.input_flags = InputFlagsToSave(schema, compiled.input);
     GuardAssumptions(schema, traits, compiled.input);
+    if (spec.follow) GuardPartitions(traits, compiled.input);
     compiled.input.is_ruled_out = objects.LeftOutOfJob(checked);
     compiled.query_text = checked.text;
     compiled.traits = traits;

@@ -48,7 +48,7 @@ ParserOptions ParserOptionsOf(const CallSite& site, const Type* wanted) {
 
 const char* ComplaintAbout(Kind kind, std::string_view text) {
   if (kind == Kind::kTime && IsTooEarlyTime(text)) {
-    return "{text} in {note} is before 1970, which a time cannot hold; declare a string";
+    return "{text} in {note} is before 1970, which a time cannot hold; read it as a string";
   }
   if (kind == Kind::kTime) {
     return "{text} in {note} is not a time such as 2024-03-31 14:05; for other forms, declare a "

@@ -226,7 +226,12 @@ Result<std::vector<ListedFile>> FindNamed(const std::string& path, const InputOp
   const Source& source = SourceOf(path, options);
   if (!Glob::IsOne(path)) {
     const Result<FileInfo> info = source.Stat(path);
-    if (!info.ok() && IsUrl(path)) return info.status();
+    if (!info.ok() && IsUrl(path)) {
+      // A bucket has no empty folders, so a prefix is missing until its first object comes.
+      const bool is_prefix = !IsWebUrl(path) && path.ends_with('/');
+      if (may_be_empty && is_prefix && source.List(path).ok()) return std::vector<ListedFile>();
+      return info.status();
+    }
     return std::vector<ListedFile>{{source.NameOf(path), info.ok() ? *info : FileInfo()}};
   }
   SZL_ASSIGN_OR_RETURN(std::vector<ListedFile> found, Glob(source).Expand(path));
@@ -297,6 +302,19 @@ bool IsWantedMember(std::string_view archive_path, std::string_view member,
   return choice.Includes(path);
 }
 
+Result<std::vector<std::string>> ExpandBucketGlobs(std::span<const std::string> paths) {
+  std::vector<std::string> expanded;
+  for (const std::string& path : paths) {
+    if (!Glob::IsOne(path)) {
+      expanded.push_back(path);
+      continue;
+    }
+    SZL_ASSIGN_OR_RETURN(const auto found, FindNamed(path, {}, /*may_be_empty=*/false));
+    for (const ListedFile& file : found) expanded.push_back(file.path);
+  }
+  return expanded;
+}
+
 Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
                                            const InputOptions& options, bool may_be_empty) {
   std::vector<ListedFile> files;
@@ -327,6 +345,8 @@ Result<std::vector<ListedFile>> ListInputs(std::span<const std::string> paths,
     }
     for (ListedFile& file : std::span(files).subspan(earlier)) file.root = root;
   }
+  for (size_t i = 0; options.check_path && i < files.size(); ++i)
+    SZL_RETURN_IF_ERROR(options.check_path(files[i].path));
   DropRuledOut(files, options);
   DropOtherNames(files, paths);
   if (files.size() >= kMaxInputFiles)

@@ -21,6 +21,9 @@ struct ListedFile {
   size_t root = 0;         // Which of the given paths it is, or is below.
 };
 
+// Does for the URLs of buckets what a shell does for local paths.
+Result<std::vector<std::string>> ExpandBucketGlobs(std::span<const std::string> paths);
+
 // Expands the wildcards of buckets, and replaces each folder by all the wanted files below it, in
 // the order of their paths. A file that has several names is listed once. Hidden names and the
 // markers that jobs leave, such as `_SUCCESS`, are passed over, and so is the file that standard

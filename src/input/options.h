@@ -41,6 +41,8 @@ struct InputOptions : FormatOptions {
   std::shared_ptr<const Source> source;  // If set, all paths are read from this source.
   std::shared_ptr<const Source> buckets = NewBucketSource();                // For URLs.
   std::map<std::string, std::shared_ptr<const SampledPipe>> sampled_pipes;  // By their paths.
+  std::function<Status(const std::string& path)>
+      check_path;                           // If set, for each file that is listed.
   std::shared_ptr<RowStream> row_stream;    // If set, it stands for the job's one path.
   std::shared_ptr<const RowPlan> row_plan;  // If set, it tells which rows of columns to leave out.
 

@@ -3,15 +3,18 @@
 #include <absl/cleanup/cleanup.h>
 #include <xxhash.h>
 
-#include <unordered_map>
+#include <utility>
 
 #include "base/url.h"
 #include "formats/conversion.h"
+#include "formats/scalars.h"
 #include "input/folders.h"
 #include "input/infer_schema.h"
 #include "input/reader.h"
 #include "intrinsics/side_file.h"
+#include "intrinsics/time.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "runtime/strings.h"
 #include "types/spelling.h"
 
@@ -49,14 +52,15 @@ class LateConversion {
 
 class RecordLoader {
  public:
-  RecordLoader(Context& context, const Type& tuple, std::string_view key)
-      : context_(context), tuple_(tuple) {
+  RecordLoader(Context& context, const Type& map, std::string_view key)
+      : context_(context), tuple_(*map.element.type), key_type_(*map.key.type) {
     key_tuple_.fields.push_back({std::string(key), types_.OptionalOf(BasicType(Kind::kVerbatim))});
   }
 
   Status Load(const std::string& path, LibraryOptions library, Value& map) {
     // --log_format describes the job's input, not the side file.
     library.log_format.clear();
+    zone_ = DefaultZone(library);
     InputOptions options;
     const std::vector<std::string> paths = {path == kStandardInputPath ? "./-" : path};
     SZL_ASSIGN_OR_RETURN(const Schema schema, InferSchema(paths, options, {.library = library}));
@@ -73,6 +77,7 @@ class RecordLoader {
       context_.source = source;
       context_.input = input;
       context_.notices = notices;
+      context_.heap.Release(row_hashes_);
     };
     context_.input = {};
     SZL_ASSIGN_OR_RETURN(std::vector<std::string> files, ExpandFolders(paths, options));
@@ -88,12 +93,27 @@ class RecordLoader {
       SZL_RETURN_IF_ERROR(status);
       SZL_RETURN_IF_ERROR(block.error);
     }
-    return row_hashes_.empty() && schema.records > 0 && schema.Find(key) == nullptr
+    if (MapEntries(map).empty() && unfit_key_) {
+      return Error("{}: no key is a {}; the first is `{}`", WithoutSecrets(path), Spell(key_type_),
+                   *unfit_key_);
+    }
+    return MapEntries(map).empty() && schema.records > 0 && schema.Find(key) == nullptr
                ? Error("no record of {} has the field `{}`", WithoutSecrets(path), key)
                : Status();
   }
 
  private:
+  std::optional<Value> ReadKey(const Value& written) {
+    if (key_type_.kind == Kind::kVerbatim) return written;
+    if (written.text().empty()) return std::nullopt;
+    if (key_type_.kind == Kind::kNumber) {
+      const std::optional<Number> number = ParseNumber(written.text());
+      return number ? std::optional(number->value()) : std::nullopt;
+    }
+    const std::optional<uint64_t> word = ParseScalar(key_type_.kind, written.text(), zone_);
+    return word ? std::optional(Value{*word}) : std::nullopt;
+  }
+
   Status Add(std::string_view text, const LateConversion& of_key, const LateConversion& of_row,
              Value& map) {
     Heap& heap = context_.heap;
@@ -104,39 +124,52 @@ class RecordLoader {
       heap.Release(record);
     };
     if (!of_key.Convert(context_, record, keyed)) return Error("{}", context_.cause.Message());
-    const Value& key = keyed.fields()[0];
-    if (key.is_absent()) return {};
+    const Value& written = keyed.fields()[0];
+    if (written.is_absent()) return {};
+    const std::optional<Value> key = ReadKey(written);
+    if (!key) {
+      if (!unfit_key_) unfit_key_ = written.text();
+      return {};
+    }
     const uint64_t hash = XXH3_64bits(text.data(), text.size());
-    if (const auto [known, is_new] = row_hashes_.emplace(key.text(), hash); !is_new) {
-      return known->second == hash
+    uint64_t& known = FindOrAddInMap(heap, row_hashes_, key_type_, *key).word;
+    if (const uint64_t earlier = std::exchange(known, hash); earlier != 0) {
+      return earlier == hash
                  ? Status()
-                 : Error("the key `{}` is there twice, with different rows", key.text());
+                 : Error("the key `{}` is there twice, with different rows", written.text());
     }
     Value row;
     if (!of_row.Convert(context_, record, row)) return Error("{}", context_.cause.Message());
-    FindOrAddInMap(heap, map, *BasicType(Kind::kVerbatim), key) = row;
+    FindOrAddInMap(heap, map, key_type_, *key) = row;
     return {};
   }
 
   Context& context_;
   const Type& tuple_;
+  const Type& key_type_;
   TypePool types_;
   Type key_tuple_ = {.kind = Kind::kTuple};
-  std::unordered_map<std::string, uint64_t> row_hashes_;  // By key.
+  TimeZone zone_ = TimeZone::Utc();
+  std::optional<std::string> unfit_key_;  // The first that is not of the type.
+  Value row_hashes_;                      // A map from each key to the hash of its record.
 };
 
 Status ValidateLoadRecords(const CallSite& site) {
   const Type& type = *site.result->element.type;
-  if (type.kind == Kind::kTuple) return {};
-  return Error("loadrecords() makes a tuple of each record, not {}", Spell(type));
+  if (type.kind != Kind::kTuple)
+    return Error("loadrecords() makes a tuple of each record, not {}", Spell(type));
+  const Type& key = *site.result->key.type;
+  return key.is_scalar() || key.kind == Kind::kNumber || key.kind == Kind::kVerbatim
+             ? Status()
+             : Error("loadrecords() cannot read a key as {}", Spell(key));
 }
 
 Routine BindLoadRecords(const CallSite& site) {
-  return MakeRoutine([file = SideFileArgument(site), tuple = site.result->element.type,
-                      library = site.options](Context& context, const Value* args, Value& result) {
+  return MakeRoutine([file = SideFileArgument(site), type = site.result, library = site.options](
+                         Context& context, const Value* args, Value& result) {
     Value map;
     const Status loaded =
-        RecordLoader(context, *tuple, args[1].text()).Load(file.Path(args), library, map);
+        RecordLoader(context, *type, args[1].text()).Load(file.Path(args), library, map);
     if (loaded.ok()) result = map;
     if (!loaded.ok()) context.heap.Release(map);
     return loaded.ok() || context.Undefined("{note}", "", loaded.message());
@@ -146,16 +179,15 @@ Routine BindLoadRecords(const CallSite& site) {
 }  // namespace
 
 Intrinsic LoadRecordsIntrinsic() {
-  return {
-      .name = "loadrecords",
-      .signatures = "(T, file: string, key: string): map[verbatim] of T",
-      .doc =
-          "The records of a file of any format, which is inferred, each as the tuple T under the "
-          "text of its field `key`. Records with no key are left out. Undefined if two "
-          "different records have one key.",
-      .effect = Effect::kExternal,
-      .bind = BindLoadRecords,
-      .validate = ValidateLoadRecords};
+  return {.name = "loadrecords",
+          .signatures = "(T, file: string, key: string [, K]): map[K] of T",
+          .doc =
+              "The records of a file of any format, which is inferred, each as the tuple T under "
+              "the value of its field `key`, which is read as K or else as verbatim. Records with "
+              "no key of that type are left out. Undefined if two different records have one key.",
+          .effect = Effect::kExternal,
+          .bind = BindLoadRecords,
+          .validate = ValidateLoadRecords};
 }
 
 }  // namespace szl

@@ -8,8 +8,9 @@
 namespace szl {
 
 std::string RenderError(const Status& failure) {
-  return failure.message().empty() ? ""
-                                   : fmt::format("szl: error: {}\n", Printable(failure.message()));
+  return failure.message().empty()
+             ? ""
+             : fmt::format("szl: error: {}\n", Printable(MaskUrlSecrets(failure.message())));
 }
 
 JobFailure FailureAt(const Sources& sources, const Fault& fault, JobFailure::Code code) {

@@ -50,7 +50,8 @@ const Format& FormatOf(const OutputOptions& options) {
 constexpr std::string_view kPageName = "index";
 
 std::string PathOf(std::string_view name, const OutputOptions& options) {
-  return fmt::format("{}/{}.{}", options.output_dir, name, FormatOf(options).extension);
+  return fmt::format("{}{}{}.{}", options.output_dir, options.output_dir.ends_with('/') ? "" : "/",
+                     name, FormatOf(options).extension);
 }
 
 Printer PrinterOf(const OutputOptions& options, ByteWriter write) {

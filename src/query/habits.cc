@@ -78,7 +78,8 @@ class Respelling {
   explicit Respelling(Tokens tokens) : tokens_(tokens) {
     for (; at_ < tokens.size(); ++at_) {
       if (tokens[at_].follows_space && !text_.empty() && !text_.ends_with(' ')) text_ += ' ';
-      if (!TakeBrackets() && !TakeField() && !TakeComparison() && !TakeCase()) TakeToken();
+      if (!TakeBrackets() && !TakeField() && !TakePattern() && !TakeComparison() && !TakeCase())
+        TakeToken();
     }
   }
 
@@ -125,6 +126,16 @@ class Respelling {
         absl::SimpleAtoi(std::string(tokens_[at_ + 1].text), &column))
       return Write(column == 0 ? "line" : fmt::format("field[{}]", column - 1), 1);
     return Here(".") && !FollowsOperand(tokens_, at_);
+  }
+
+  // awk's `~ /pattern/`.
+  bool TakePattern() {
+    if (!Here("/") || at_ == 0 || !IsAny(tokens_, at_ - 1, {"~", "!~"})) return false;
+    size_t close = at_ + 1;
+    while (close < tokens_.size() && !Is(tokens_, close, "/")) ++close;
+    if (close == tokens_.size()) return false;
+    const std::string_view pattern(tokens_[at_].text.end(), tokens_[close].text.begin());
+    return Write(fmt::format("`{}`", pattern), close - at_);
   }
 
   bool TakeComparison() {

@@ -121,7 +121,8 @@ struct PlanTraits {
   std::optional<uint64_t> first_rows;  // The job can stop after this many rows.
   std::vector<UnseenField> unseen_fields;
   std::vector<SurveyedText> surveyed_texts;
-  std::set<std::string> files;  // The side files that the query names.
+  std::set<std::string> partitions;  // The fields that it takes from the names of folders alone.
+  std::set<std::string> files;       // The side files that the query names.
 };
 
 struct Plan {

@@ -116,3 +116,46 @@ def test_resume_with_nothing_new_notices_other_flags(szl, s3):
     url = s3.put("a", json_lines(0, 3))
     resume(szl, url)
     assert "another program" in szl.error("query", TOTALS, url, "--resume=state.szlr", "--null=1")
+
+
+def test_prefix_may_be_emptied(szl, s3):
+    s3.put("logs/a", json_lines(0, 3))
+    resume(szl, f"{s3.url}/logs/")
+    s3.store.client.delete_object(Bucket=s3.name, Key="logs/a")
+    assert resume(szl, f"{s3.url}/logs/") == totals(3)
+
+
+@pytest.mark.parametrize("records", [3, 7], ids=["deleted", "grown"])
+def test_object_may_change_between_its_listing_and_its_reading(szl, s3, records):
+    s3.put("logs/a", json_lines(0, 3))
+    forward = s3.proxy.answer
+
+    def answer(request):
+        if request.target.endswith("/b") and records == 3:
+            s3.store.client.delete_object(Bucket=s3.name, Key="logs/b")
+        elif request.target.endswith("/b"):
+            s3.put("logs/b", json_lines(3, 7))
+        return forward(request)
+
+    flags = ("--follow", "--every=200ms", "--output_format=csv")
+    with szl.start("query", TOTALS, f"{s3.url}/logs/", *flags) as process:
+        try:
+            assert totals(3)[0] + "\n" in process.stdout
+            s3.proxy.answer = answer
+            s3.put("logs/b", json_lines(3, 5))
+            s3.put("logs/c", json_lines(records, records + 2))
+            assert totals(records + 2)[0] + "\n" in process.stdout
+        finally:
+            process.send_signal(signal.SIGTERM)
+
+
+def test_follower_stops_at_a_file_outside_the_partitions(szl, s3):
+    s3.put("logs/day=1/a", json_lines(0, 3))
+    flags = ("--follow", "--every=200ms", "--output_format=csv")
+    with szl.start("query", "count by day", f"{s3.url}/logs/", *flags) as process:
+        try:
+            assert "1,3\n" in process.stdout
+            s3.put("logs/z", b'{"day":2}\n')
+            assert "is in no folder `day=...`" in process.communicate(timeout=30)[1]
+        finally:
+            process.kill()

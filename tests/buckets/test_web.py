@@ -18,6 +18,11 @@ SERVERS = {
         request, content, {"last-modified": "Fri, 14 Mar 2025 10:00:00 GMT"}
     ),
     "no version": lambda request, content: in_ranges(request, content, {}),
+    "chunks unless ranged": lambda request, content: (
+        in_ranges(request, content, TAG)
+        if "range" in request.headers
+        else Reply(200, content, TAG, is_chunked=True)
+    ),
     "no ranges": lambda _, content: Reply(200, content, TAG),
     "no length": lambda _, content: Reply(200, content, TAG, is_chunked=True),
 }
@@ -107,3 +112,30 @@ results.save("{s3.url}/saved")
 print(szl.query("count", "{s3.url}/logs/*").rows()[0][0], list(szl.load("{s3.url}/saved")))"""
     env = szl.env | {"PYTHONPATH": os.environ["SZL_PACKAGE"]}
     assert subprocess.check_output([sys.executable, "-c", code], env=env) == b"3000 ['t']\n"
+
+
+def test_small_file_that_comes_in_chunks(szl):
+    answer = SERVERS["chunks unless ranged"]
+    with Server(lambda request: answer(request, json_lines(0, 5))) as web:
+        assert szl.count(f"{web.url}/log") == 5
+
+
+@pytest.mark.parametrize("signature", ["", "&sig=1"])
+def test_resume_counts_urls_that_are_alike_but_for_their_queries(szl, signature):
+    def answer(request):
+        return SERVERS["only a time"](
+            request, json_lines(*((0, 3) if "=a" in request.target else (3, 6)))
+        )
+
+    with Server(answer) as web:
+        urls = [f"{web.url}/log?day={day}{signature}" for day in "ab"]
+        for _ in range(2):
+            assert szl.rows(TOTALS, *urls, "--resume=state") == totals(6)
+
+
+@pytest.mark.parametrize("command", ["run", "reduce", "dump"])
+@pytest.mark.parametrize("password", ["SECRET", "SECRET/SECRET", "SECRET#SECRET"])
+def test_mistaken_command_shows_no_secret(szl, command, password):
+    with Server(lambda _: Reply(404)) as web:
+        url = web.url.replace("//", f"//ann:{password}@") + "/log?sig=SECRET"
+        assert "SECRET" not in szl.error(command, url)

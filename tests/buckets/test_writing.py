@@ -62,3 +62,16 @@ def test_failed_upload_leaves_nothing(szl, s3):
     assert status > 0 and f"cannot write {s3.url}/out/t.csv: access is denied" in errors
     assert s3.store.client.list_objects_v2(Bucket=s3.name)["KeyCount"] == 0
     assert "Uploads" not in s3.store.client.list_multipart_uploads(Bucket=s3.name)
+
+
+def test_slashes_at_either_end_of_a_prefix(szl, s3):
+    url = s3.put("in", b"x\n")
+    szl("query", "count", url, "--output_format=csv", f"--output_dir={s3.url}/out/")
+    assert szl.rows("line", f"{s3.url}/out/answer.csv", "--format=lines") == ["count", "1"]
+    assert "two slashes" in szl.error("query", "count", f"{s3.url}//in")
+
+
+def test_glob_of_saved_results(szl, s3):
+    for name in "ab":
+        szl("query", "count", s3.put(name, name.encode()), f"--save={s3.url}/saved/{name}.szlr")
+    assert szl("dump", f"{s3.url}/saved/*.szlr") == "count\n2\n"

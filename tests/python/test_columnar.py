@@ -341,3 +341,25 @@ def test_a_converted_row_still_has_its_text(many, choice, native):
     program = f"type R = {{n: int}}; {choice} emit stdout <- string(input);"
     printed = szl("run", "--format=parquet", "-e", program, "many", f"--native={native}")
     assert printed == "".join(f'{{"k":"key {n % 97}","n":{n}}}\n' for n in (7, 20007, 40007))
+
+
+def test_long_decimals_keep_their_digits():
+    close = [Decimal("1.000000000000000001"), Decimal("1.000000000000000002")]
+    pq.write_table(pa.table({"x": close}), "x.parquet")
+    assert szl("query", "x", "x.parquet").split() == ["x", *map(str, close)]
+    assert szl("query", "n: unique(x), s: sum(x) where x > 0", "x.parquet") == "n\ts\n2\t2\n"
+
+
+def test_a_time_before_1970_is_read_as_a_string():
+    pq.write_table(pa.table({"x": [datetime(1960, 1, 1, tzinfo=UTC)]}), "x.parquet")
+    assert "as a string" in refusal("query", "x", "x.parquet")
+    assert szl("query", "x: string(x)", "x.parquet") == "x\n1960-01-01T00:00:00Z\n"
+
+
+def test_a_column_of_an_unknown_type_is_not_dropped():
+    runs = pa.RunEndEncodedArray.from_arrays([2], [7])
+    pyarrow.feather.write_feather(pa.table({"n": [1, 2], "x": runs}), "x.arrow")
+    assert szl("query", "sum(n)", "x.arrow") == "sum_n\n3\n"
+    for query in ("*", "sum(x)"):
+        assert "`x` has Arrow's type" in refusal("query", query, "x.arrow")
+    assert "# x " in szl("describe", "x.arrow")

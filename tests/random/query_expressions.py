@@ -32,7 +32,8 @@ CREATE MACRO is_date(x) AS x LIKE '____-__-__%';
 CREATE MACRO in_utc(x) AS if(
   length(x) < 20, epoch_us(TRY_CAST(x AS TIMESTAMP)), epoch_us(TRY_CAST(x AS TIMESTAMPTZ)));
 CREATE MACRO natural_order(x) AS CASE WHEN x IS NOT NULL THEN
-  row(as_mixed(x), CASE WHEN is_date(x) THEN in_utc(x) END, x) END;
+  row(coalesce(as_mixed(x), if(regexp_full_match(x, '([\d.]+(ms|s|m|h))+'),
+    (as_duration(x) / 1e9)::DECIMAL(38, 6), NULL)), CASE WHEN is_date(x) THEN in_utc(x) END, x) END;
 CREATE MACRO round_down(x, step) AS x - (x % step + step) % step;
 CREATE MACRO as_printed(x) AS x::VARCHAR::DECIMAL(38, 20);
 CREATE MACRO is_placeholder(x) AS x IN ('', '-', 'NA', 'N/A', 'NaN', 'null', 'none');

@@ -423,7 +423,8 @@ class Query:
         if column:
             values["s"] = Twin("", "side.side_key", "text:")
         side = "(SELECT DISTINCT * FROM owners) AS side(side_key, side_owner, side_weight)"
-        self.add(values, f"LEFT JOIN {side} ON {key.sql}::VARCHAR = side_key")
+        match = "::VARCHAR = side_key" if key.base != "int" else " = TRY_CAST(side_key AS DOUBLE)"
+        self.add(values, f"LEFT JOIN {side} ON ({key.sql}){match}")
 
     def failure(self) -> None:
         """A last stage that stops the query if some row gives it cause."""

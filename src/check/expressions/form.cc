@@ -160,9 +160,11 @@ const tree::Expr* CheckLoadRecords(const Use& use) {
   const Type* type = ResolveTypeArgument(context, use.Syntax(0));
   tree::Exprs values = {Require(context, use.Value(1), StringType(), "the file"),
                         Require(context, use.Value(2), StringType(), "the key")};
-  if (IsError(type)) return use.Failed();
+  const Type* key = use.arguments.size() > 3 ? ResolveTypeArgument(context, use.Syntax(3))
+                                             : BasicType(Kind::kVerbatim);
+  if (IsError(type) || IsError(key)) return use.Failed();
   return ValidateCall(context, {&use.intrinsic, std::move(values)},
-                      context.types().MapOf(BasicType(Kind::kVerbatim), type), use.span);
+                      context.types().MapOf(key, type), use.span);
 }
 
 // Of a number with no sign; empty if there is none. Programs count on where the groups are.
@@ -265,7 +267,7 @@ constexpr auto kForms = std::to_array<NamedForm>({
     {"format", 1, kAny, CheckFormatCall},
     {"inproto", 1, 1, CheckInProto},
     {"len", 1, 1, CheckLen},
-    {"loadrecords", 3, 3, CheckLoadRecords},
+    {"loadrecords", 3, 4, CheckLoadRecords},
     {"new", 1, 3, CheckNew},
     {"orelse", 2, 2, CheckOrElse},
     {"present", 1, 1, CheckPresent},

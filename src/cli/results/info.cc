@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include "input/folders.h"
 #include "job/reports/progress.h"
 #include "os/standard_streams.h"
 #include "output/safe_text.h"
@@ -26,7 +27,8 @@ std::string DescribeJob(const JobRecord& job) {
 
 Status InfoCommand(const CommandLine& line) {
   if (line.operands.empty()) return Error("no results: name their files, or - for standard input");
-  for (const std::string& path : line.operands) {
+  SZL_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ExpandBucketGlobs(line.operands));
+  for (const std::string& path : paths) {
     SZL_ASSIGN_OR_RETURN(const Results results,
                          OpenResults({&path, 1}, ResultOptionsOf(line.flags)));
     std::string text = Printable(path) + '\n';

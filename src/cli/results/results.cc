@@ -4,11 +4,13 @@
 #include <filesystem>
 #include <utility>
 
+#include "buckets/whole_files.h"
 #include "cli/cluster/hadoop_reporter.h"
 #include "cli/options.h"
 #include "cli/results/effects.h"
 #include "cli/results/result_writer.h"
 #include "cli/run/start.h"
+#include "input/folders.h"
 #include "job/destinations/input_files.h"
 #include "job/table_choice.h"
 #include "results/reduce.h"
@@ -48,8 +50,9 @@ Result<Results> OpenChosenResults(const CommandLine& line) {
   // A program's `finally` may read any table, so --table_output applies only after it has run.
   std::vector<std::string> names = line.flags.table_output;
   if (std::ranges::count(names, "*") != 0 || HasProgram(line.flags)) names.clear();
+  SZL_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ExpandBucketGlobs(line.operands));
   SZL_ASSIGN_OR_RETURN(Results results,
-                       OpenResults(line.operands, ResultOptionsOf(line.flags),
+                       OpenResults(paths, ResultOptionsOf(line.flags),
                                    {names, RenamingsOf(line.flags), line.flags.force}));
   // A merged result cannot be resumed, or both it and the original state would count the same new
   // lines.
@@ -142,7 +145,7 @@ Status ReduceCommand(const CommandLine& line) {
   SZL_RETURN_IF_ERROR(StartHeartbeat());
   SZL_ASSIGN_OR_RETURN(File out, File::StandardOutput());
   for (const std::string& path : line.operands.empty() ? Flags::List{"-"} : line.operands) {
-    SZL_ASSIGN_OR_RETURN(File in, File::Open(path));
+    SZL_ASSIGN_OR_RETURN(File in, OpenFileOrObject(path, ResultOptionsOf(line.flags).temp_dir));
     SZL_RETURN_IF_ERROR(ReduceStateLines(in, out));
   }
   return {};

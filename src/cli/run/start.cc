@@ -15,6 +15,8 @@ namespace szl {
 namespace {
 
 Status NoSuchProgram(const std::string& name) {
+  if (name.find(' ') != std::string::npos && !name.ends_with(".szl"))
+    return Error("cannot find the program {}; a query is run by `szl query`", name);
   std::vector<std::string_view> commands;
   for (const Command& command : AllCommands().subspan(1)) commands.push_back(command.name);
   const auto nearest = NearestName(name, commands);

@@ -159,6 +159,18 @@ std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone) {
   return ParseUnixTime(text, GuessUnixUnit(text));
 }
 
+// The calendar repeats every 400 years, so the time is read five such cycles later.
+std::optional<int64_t> ParseEarlyTime(std::string_view text, TimeZone& zone) {
+  constexpr int64_t kYears = 2000;
+  constexpr int64_t kMicroseconds = int64_t{5} * 146'097 * 86'400'000'000;
+  TimeScanner in(text);
+  WrittenTime time;
+  if (!ScanIso(in, time) || !in.at_end()) return std::nullopt;
+  time.date.year += kYears;
+  const std::optional<uint64_t> later = time.Resolve(zone);
+  return later ? std::optional(static_cast<int64_t>(*later) - kMicroseconds) : std::nullopt;
+}
+
 bool HasUnknownZone(std::string_view text) {
   return HasUnknownZoneAs<ScanIso>(text) || HasUnknownZoneAs<ScanWords>(text);
 }

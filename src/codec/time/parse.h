@@ -25,6 +25,9 @@ std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone);
 // For text that ParseTime refused: whether that is because it is before 1970.
 bool IsTooEarlyTime(std::string_view text);
 
+// For the same: the microseconds, below zero, of an ISO 8601 time before 1970.
+std::optional<int64_t> ParseEarlyTime(std::string_view text, TimeZone& zone);
+
 // For the same: whether that is because of the name of its zone.
 bool HasUnknownZone(std::string_view text);
 

@@ -1,11 +1,13 @@
 #include "formats/columnar/column_fields.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace szl {
 namespace {
 
-// Empty if the cells are best read as text. Dates are, since a `time` cannot be before 1970.
+// Empty if the cells are best read as text. Dates are, since a `time` cannot be before 1970, and so
+// are decimals with more digits than a `number` is sure to keep.
 std::string_view TypeOfColumn(const Column& column) {
   using enum Column::Kind;
   switch (column.kind) {
@@ -18,7 +20,7 @@ std::string_view TypeOfColumn(const Column& column) {
     case kFloat:
       return "float";
     case kDecimal:
-      return "number";
+      return column.precision <= std::numeric_limits<double>::digits10 ? "number" : "";
     case kInstant:
     case kWallClock:
       return column.is_date() ? "" : "time";
@@ -38,7 +40,9 @@ SchemaField FieldOfColumn(const Column& stored) {
   using Shape = SchemaField::Shape;
   const Column& column = stored.decoded();
   SchemaField field = {.name = stored.name, .type = std::string(TypeOfColumn(column))};
-  field.sampled_type = column.is_date() ? "time" : field.type;
+  field.sampled_type = column.is_date()                        ? "time"
+                       : column.kind == Column::Kind::kDecimal ? "number"
+                                                               : field.type;
   if (column.kind == Column::Kind::kStruct) {
     field.shape = Shape::kObject;
     AddColumnFields(column, field.members);
@@ -67,10 +71,11 @@ void WidenField(SchemaField& known, SchemaField field) {
   if (is_null(field)) return;
   if (is_null(known)) {
     known = std::move(field);
-  } else if (known.shape != field.shape || known.type != field.type) {
-    const bool are_numbers = is_number(known.type) && is_number(field.type);
+  } else if (known.shape != field.shape || known.type != field.type ||
+             known.sampled_type != field.sampled_type) {
+    const bool are_numbers = is_number(known.sampled_type) && is_number(field.sampled_type);
     known = {.name = known.name,
-             .type = are_numbers ? "number" : "",
+             .type = is_number(known.type) && is_number(field.type) ? "number" : "",
              .sampled_type = are_numbers ? "number" : "verbatim"};
   } else if (known.shape == SchemaField::Shape::kObject) {
     for (SchemaField& member : field.members) MergeField(std::move(member), known.members);
@@ -87,9 +92,7 @@ void MergeField(SchemaField field, std::vector<SchemaField>& fields) {
 }  // namespace
 
 void AddColumnFields(const Column& schema, std::vector<SchemaField>& fields) {
-  for (const Column& column : schema.children) {
-    if (column.decoded().kind != Column::Kind::kUnknown) MergeField(FieldOfColumn(column), fields);
-  }
+  for (const Column& column : schema.children) MergeField(FieldOfColumn(column), fields);
 }
 
 void CopyExamples(std::span<const SchemaField> counted, std::span<SchemaField> fields) {

@@ -46,7 +46,11 @@ Result<std::vector<std::shared_ptr<FileReader>>> LogTracker::Plan() {
     Log& log = *due_.front();
     if (IsUrl(log.path)) fetched_bytes += std::min(log.file.size, kMostFetchedBytesPerRound / 8);
     due_.pop_front();
-    SZL_RETURN_IF_ERROR(PlanLog(log));
+    if (const Status planned = PlanLog(log); !planned.ok()) {
+      if (!HasObjectChanged(log.name, log.file, options_)) return planned;
+      log.is_in_view = false;  // Until the next listing.
+      doubts_.Postpone(log.name);
+    }
   }
   std::vector<std::shared_ptr<FileReader>> readers;
   readers.reserve(round_.size());
@@ -208,6 +212,7 @@ Status LogTracker::PlanLog(Log& log) {
     doubts_.Postpone(log.name);
     return {};
   }
+  if (IsUrl(log.path)) SZL_RETURN_IF_ERROR(reading.content.reader->failure());
 
   // Reserve a range of positions. A plain file has at most one record per byte.
   const bool is_decoded = reading.content.log == nullptr || reading.content.log->is_decoded();

@@ -20,6 +20,18 @@ void SeeObject(Log& log, const ListedFile& file) {
 
 }  // namespace
 
+bool HasObjectChanged(const std::string& url, const FileInfo& listed, const InputOptions& options) {
+  if (!IsUrl(url)) return false;
+  options.buckets->Forget();
+  if (const Result<FileInfo> now = options.buckets->Stat(url); now.ok())
+    return now->identity != listed.identity || now->size != listed.size;
+  if (IsWebUrl(url)) return false;
+  const size_t slash = url.rfind('/');
+  const auto entries = options.buckets->List(url.substr(0, slash));
+  return entries.ok() &&
+         std::ranges::count(*entries, url.substr(slash + 1), &FolderEntry::name) == 0;
+}
+
 Status ObjectSurveyor::Update(Ledger& ledger, const Doubts& doubts) {
   const Clock::time_point start = Clock::now();
   if (urls_.empty() || (next_listing_ && start < *next_listing_)) return {};
@@ -48,7 +60,7 @@ Status ObjectSurveyor::Reconcile(std::span<const ListedFile> files, Ledger& ledg
     const std::span<Log*> logs = versions_of(file);
     const auto same = std::ranges::find_if(logs, [&](const Log* log) {
       return log->file.identity.inode == file.info.identity.inode &&
-             log->file.size == file.info.size;
+             log->file.size == file.info.size && (!log->is_in_view || log->name == file.path);
     });
     if (same != logs.end()) SeeObject(**same, file);
     return same != logs.end();
@@ -63,8 +75,11 @@ Status ObjectSurveyor::Reconcile(std::span<const ListedFile> files, Ledger& ledg
     if (is_known(*file)) continue;  // It has been named twice.
     if (const std::span<Log*> logs = versions_of(*file);
         !logs.empty() && !logs.back()->is_in_view) {
-      SZL_ASSIGN_OR_RETURN(const bool is_same_log, Continue(*logs.back(), *file, doubts));
-      if (is_same_log) continue;
+      const Result<bool> is_same_log = Continue(*logs.back(), *file, doubts);
+      // The next listing has the version that took its place.
+      if (!is_same_log.ok() && HasObjectChanged(file->path, file->info, options_)) continue;
+      SZL_RETURN_IF_ERROR(is_same_log.status());
+      if (*is_same_log) continue;
     }
     Log& log = ledger.objects.emplace_back(Log{.path = WithoutSecrets(file->path)});
     SeeObject(log, *file);

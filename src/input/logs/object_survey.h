@@ -39,4 +39,7 @@ class ObjectSurveyor {
   std::optional<Clock::time_point> next_listing_;
 };
 
+// After a failure to read it: whether the object has been replaced or deleted since it was listed.
+bool HasObjectChanged(const std::string& url, const FileInfo& listed, const InputOptions& options);
+
 }  // namespace szl

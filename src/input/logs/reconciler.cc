@@ -200,9 +200,16 @@ Log* Reconciler::FindPredecessor(const Stranger& stranger, Verdict least) {
     const ContentIndex::Alike& alike = gone_.LogsWith(checksum);
     auto next = alike.upper_bound(file.info.modified);
     if (next == alike.begin()) next = alike.end();
+    // Of logs that are alike even in their times, the file's name tells which is its own.
+    Log* best = nullptr;
     for (size_t tried = 0; next != alike.begin() && tried < kMostCandidates; ++tried) {
-      if (Log* const log = (--next)->second; suits(*log)) return log;
+      Log* const log = (--next)->second;
+      if (best != nullptr && log->file.modified != best->file.modified) break;
+      if (!suits(*log)) continue;
+      if (UnrotatedPath(log->path) == UnrotatedPath(file.path)) return log;
+      if (best == nullptr) best = log;
     }
+    if (best != nullptr) return best;
   }
   return nullptr;
 }

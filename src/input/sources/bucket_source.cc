@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/url.h"
+#include "base/url_secrets.h"
 #include "input/sources/bucket_object.h"
 #include "input/sources/local_source.h"
 #include "os/resources.h"
@@ -135,14 +136,17 @@ class BucketSource final : public Source {
     return Error("cannot read {}: {}", WithoutSecrets(name), cause.message());
   }
 
-  static FileInfo InfoOfObject(std::string_view name, const Object& object) {
+  // All the functions below need `mutex_` to be held.
+
+  // A web URL's query is no part of its name, so the version tells `log?day=1` from `log?day=2`.
+  FileInfo InfoOfObject(const std::string& name, const Object& object) const {
+    const std::string url = IsWebUrl(name) ? DigestUrlSecrets(UrlOf(name)) : "";
+    const std::string query = url.substr(std::min(url.find('?'), url.size() - 1) + 1);
     return {.type = FileInfo::Type::kRegular,
             .size = object.info.size,
-            .identity = {HashOfText(name), HashOfText(object.info.version)},
+            .identity = {HashOfText(name), HashOfText(object.info.version + query)},
             .modified = object.info.modified};
   }
-
-  // All the functions below need `mutex_` to be held.
 
   // URLs that differ only in their secrets are told apart as `log`, `log#2`, `log#3` and so on.
   std::string Name(const std::string& path) const {

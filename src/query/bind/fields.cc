@@ -49,7 +49,10 @@ Operand PartitionOf(TermPool& terms, std::string_view name, const SchemaField& s
 Operand NewMember(Context& context, const OpenField& parent, std::string_view name,
                   const SchemaField* sampled) {
   TermPool& terms = context.terms;
-  if (sampled != nullptr && sampled->is_partition) return PartitionOf(terms, name, *sampled);
+  if (sampled != nullptr && sampled->is_partition) {
+    context.plan.traits.partitions.insert(sampled->name);
+    return PartitionOf(terms, name, *sampled);
+  }
   Layout& layout = *parent.layout;
   if (layout.tuple == nullptr) layout.tuple = terms.NewTuple();
   OpenField member = {.layout = &layout.members[std::string(name)],

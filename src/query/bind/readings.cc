@@ -47,7 +47,7 @@ const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
             context.terms.Call(Kind::kVerbatim, "plainnumber", {text, context.terms.String(mark)}));
 }
 
-// Such as 09:26:53.120, which has a fixed width, and so sorts as text.
+// Such as 09:26:53.120.
 bool IsStampWithNoDate(const Operand& operand) {
   const SchemaField* sampled = operand.field != nullptr ? operand.field->sampled : nullptr;
   return sampled != nullptr && sampled->name == "time" && sampled->sampled_type == "string" &&
@@ -78,6 +78,13 @@ void CheckMayBeTime(const Context& context, const Operand& operand) {
   }
 }
 
+// Such a column is text, so that it keeps its digits, but arithmetic need not go by way of that.
+bool IsLongDecimal(const Operand& operand) {
+  const OpenField* field = operand.field;
+  return field != nullptr && field->sampled != nullptr && field->schema->format->columnar &&
+         field->sampled->sampled_type == "number" && !field->alternatives;
+}
+
 // A column that an earlier stage made has no sample of its own.
 std::string_view ExampleOf(const Operand& operand, std::string_view otherwise) {
   const bool is_sampled = operand.field != nullptr && operand.field->sampled != nullptr;
@@ -93,6 +100,8 @@ std::string HowToParseTime(const Context& context, const Operand& operand) {
 
 // Parses untyped text. A placeholder such as `NA` is absent.
 const Term* Parse(Context& context, const Operand& operand, Kind kind) {
+  if (kind == Kind::kNumber && IsLongDecimal(operand))
+    return operand.field->read(context.terms.OptionalOf(kind));
   const std::string_view function = BasicTypeName(kind);
   const Term* text = Read(context, operand, Kind::kVerbatim);
   if (kind == Kind::kNumber) text = WithPlainNumbers(context, text, operand.span);
@@ -139,10 +148,10 @@ const Term* ReadAsText(Context& context, const Operand& operand, Kind kind) {
   if (const Constant* constant = ConstantOf(operand);
       constant && kind == Kind::kBytes && IsText(own))
     return terms.Literal(kind, *constant);
-  const Term* text = Read(context, operand);
-  if (!IsText(own) && operand.field != nullptr) {
-    text = operand.field->read(terms.OptionalOf(Kind::kVerbatim));
-  } else if (!IsText(own) || (own == Kind::kBytes && kind == Kind::kString)) {
+  const bool reads_field_anew = !IsText(own) && operand.field != nullptr;
+  const Term* text = reads_field_anew ? operand.field->read(terms.OptionalOf(Kind::kVerbatim))
+                                      : Read(context, operand);
+  if (!reads_field_anew && (!IsText(own) || (own == Kind::kBytes && kind == Kind::kString))) {
     // By way of verbatim, bytes that are not UTF-8 fail, and are not replaced.
     text = Convert(context, operand, text, Kind::kVerbatim);
   }
@@ -248,14 +257,7 @@ const Term* ReadKey(Context& context, const Operand& operand) {
 
 void CheckSortsAsText(const Context& context, const Operand& operand) {
   const std::string_view text = context.TextOf(operand.span);
-  const Appearance appearance =
-      IsStampWithNoDate(operand) ? Appearance::kUnknown : AppearanceOf(operand);
-  if (appearance == Appearance::kDuration) {
-    context.Fail(operand.span,
-                 "`{0}` holds lengths of time, which do not sort as text; write `duration({0})`, "
-                 "or `string({0})` for the order of text",
-                 text);
-  }
+  const Appearance appearance = AppearanceOf(operand);
   if (appearance == Appearance::kAmbiguousDate) {
     context.Fail(operand.span,
                  "`{0}` holds times that do not sort as text; {1}, or write `string({0})`", text,

@@ -66,6 +66,16 @@ std::string ColumnNamed(Context& context, const ast::Expr& expr) {
   return std::string(context.TextOf(expr.span));
 }
 
+// Keys match as text, unless either side has a type: a time or a number has many spellings.
+Kind KindOfJoinKey(Kind own, const SchemaField* column) {
+  const Kind other = KindNamed(column == nullptr ? "" : column->type, Kind::kVerbatim);
+  for (const Kind kind : {own, other}) {
+    if (kind == Kind::kTime || kind == Kind::kDuration) return kind;
+    if (IsNumeric(kind)) return Kind::kNumber;
+  }
+  return Kind::kVerbatim;
+}
+
 }  // namespace
 
 void BindStage(Context& context, const ast::EachStage& stage, Span span) {
@@ -139,8 +149,14 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
   const Schema& schema = Keep(context, context.options.infer_side_file(path), file.span);
 
   const ast::Expr& column_expr = stage.column != nullptr ? *stage.column : *stage.key;
-  const std::string column_name = ColumnNamed(context, column_expr);
+  // `on user.id` may mean the file's column `id`, but `== user.id` may not.
+  std::string column_name(context.TextOf(column_expr.span));
+  if (!std::holds_alternative<ast::Member>(column_expr.node) ||
+      (stage.column == nullptr && schema.Find(column_name) == nullptr))
+    column_name = ColumnNamed(context, column_expr);
   const SchemaField* column = schema.Find(column_name);
+  const Operand key_operand = BindColumn(context, *stage.key);
+  const Kind key_kind = KindOfJoinKey(KindOf(key_operand), column);
 
   std::string name =
       IdentifierLike(std::filesystem::path(WithoutSecrets(path)).stem().stem().string());
@@ -148,12 +164,15 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
   Type* tuple = terms.NewTuple();
   const std::string type_name = plan.ClaimName(absl::ascii_toupper(name[0]) + name.substr(1));
   plan.named_types.emplace_back(type_name, tuple);
-  const Term* rows =
-      Hoist(context, absl::AsciiStrToUpper(name),
-            At(span, terms.Call(terms.MapOf(BasicType(Kind::kVerbatim), tuple), "loadrecords",
-                                {terms.Atom(tuple, type_name), file.term,
-                                 terms.String(column ? column->name : column_name)})));
-  const Term* key = Read(context, BindColumn(context, *stage.key), Kind::kVerbatim);
+  const Type* key_type = BasicType(key_kind);
+  Terms arguments = {terms.Atom(tuple, type_name), file.term,
+                     terms.String(column ? column->name : column_name)};
+  if (key_kind != Kind::kVerbatim)
+    arguments.push_back(terms.Atom(key_type, std::string(BasicTypeName(key_kind))));
+  const Term* rows = Hoist(
+      context, absl::AsciiStrToUpper(name),
+      At(span, terms.Call(terms.MapOf(key_type, tuple), "loadrecords", std::move(arguments))));
+  const Term* key = Read(context, key_operand, key_kind);
   const Term* match = terms.Declare(plan.ClaimName(name + "_row"),
                                     terms.Call(terms.OptionalOf(tuple), "element", {rows, key}));
   const OpenField& record = NewRecord(context, schema, tuple, [match] { return match; });
@@ -168,7 +187,8 @@ void BindStage(Context& context, const ast::JoinStage& stage, Span span) {
       Evaluation{match->variable});  // The file is checked even if unused.
 
   // A row with no match must keep its own key.
-  const bool shares_name = schema.Find(ColumnNamed(context, *stage.key)) == column;
+  const bool shares_name =
+      stage.column == nullptr || schema.Find(ColumnNamed(context, *stage.key)) == column;
   Scope& scope = Widen(context);
   scope.record = &record;
   if (shares_name) scope.hidden = column->name;

@@ -167,7 +167,11 @@ pub async fn fetch(
     // Some servers answer a range that is all of the object as if none had been asked for.
     let options = || if range == (0..expected.size) { whole() } else { ranged(range.clone()) };
     let attempt = || async {
-        let reply = store.objects.get_opts(&key, options()).await?;
+        let mut reply = store.objects.get_opts(&key, options()).await?;
+        // A reply in chunks shows neither its size nor its version.
+        if reply.meta.size == 0 {
+            reply = store.objects.get_opts(&key, ranged(range.clone())).await?;
+        }
         let found = Object::from(&reply.meta);
         if found.version != expected.version || found.size != expected.size {
             return Err(Failure::changed());
