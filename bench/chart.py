@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws docs/performance.svg from the first table of docs/performance.md."""
+"""Draws docs/performance.svg from the table of programs in docs/performance.md."""
 
 import math
 from pathlib import Path
@@ -12,7 +12,9 @@ LEAST = 0.05  # seconds
 
 def read_table() -> list[list[str]]:
     paragraphs = (DOCS / "performance.md").read_text().split("\n\n")
-    heading, _, *rows = next(each for each in paragraphs if each.startswith("|")).splitlines()
+    heading, _, *rows = next(
+        each for each in paragraphs if each.startswith("| workload")
+    ).splitlines()
     return [[cell.strip(" `*") for cell in row.split("|")[1:-1]] for row in (heading, *rows)]
 
 

@@ -86,6 +86,23 @@ def ranking(szl: str) -> None:
     print(f"ranking 10 million keys: {result.seconds:.1f} s, {result.peak_mib:.0f} MiB")
 
 
+def saving(szl: str) -> None:
+    program = ["run", "-e", "t: table sum[string] of int; emit t[string(input)] <- 1;"]
+    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+
+        def report(title: str, *arguments: str) -> None:
+            result = measure([szl, *arguments], Path(folder), 2)
+            print(f"{title}: {result.seconds:.1f} s, {result.peak_mib:.0f} MiB")
+
+        keys = str(many_keys())
+        report("10 million keys", *program, keys, "--memory_limit=-1")
+        report("with --memory_limit=200", *program, keys, "--memory_limit=200")
+        report("and --save", *program, keys, "--memory_limit=200", "--save=program")
+        report("dump of that", "dump", "program", "--output_format=tsv")
+        report("as a query", "query", "count by line", keys, "--memory_limit=200", "--save=query")
+        report("dump of that", "dump", "query", "--output_format=tsv")
+
+
 def processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -158,7 +175,7 @@ open(os.environ["SECONDS_FILE"], "w").write(str(time.perf_counter() - start))"""
 
 
 def main() -> None:
-    every = (formats, queries, ranking, threads, following, resuming, python)
+    every = (formats, queries, ranking, saving, threads, following, resuming, python)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--szl", type=Path, default=Path("build/release/bin/szl"))
