@@ -81,7 +81,8 @@ void FieldCensus::AddNames() {
 
 void FieldCensus::AddHeader(const InputSource& source) {
   if (!has_cells_) return;
-  has_semicolons_ |= source.delimiter == ';';
+  ++tables_;
+  tables_with_semicolons_ += source.delimiter == ';';
   for (const std::string& name : DistinctColumnNames(source.columns)) {
     if (!name.empty()) root_.Member(name, 0);
   }
@@ -188,13 +189,20 @@ void FieldCensus::AddJson(Node& node, JsonDocument::Token value) {
 void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark) const {
   std::vector<DecimalSigns> signs;
   for (const std::unique_ptr<Node>& node : root_.members) signs.push_back(node->decimal_signs);
-  const TableDecimalSigns table(signs, has_semicolons_);
+  const TableDecimalSigns table(signs, tables_with_semicolons_ != 0);
+  // One file's decimal comma says nothing of another's 1.400, unless both have that locale's
+  // semicolons.
+  const bool may_mix_locales = tables_ > 1 && tables_with_semicolons_ < tables_;
+  const auto mark_of = [&](const DecimalSigns& column) {
+    const DecimalMark mark = table.MarkOf(column);
+    return mark == DecimalMark::kComma && may_mix_locales ? DecimalMark::kUnclear : mark;
+  };
   for (const std::unique_ptr<Node>& node : root_.members) {
     const bool is_unseen = node->is_rare && node->field.present == 0;
     SchemaField& field =
         (is_unseen ? schema.rare_fields : schema.fields).emplace_back(node->Field());
     if (has_cells_ && node->decimal_signs.is_numeric())
-      field.decimal_mark = decimal_mark.value_or(table.MarkOf(node->decimal_signs));
+      field.decimal_mark = decimal_mark.value_or(mark_of(node->decimal_signs));
     // Declared as a float, 1.400 would be read as 1.4 where it means 1400.
     if (field.decimal_mark != DecimalMark::kPlain && field.sampled_type == "float")
       field.sampled_type = "string";

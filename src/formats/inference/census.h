@@ -51,7 +51,8 @@ class FieldCensus {
   bool finds_types_ = false;
   bool is_words_ = false;
   bool has_cells_ = false;
-  bool has_semicolons_ = false;
+  size_t tables_ = 0;
+  size_t tables_with_semicolons_ = 0;
 
   std::unique_ptr<RecordParser> parser_;  // Null for JSON.
   uint64_t names_version_ = 0;
