@@ -59,7 +59,7 @@ def check_quotes(name: str, cells: list[Cell]) -> None:
 def compare(query: Query, rows: list[Row], wanted: list[tuple[Any, ...]]) -> None:
     columns = query.scope.columns
     for number, (row, cells) in enumerate(zip(rows, wanted, strict=False), 1):
-        if query.lists_kept_fields:
+        if query.lists_kept_fields or query.prints_own_json:
             row.update(dict.fromkeys(columns.keys() - row.keys()))
         if row.keys() != columns.keys():
             raise Failure(f"the columns are {list(row)}, not {list(columns)}")
@@ -73,7 +73,7 @@ def compare(query: Query, rows: list[Row], wanted: list[tuple[Any, ...]]) -> Non
     if len(rows) != len(wanted):
         raise Failure(f"there are {len(rows)} rows, not {len(wanted)}")
     for name, column in columns.items():
-        if column.base == "text":
+        if column.base == "text" and not query.prints_own_json:
             check_quotes(name, [cell for row in rows if (cell := row[name])])
 
 

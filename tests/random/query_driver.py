@@ -57,7 +57,8 @@ class Szl:
         return done.stdout
 
     def rows(self, *arguments: str | Path) -> list[Row]:
-        lines = self.run(*arguments, "--output_format=json").splitlines()
+        # A program that prints records as they are has its own flag for that, which comes later.
+        lines = self.run(arguments[0], "--output_format=json", *arguments[1:]).splitlines()
         rows = (json.loads(line, parse_int=Cell, parse_float=Cell) for line in lines)
         return [{name: cell_of(cell) for name, cell in row.items()} for row in rows]
 
@@ -65,7 +66,11 @@ class Szl:
 def cell_of(value: object) -> Cell | None:
     if value is None or isinstance(value, Cell):
         return value
-    return Cell(value, is_quoted=True) if isinstance(value, str) else Cell(json.dumps(value))
+    if isinstance(value, str):
+        return Cell(value, is_quoted=True)
+    return Cell(
+        json.dumps(value, separators=(",", ":"), default=lambda number: json.loads(number.text))
+    )
 
 
 def engine_flags(chance: random.Random) -> list[str]:

@@ -1,6 +1,7 @@
 """A random query, and the SQL that means the same: a common table expression for each stage."""
 
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -67,6 +68,12 @@ class Query:
         """After a limit, whole records have no column for a field that all of them lack."""
         has_limit = self.printing_flags or any(s.startswith("limit ") for s in self.stages)
         return bool(has_limit) and not self.is_grouped
+
+    @property
+    def prints_own_json(self) -> bool:
+        """Whole records of JSON are printed each with its own members and types."""
+        keeps_records = all(re.match(r"(\* )?where |sort |limit |\*$", s) for s in self.stages)
+        return self.records.format == "json" and keeps_records
 
     @property
     def sql(self) -> str:
