@@ -18,7 +18,8 @@ std::string WithoutSecrets(std::string_view path) {
   const std::string_view scheme = path.substr(0, path.find("//") + 2);
   std::string_view rest = path.substr(scheme.size());
 
-  // A password may have been left with a `/` or `#` in it, which then follows a port that is none.
+  // In `user:pass/word@host`, the unescaped `/` makes `pass` look like a port. No port has letters,
+  // so all up to the `@` is a secret.
   const std::string_view start = rest.substr(0, rest.find_first_of("/?#"));
   if (const size_t colon = start.rfind(':');
       is_web && colon != kNone && start.find_first_of("@]") == kNone &&

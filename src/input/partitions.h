@@ -24,8 +24,9 @@ std::vector<Partition> PartitionsOf(std::string_view path);
 
 bool HasPartition(std::string_view path, std::string_view name);
 
-// Adds a field for each partition in the paths. A field of the records that has its name falls back
-// on it; in columnar files, only one of `lacking_columns`, which some file leaves to its folder.
+// Adds a field for each partition in the paths. If the records have a field of that name, the
+// folder gives its value to those that lack it. For columnar files that is done only for
+// `lacking_columns`, the partitions that some file has no column for, since it slows filters.
 void AddPartitionFields(std::span<const std::string> paths, Schema& schema,
                         const std::set<std::string>& lacking_columns = {});
 

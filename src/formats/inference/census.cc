@@ -190,8 +190,8 @@ void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark
   std::vector<DecimalSigns> signs;
   for (const std::unique_ptr<Node>& node : root_.members) signs.push_back(node->decimal_signs);
   const TableDecimalSigns table(signs, tables_with_semicolons_ != 0);
-  // One file's decimal comma says nothing of another's 1.400, unless both have that locale's
-  // semicolons.
+  // Files may come from different locales, so a decimal comma in one settles the others' numbers
+  // only if all of them are separated by semicolons.
   const bool may_mix_locales = tables_ > 1 && tables_with_semicolons_ < tables_;
   const auto mark_of = [&](const DecimalSigns& column) {
     const DecimalMark mark = table.MarkOf(column);

@@ -39,7 +39,8 @@ class ObjectSurveyor {
   std::optional<Clock::time_point> next_listing_;
 };
 
-// After a failure to read it: whether the object has been replaced or deleted since it was listed.
+// Whether the object has been replaced or deleted since it was listed. This asks the server again,
+// and drops all that was listed or fetched ahead, so call it only after a failure.
 bool HasObjectChanged(const std::string& url, const FileInfo& listed, const InputOptions& options);
 
 }  // namespace szl

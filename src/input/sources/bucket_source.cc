@@ -141,7 +141,8 @@ class BucketSource final : public Source {
   // A web URL's query is no part of its name, so the version tells `log?day=1` from `log?day=2`.
   FileInfo InfoOfObject(const std::string& name, const Object& object) const {
     const std::string url = IsWebUrl(name) ? DigestUrlSecrets(UrlOf(name)) : "";
-    const std::string query = url.substr(std::min(url.find('?'), url.size() - 1) + 1);
+    const size_t mark = url.find('?');
+    const std::string query = mark == std::string::npos ? "" : url.substr(mark + 1);
     return {.type = FileInfo::Type::kRegular,
             .size = object.info.size,
             .identity = {HashOfText(name), HashOfText(object.info.version + query)},
