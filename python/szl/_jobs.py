@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
@@ -174,29 +174,38 @@ def _run_job(program: Options, inputs: Any, options: dict[str, Any]) -> Results:
     flags = program | _flags(options)
     with _opened(inputs, flags, is_text="query" in program) as source:
         sys.stdout.flush()  # What the program prints goes straight to the descriptor.
-        job = interruptibly(_native.start, flags, source)
-        results, notices = _await(job, shows_progress)
+        results, notices = _run_interruptibly(flags, source, shows_progress)
     for notice in notices:
         warnings.warn(notice.rstrip(), Notice, stacklevel=3)
     return Results(results)
 
 
-def _await(job: _native.Job, shows_progress: bool) -> tuple[_native.Results, list[str]]:
+def _run_interruptibly(
+    flags: Options, source: object, shows_progress: bool
+) -> tuple[_native.Results, list[str]]:
+    started: Future[_native.Job] = Future()
     report = ""
+
+    # One thread holds the job from start to end, since to drop a running job is to wait for it.
+    def run_to_end() -> tuple[_native.Results, list[str]]:
+        job = _native.start(flags, source)
+        started.set_result(job)
+        return _native.wait(job)
 
     def show_progress() -> None:
         nonlocal report
-        if shows_progress:
-            records, read, total = _native.progress(job)
+        if shows_progress and started.done():
+            records, read, total = _native.progress(started.result())
             report = f"szl: {records:,} records" + (f", {read / total:.0%}" if total else "")
             print(report, end="\r", file=sys.stderr, flush=True)
 
-    ended = in_background(_native.wait, job)
+    ending = []
     try:
-        return outcome(ended, show_progress)
+        ending.append(in_background(run_to_end))
+        return outcome(ending[0], show_progress)
     finally:
-        _native.cancel(job)
+        started.add_done_callback(lambda job: _native.cancel(job.result()))
         # A job that waits for an Arrow stream's next batch cannot stop until that comes.
-        wait([ended], _SECONDS_TO_STOP)
+        wait(ending, _SECONDS_TO_STOP)
         if report:
             print(" " * len(report), end="\r", file=sys.stderr, flush=True)
