@@ -102,6 +102,10 @@ class Table:
 
         return polars.DataFrame(self)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Saves all the results that it is one of. For a query's answer, that is `--save`."""
+        Results(self._results).save(path)
+
     def __len__(self) -> int:
         return interruptibly(_native.count_rows, self._rows)
 

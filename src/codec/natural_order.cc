@@ -13,7 +13,7 @@ NaturalRank ParseNaturalRank(std::string_view text) {
     return {Class::kNumber, Number::Int(static_cast<int64_t>(word))};
   }
   if (const std::optional<Number> number = ParseNumber(text)) return {Class::kNumber, *number};
-  if (text.size() >= std::string_view("2024-03-10").size()) {
+  if (text.size() >= std::string_view("2024-3-9").size()) {
     thread_local TimeZone utc = TimeZone::Utc();
     if (const auto time = ParseTime(text, utc)) return {Class::kTime, Number::Uint(*time)};
     if (const auto early = ParseEarlyTime(text, utc)) return {Class::kTime, Number::Int(*early)};

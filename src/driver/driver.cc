@@ -137,6 +137,7 @@ std::optional<JobFailure> Driver::SettleOptions() {
               .trace_input = spec_.trace_input,
               .query = compiled_.query,
               .query_flags = QueryFlagsOf(spec_),
+              .period = compiled_.traits.period,
               .follows = spec_.follow,
               .window = spec_.window,
               .side_files = program.library().side_files};

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/suggest.h"
+#include "codec/duration.h"
 #include "codec/time/zone.h"
 #include "formats/logs/log_layout.h"
 #include "input/reader.h"
@@ -71,6 +72,13 @@ Status CheckCombinations(const JobSpec& spec, bool infers_format) {
     return Error("--assume needs --resume or --follow");
   if (!spec.query && !infers_format && !(spec.since.empty() && spec.until.empty()))
     return Error("--since and --until need a query");
+  for (const std::string& moment : {spec.since, spec.until}) {
+    if (resumes && ReadDuration(moment) && !ParseNumber(moment)) {
+      return Error(
+          "--resume reads each record once, so --since and --until need a fixed time, not `{}` ago",
+          moment);
+    }
+  }
   if (!spec.decimal.empty() && !infers_format)
     return Error("--decimal needs a query; a program calls plainnumber()");
   if (!spec.decimal.empty() && spec.decimal != "point" && spec.decimal != "comma")

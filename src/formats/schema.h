@@ -40,9 +40,10 @@ struct SchemaField {
   bool may_be_lacking = false;
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
-  uint64_t present = 0;      // How many values were seen.
-  std::string example;       // The first value that is not a placeholder such as `NA`.
-  std::string sampled_type;  // The narrowest type that suits those values.
+  uint64_t present = 0;                 // How many values were seen.
+  std::string example;                  // The first value that is not a placeholder such as `NA`.
+  std::string sampled_type;             // The narrowest type that suits those values.
+  bool has_text_after_numbers = false;  // The example is a number, and some other value is not.
   DecimalMark decimal_mark = DecimalMark::kPlain;
 };
 

@@ -5,6 +5,7 @@
 #include "formats/decimal_mark.h"
 #include "formats/field_names.h"
 #include "formats/record_json.h"
+#include "formats/text_order.h"
 #include "input/partitions.h"
 #include "input/reader.h"
 #include "input/side_records.h"
@@ -107,10 +108,13 @@ std::vector<Intrinsic> SideFileIntrinsics() {
                   "Undefined if a key is there twice.",
            .effect = Effect::kExternal,
            .bind = BindLoadCsv},
+          CompareValuesIntrinsic(),
           LoadRecordsIntrinsic(),
           PartitionIntrinsic(),
           PlainNumberIntrinsic(),
-          RecordJsonIntrinsic()};
+          RecordJsonIntrinsic(),
+          SameValueIntrinsic(),
+          SortableIntrinsic()};
 }
 
 }  // namespace szl

@@ -402,9 +402,9 @@ bool HasNoDate(Context& context, uint64_t time) {
 
 bool BlameTimeText(Context& context, std::string_view text) {
   return context.Undefined(
-      IsTooEarlyTime(text) ? "{text} is before 1970, which a time cannot hold"
+      IsTooEarlyTime(text) ? "{text} is before 1970, which a time cannot hold; keep it as a string"
       : text.ends_with(" AM") || text.ends_with(" PM")
-          ? "{text} is on a 12-hour clock; read it with parsetime() and %I and %p"
+          ? "{text} is not a time in a form that szl knows; read it with parsetime() and %I and %p"
       : HasUnknownZone(text) ? "{text} has a zone's abbreviation that is unknown or has "
                                "several meanings; cut it off, and name the zone"
                              : "{text} is not a time",

@@ -80,6 +80,7 @@ struct JobOptions {
   // If the program was expanded from a query: that, and the flags that are part of it.
   QueryRecord query;
   std::vector<std::string> query_flags;
+  TimeRange period;  // What --since and --until, among those flags, come to.
 
   // Some record must have each of these fields, or the job ends with that failure.
   std::map<std::string, JobFailure> required_fields;

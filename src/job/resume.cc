@@ -1,5 +1,6 @@
 #include "job/resume.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
@@ -52,9 +53,15 @@ std::string DescribeProgram(const Program& program, const JobOptions& options) {
 JobRecord StartJobRecord(const Program& program, const JobOptions& options) {
   JobRecord record = options.resumed && options.checkpoint ? options.resumed->lineage.jobs[0]
                                                            : JobRecord{.id = NewJobId()};
-  std::string text = DescribeProgram(program, options);
-  text.replace(0, options.query.text.size(), WithoutSpacing(options.query.text));
+  std::vector<std::string> lines =
+      absl::StrSplit(DescribeProgram(program, options).substr(options.query.text.size()), '\n');
+  // Runs over different periods are of one program, so that a merge can see if they overlap.
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with("--since=") || line.starts_with("--until=");
+  });
+  const std::string text = WithoutSpacing(options.query.text) + absl::StrJoin(lines, "\n");
   record.program_hash = fmt::format("{:016x}", StableHash(text));
+  record.period = options.period;
   record.zone = program.library().time_zone;
   return record;
 }
@@ -109,8 +116,10 @@ Status CheckCanResume(const Program& program, const JobOptions& options, bool ac
     return {};
   // Release 1.1 saved the text as it was.
   if (text == earlier.program || DigestUrlSecrets(text) == earlier.program) return {};
-  return Error("it was counted by another program; {}. The change is:{}", kRemedy,
-               Difference(earlier.program, DigestUrlSecrets(text)));
+  return Error(
+      "it was counted by another program; start another state or, if the tables' columns are the "
+      "same, {}. The change is:{}",
+      kRemedy, Difference(earlier.program, DigestUrlSecrets(text)));
 }
 
 }  // namespace szl

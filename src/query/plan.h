@@ -16,6 +16,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/time_range.h"
 #include "query/term.h"
 
 namespace szl {
@@ -120,6 +121,7 @@ struct PlanTraits {
   bool has_limit = false;
   std::optional<uint64_t> first_rows;  // The job can stop after this many rows.
   std::vector<UnseenField> unseen_fields;
+  TimeRange period;  // Of the records that --since and --until keep.
   std::vector<SurveyedText> surveyed_texts;
   std::set<std::string> partitions;  // The fields that it takes from the names of folders alone.
   std::set<std::string> files;       // The side files that the query names.

@@ -24,6 +24,7 @@ using Terms = std::vector<const Term*>;
 // times, or makes the query an error.
 enum class Appearance : uint8_t {
   kUnknown,
+  kUnsettled,  // The sample has no value, or has text after numbers.
   kTime,
   kDuration,
   kAmbiguousDate,

@@ -89,6 +89,22 @@ Status ParseDigests(std::string_view bytes, std::vector<JobRecord>& jobs) {
   return in.Finish();
 }
 
+std::string SerializePeriods(const std::vector<JobRecord>& jobs) {
+  std::string bytes;
+  sawzall::SzlEncoder out(bytes);
+  for (const JobRecord& job : jobs) {
+    out.PutUint(job.period.since);
+    out.PutUint(job.period.until);
+  }
+  return bytes;
+}
+
+Status ParsePeriods(std::string_view bytes, std::vector<JobRecord>& jobs) {
+  sawzall::SzlDecoder in(bytes);
+  for (JobRecord& job : jobs) job.period = {in.GetUint(), in.GetUint()};
+  return in.Finish();
+}
+
 }  // namespace
 
 std::string WithoutSpacing(const std::string& query) {
@@ -166,6 +182,8 @@ std::string Lineage::Serialize() const {
   put("deciding_zone", deciding_zone);
   if (missing_fields) put("missing_fields", absl::StrJoin(*missing_fields, kNul));
   if (!jobs.empty()) put("digests", SerializeDigests(jobs));
+  if (std::ranges::count(jobs, TimeRange(), &JobRecord::period) != std::ssize(jobs))
+    put("periods", SerializePeriods(jobs));
   if (!settings.empty()) put("statics", SerializeSettings(settings));
   out.PutEnd();
   return bytes;
@@ -194,6 +212,8 @@ Result<Lineage> Lineage::Parse(std::string_view bytes) {
       lineage.missing_fields = std::set<std::string>(absl::StrSplit(text, kNul, absl::SkipEmpty()));
     } else if (found == "digests") {
       SZL_RETURN_IF_ERROR(ParseDigests(text, lineage.jobs));
+    } else if (found == "periods") {
+      SZL_RETURN_IF_ERROR(ParsePeriods(text, lineage.jobs));
     } else if (found == "statics") {
       SZL_ASSIGN_OR_RETURN(lineage.settings, ParseSettings(text));
     } else if (found == "settings") {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "base/time_range.h"
 
 namespace szl {
 
@@ -31,6 +32,7 @@ struct JobRecord {
   uint64_t records = 0;
   uint64_t skipped_records = 0;  // Those that met an undefined value.
   std::vector<Input> inputs;
+  TimeRange period;  // Of the records that a query kept, by --since and --until.
 };
 
 // The query that filled some tables. All parts are empty if a program did.

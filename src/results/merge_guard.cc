@@ -19,11 +19,10 @@ Status MergeGuard::Admit(const Results& results) {
     job_ids_.insert(job.id);
     for (const JobRecord::Input& input : job.inputs) {
       if (input.bytes == 0) continue;
-      readings_.insert(
-          {{job.program_hash, input.bytes, input.fingerprint}, {table_names_.size(), input}});
+      const Reading reading = {table_names_.size(), input, job.period};
+      readings_.insert({{job.program_hash, input.bytes, input.fingerprint}, reading});
       if (!input.marks.empty())
-        starts_.insert(
-            {{job.program_hash, input.name, input.marks[0]}, {table_names_.size(), input}});
+        starts_.insert({{job.program_hash, input.name, input.marks[0]}, reading});
     }
   }
   std::set<std::string>& names = table_names_.emplace_back();
@@ -57,7 +56,7 @@ Status MergeGuard::CheckIsNew(const JobRecord& job, const Results& results) cons
     for (auto earlier = begin; earlier != end; ++earlier) {
       const JobRecord::Input& first = earlier->second.input;
       if (first.digest && input.digest && first.digest != input.digest) continue;
-      if (!SharesTable(earlier->second, results)) continue;
+      if (!Overlaps(earlier->second, job, results)) continue;
       return Error("two runs read the same bytes, as {} and as {}, which would be counted twice",
                    first.name, input.name);
     }
@@ -75,7 +74,7 @@ Status MergeGuard::CheckHasNotGrown(const JobRecord& job, const JobRecord::Input
     const JobRecord::Input& first = earlier->second.input;
     const auto [own, other] = std::ranges::mismatch(input.marks, first.marks);
     const bool starts_alike = own == input.marks.end() || other == first.marks.end();
-    if (first.bytes != input.bytes && starts_alike && SharesTable(earlier->second, results)) {
+    if (first.bytes != input.bytes && starts_alike && Overlaps(earlier->second, job, results)) {
       return Error(
           "two runs read {} before and after it grew, so its start would be counted twice; "
           "--resume counts only what is new",
@@ -85,8 +84,10 @@ Status MergeGuard::CheckHasNotGrown(const JobRecord& job, const JobRecord::Input
   return {};
 }
 
-// One program may also fill some of its tables in one run, and the rest in another.
-bool MergeGuard::SharesTable(const Reading& earlier, const Results& results) const {
+// Two runs over the same bytes may divide the work, by the records' times or by the tables to fill.
+bool MergeGuard::Overlaps(const Reading& earlier, const JobRecord& job,
+                          const Results& results) const {
+  if (!earlier.period.Overlaps(job.period)) return false;
   const std::set<std::string>& names = table_names_[earlier.results];
   return std::ranges::any_of(results.tables,
                              [&](const ResultTable& table) { return names.contains(table.name); });

@@ -26,13 +26,14 @@ class MergeGuard {
   struct Reading {
     size_t results;  // An index into `table_names_`.
     JobRecord::Input input;
+    TimeRange period;
   };
 
   Status AdmitQueryAndZone(const Lineage& lineage);
   Status CheckIsNew(const JobRecord& job, const Results& results) const;
   Status CheckHasNotGrown(const JobRecord& job, const JobRecord::Input& input,
                           const Results& results) const;
-  bool SharesTable(const Reading& earlier, const Results& results) const;
+  bool Overlaps(const Reading& earlier, const JobRecord& job, const Results& results) const;
 
   QueryRecord query_;
   std::string zone_;

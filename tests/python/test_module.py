@@ -277,19 +277,28 @@ def test_a_fork_does_not_keep_an_iterable_open():
         assert szl.query("count", records).rows() == [(10,)]
 
 
-def test_ctrl_c_stops_a_job_whose_arrow_stream_has_stalled():
-    is_over = threading.Event()
+def test_ctrl_c_stops_a_job_whose_arrow_stream_has_stalled(monkeypatch):
+    monkeypatch.setattr("szl._jobs._SECONDS_TO_STOP", 0.01)
 
-    def batches():
+    def batches(is_over):
         yield pyarrow.record_batch({"a": [1]})
         os.kill(os.getpid(), signal.SIGINT)
         is_over.wait()
 
     schema = pyarrow.schema({"a": pyarrow.int64()})
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
-        szl.query("sum(a)", pyarrow.RecordBatchReader.from_batches(schema, batches()))
-    is_over.set()
+    # The signal comes at a different point of the job's start each time.
+    for _ in range(200):
+        is_over = threading.Event()
+        with pytest.raises(KeyboardInterrupt):
+            szl.query("sum(a)", pyarrow.RecordBatchReader.from_batches(schema, batches(is_over)))
+        is_over.set()
+
+
+def test_the_answers_of_queries_are_saved_and_merged(tmp_path):
+    for day, records in (("monday", "aab"), ("tuesday", "bbb")):
+        szl.query("n: count by line | sort -n | limit 1", iter(records)).save(tmp_path / day)
+    assert szl.load(tmp_path / "monday", tmp_path / "tuesday")["answer"].rows() == [("b", 4)]
 
 
 def test_pandas_keeps_a_large_int_beside_an_absent_one():

@@ -11,13 +11,21 @@
 namespace szl {
 namespace {
 
+std::string DescribeTime(uint64_t micros) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMicros(static_cast<int64_t>(micros)),
+                          absl::UTCTimeZone());
+}
+
 std::string DescribeJob(const JobRecord& job) {
-  const absl::Time finished = absl::FromUnixMicros(static_cast<int64_t>(job.finished));
   std::string text = fmt::format(
       "  run {}\n    finished: {}\n    program: {}\n    zone: {}\n    records read: {}\n    "
       "records skipped: {}\n",
-      Printable(job.id), absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", finished, absl::UTCTimeZone()),
-      Printable(job.program_hash), Printable(job.zone), job.records, job.skipped_records);
+      Printable(job.id), DescribeTime(job.finished), Printable(job.program_hash),
+      Printable(job.zone), job.records, job.skipped_records);
+  if (job.period.since != TimeRange().since)
+    text += fmt::format("    since: {}\n", DescribeTime(job.period.since));
+  if (job.period.until != TimeRange().until)
+    text += fmt::format("    until: {}\n", DescribeTime(job.period.until));
   for (const JobRecord::Input& input : job.inputs)
     text += fmt::format("    input: {} ({} bytes)\n", Printable(input.name), input.bytes);
   return text;

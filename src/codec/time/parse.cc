@@ -1,5 +1,9 @@
 #include "codec/time/parse.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
 #include "codec/decimal.h"
 #include "codec/time/scanner.h"
 #include "codec/time/unix_time.h"
@@ -108,6 +112,47 @@ namespace {
   return true;
 }
 
+// 2024-3-9, 2024/3/9, "March 9, 2024", "9 Mar 2024" or 9-Mar-2024.
+[[gnu::always_inline]] inline bool ScanUnambiguousDate(TimeScanner& in, Date& date) {
+  if (in.Name(kMonthNames, date.month))
+    return in.TakeSpace() && in.Number(2, date.day) && ScanGap(in) && in.Digits<4>(date.year);
+  int64_t first = 0;
+  const int digits = in.UpToDigits(4, first);
+  const char separator = in.Peek();
+  if ((separator != '-' && separator != '/' && separator != ' ') || digits == 0) return false;
+  in.Skip(1);
+  if (digits == 4) {
+    date.year = first;
+    return separator != ' ' && in.Number(2, date.month) && in.Take(separator) &&
+           in.Number(2, date.day);
+  }
+  date.day = first;
+  return in.Name(kMonthNames, date.month) && in.Take(separator) && in.Digits<4>(date.year);
+}
+
+// As people, spreadsheets and Go write: "Mar 9, 2024", "2024-03-09 9:05 PM" or
+// "2024-03-09 21:05:00 +0200 EET".
+[[gnu::always_inline]] inline bool ScanEveryday(TimeScanner& in, WrittenTime& time) {
+  if (!ScanUnambiguousDate(in, time.date)) return false;
+  if (in.at_end()) return true;
+  if (!ScanGap(in)) return false;
+  if (in.at_end()) return true;
+  if (!in.Number(2, time.hour) || !in.Take(':') || !in.Digits<2>(time.minute)) return false;
+  if (in.Take(':') && !(in.Digits<2>(time.second) && ScanOptionalFraction(in, time))) return false;
+  TimeScanner ahead = in;
+  ahead.TakeSpace();
+  constexpr std::string_view kHalves[] = {"AM", "PM"};
+  if (int64_t half = 0; ahead.Name(kHalves, half) && !ahead.AtLetter()) {
+    if (time.hour < 1 || time.hour > 12) return false;
+    time.hour = time.hour % 12 + (half - 1) * 12;
+    in = ahead;
+  }
+  if (!ScanOptionalZone(in, time)) return false;
+  // A name after an offset only repeats it.
+  if (time.offset && in.TakeSpace()) return std::ranges::all_of(in.ZoneName(), absl::ascii_isupper);
+  return true;
+}
+
 template <auto kScan>
 [[gnu::flatten]] std::optional<uint64_t> ParseAs(std::string_view text, TimeZone& zone) {
   TimeScanner in(text);
@@ -146,7 +191,8 @@ std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone) {
 std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone) {
   if (const auto time = ParseAs<ScanIso>(text, zone)) return time;
   if (const auto time = ParseAs<ScanApache>(text, zone)) return time;
-  return ParseAs<ScanWords>(text, zone);
+  if (const auto time = ParseAs<ScanWords>(text, zone)) return time;
+  return ParseAs<ScanEveryday>(text, zone);
 }
 
 std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone) {
@@ -165,19 +211,24 @@ std::optional<int64_t> ParseEarlyTime(std::string_view text, TimeZone& zone) {
   constexpr int64_t kMicroseconds = int64_t{5} * 146'097 * 86'400'000'000;
   TimeScanner in(text);
   WrittenTime time;
-  if (!ScanIso(in, time) || !in.at_end()) return std::nullopt;
+  if (!ScanIso(in, time) || !in.at_end()) {
+    in = TimeScanner(text);
+    time = {};
+    if (!ScanEveryday(in, time) || !in.at_end()) return std::nullopt;
+  }
   time.date.year += kYears;
   const std::optional<uint64_t> later = time.Resolve(zone);
   return later ? std::optional(static_cast<int64_t>(*later) - kMicroseconds) : std::nullopt;
 }
 
 bool HasUnknownZone(std::string_view text) {
-  return HasUnknownZoneAs<ScanIso>(text) || HasUnknownZoneAs<ScanWords>(text);
+  return HasUnknownZoneAs<ScanIso>(text) || HasUnknownZoneAs<ScanWords>(text) ||
+         HasUnknownZoneAs<ScanEveryday>(text);
 }
 
 bool IsTooEarlyTime(std::string_view text) {
   return IsTooEarlyAs<ScanIso>(text) || IsTooEarlyAs<ScanApache>(text) ||
-         IsTooEarlyAs<ScanWords>(text);
+         IsTooEarlyAs<ScanWords>(text) || IsTooEarlyAs<ScanEveryday>(text);
 }
 
 }  // namespace szl

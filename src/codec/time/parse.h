@@ -14,8 +14,8 @@ namespace szl {
 // RFC 3339, and ISO 8601's other ways to write a calendar date with or without a time of day.
 std::optional<uint64_t> ParseRfc3339(std::string_view text, TimeZone& zone);
 
-// The language's time(string) and T"...": RFC 3339, Apache's "05/Nov/2023:01:30:00 -0400", and the
-// forms of date(1) and of mail headers.
+// The language's time(string) and T"...": RFC 3339, Apache's "05/Nov/2023:01:30:00 -0400", the
+// forms of date(1) and of mail headers, and everyday ones that have only one reading.
 std::optional<uint64_t> ParseTime(std::string_view text, TimeZone& zone);
 
 // A field's text in any format: what ParseTime reads, or a number since 1970 whose size shows its
@@ -25,7 +25,7 @@ std::optional<uint64_t> ParseAnyTime(std::string_view text, TimeZone& zone);
 // For text that ParseTime refused: whether that is because it is before 1970.
 bool IsTooEarlyTime(std::string_view text);
 
-// For the same: the microseconds, below zero, of an ISO 8601 time before 1970.
+// For the same: the microseconds, below zero, of an ISO 8601 or everyday time before 1970.
 std::optional<int64_t> ParseEarlyTime(std::string_view text, TimeZone& zone);
 
 // For the same: whether that is because of the name of its zone.

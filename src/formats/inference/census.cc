@@ -10,6 +10,7 @@
 #include "codec/placeholders.h"
 #include "formats/field_names.h"
 #include "formats/scalars.h"
+#include "runtime/number.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -129,8 +130,12 @@ bool FieldCensus::AddPieces(Context& context, std::string_view record, const Inp
 
 void FieldCensus::AddValue(Node& node, std::string_view text) {
   ++node.field.present;
-  if (node.field.example.empty() && !IsPlaceholder(text))
+  if (node.field.example.empty() && !IsPlaceholder(text)) {
     node.field.example = text.substr(0, kLongestExample);
+    node.starts_with_number = ParseNumber(text).has_value();
+  } else if (node.starts_with_number && !ParseNumber(text) && !IsPlaceholder(text)) {
+    node.field.has_text_after_numbers = true;
+  }
 }
 
 // A number with a leading zero is a code, a long one with a plus is a telephone's, and one too long

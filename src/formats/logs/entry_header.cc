@@ -326,10 +326,10 @@ bool EntryHead::Read(std::string_view line, uint8_t believed) {
       plain_words = 0;
     } else if (item.kind == ItemKind::kLevel && !has_level) {
       const bool is_letter = item.text.size() == 1 && item.mark != ItemMark::kAttached;
-      const bool is_weak =
-          is_letter || plain_words > 0 || (item.opener == '\0' && !IsUpperCase(item.text));
-      if (is_weak && (believed & kWeakLevel) == 0) break;
-      if (is_weak) doubts |= kWeakLevel;
+      const bool is_weak = is_letter || (item.opener == '\0' && !IsUpperCase(item.text));
+      const uint8_t doubt = plain_words > 0 ? kWordBeforeLevel : is_weak ? kWeakLevel : 0;
+      if ((doubt & ~believed) != 0) break;
+      doubts |= doubt;
       level = item.text;
     } else {
       if (item.kind == ItemKind::kLevel) storage[count - 1].kind = item.kind = ItemKind::kWord;
@@ -346,7 +346,7 @@ bool EntryHead::Read(std::string_view line, uint8_t believed) {
     if (has_stamp || has_level) break;
   }
   // A level vouches for the stamp beside it.
-  if (level.data() != nullptr && (doubts & kWeakLevel) == 0) doubts &= ~kWordBeforeStamp;
+  if (level.data() != nullptr && (doubts & kLevelDoubts) == 0) doubts &= ~kWordBeforeStamp;
   if (stamp.data() == nullptr) doubts |= kNoStamp;
   return size != 0 && (doubts & ~believed) == 0;
 }

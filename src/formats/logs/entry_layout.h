@@ -51,7 +51,7 @@ class EntryLayout {
   static EntryLayout Find(std::span<const std::string_view> lines);
 
   // For text that comes from no file, and so has no sample: accepts every form of head but
-  // kWeakLevel.
+  // those of kLevelDoubts.
   static EntryLayout ForAnyLine();
 
   // Sets each field's text, which is null if the entry lacks it. With `wants_tail` false, only the

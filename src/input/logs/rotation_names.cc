@@ -17,6 +17,17 @@ bool IsRotationSuffix(std::string_view suffix) {
          std::ranges::count_if(suffix, absl::ascii_isdigit) >= (suffix.starts_with('.') ? 1 : 6);
 }
 
+// `app20250314.log` and `2025-03-14-app.log` give `app.log`.
+std::string WithoutDate(std::string_view name) {
+  constexpr ptrdiff_t kFewestDigits = 6;
+  const size_t start = std::min(name.find_first_of("0123456789"), name.size());
+  size_t end = std::min(name.find_first_not_of("0123456789._-", start), name.size());
+  if (start != 0 && name[end - 1] == '.') --end;  // The extension keeps its dot.
+  if (std::ranges::count_if(name.substr(start, end - start), absl::ascii_isdigit) < kFewestDigits)
+    return std::string(name);
+  return std::string(name.substr(0, start)).append(name.substr(end));
+}
+
 }  // namespace
 
 std::string_view FolderPart(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
@@ -51,6 +62,9 @@ std::vector<std::string> PossibleOriginals(std::string_view path) {
     if (extension != std::string_view::npos && at < extension && absl::ascii_isdigit(name[at + 1]))
       names.push_back(names.back() + std::string(stem.substr(extension)));
   }
+  if (const std::string undated = WithoutDate(stem);
+      !undated.empty() && undated != stem && std::ranges::count(names, undated) == 0)
+    names.insert(names.begin(), undated);
   std::vector<std::string> paths;
   for (const std::string* place : {&folder, &above}) {
     for (auto original = names.rbegin(); original != names.rend(); ++original)

@@ -15,7 +15,7 @@ std::string_view WithoutCompressionSuffix(std::string_view path);
 std::string_view UnrotatedPath(std::string_view path);
 
 // The paths after which a copy or a rotated file at `path` may have been named, in its own folder
-// and the one above. `app.log.bak` and `app-2.log` may both come from `app.log`.
+// and the one above. `app.log.bak`, `app-2.log` and `app20250314.log` may all come from `app.log`.
 std::vector<std::string> PossibleOriginals(std::string_view path);
 
 // With its last slash. Empty if `path` has none.

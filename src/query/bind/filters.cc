@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "codec/duration.h"
+#include "codec/time/parse.h"
 #include "query/bind/expressions.h"
 #include "query/bind/readings.h"
 #include "query/bind/stages.h"
@@ -64,6 +65,14 @@ const Term* BindMoment(Context& context, std::string_view flag, const std::strin
   return terms.Binary(Kind::kTime, "-", Now(context), Read(context, constant, kind));
 }
 
+// What BindMoment's term will come to. Nothing if the flag was not given.
+std::optional<uint64_t> InstantOf(const BindOptions& options, const std::string& text) {
+  if (KindOfText(text) == Kind::kDuration)
+    return options.now - std::min<uint64_t>(options.now, *ReadDuration(text) / 1000);
+  TimeZone zone = TimeZone::Find(options.library.time_zone).value_or(TimeZone::Utc());
+  return ParseAnyTime(text, zone);
+}
+
 }  // namespace
 
 void BindStage(Context& context, const ast::WhereStage& stage, Span /*span*/) {
@@ -85,6 +94,8 @@ void BindPeriod(Context& context, Span span) {
   };
   keep(">=", "since", options.since);
   keep("<", "until", options.until);
+  context.plan.traits.period = {InstantOf(options, options.since).value_or(0),
+                                InstantOf(options, options.until).value_or(UINT64_MAX)};
 }
 
 }  // namespace szl::query

@@ -60,26 +60,33 @@ const Term* ReadAsOperand(Context& context, const Operand& operand, Kind kind) {
   return kind == Kind::kNumber ? ReadNumeric(context, operand) : Read(context, operand, kind);
 }
 
+// Neither side has a type, so each pair of values decides how it compares.
+const Term* CompareFields(Context& context, TokenKind op, const Operand& a, const Operand& b,
+                          Span span) {
+  TermPool& terms = context.terms;
+  if (IsOrdering(op))
+    return terms.Binary(Kind::kBool, SpellingOf(op), CompareUntyped(context, a, b), terms.Int(0));
+  const Term* left = WithPlainNumbers(context, Read(context, a, Kind::kVerbatim), a.span);
+  const Term* right = WithPlainNumbers(context, Read(context, b, Kind::kVerbatim), b.span);
+  const Term* same = At(span, terms.Call(Kind::kBool, "samevalue", {left, right}));
+  return op == kEqual ? same : terms.Lifted(Term::Form::kUnary, same->type, "!", {same});
+}
+
 const Term* Compare(Context& context, TokenKind op, const Operand& a, const Operand& b, Span span) {
   if (IsEither(Kind::kVoid, a, b))
     context.Fail(span, "nothing compares with `absent`; `def(x)` tests whether `x` is present");
   const Kind kind = KindOfComparison(a, b, op);
-  if (IsOrdering(op) && IsText(kind)) {
-    CheckSortsAsText(context, a);
-    CheckSortsAsText(context, b);
-  }
-  const Term* left = nullptr;
-  const Term* right = nullptr;
-  if (!HasNoParts(kind)) {
-    left = Read(context, a);
-    right = Read(context, b);
-  } else if (kind == Kind::kVerbatim && IsOrdering(op) && KindOf(a) == KindOf(b)) {
-    left = ReadOrdered(context, a);
-    right = ReadOrdered(context, b);
-  } else {
-    left = ReadAsOperand(context, a, kind);
-    right = ReadAsOperand(context, b, kind);
-  }
+  if (KindOf(a) == Kind::kVerbatim && KindOf(b) == Kind::kVerbatim)
+    return CompareFields(context, op, a, b, span);
+  const auto read = [&](const Operand& operand) {
+    if (!HasNoParts(kind)) return Read(context, operand);
+    const bool orders_text = IsOrdering(op) && IsText(kind) && KindOf(operand) == Kind::kVerbatim;
+    return ReadAsOperand(
+        context, orders_text ? Operand{operand.span, ReadOrdered(context, operand)} : operand,
+        kind);
+  };
+  const Term* left = read(a);
+  const Term* right = read(b);
   if (kind == Kind::kNumber) MatchNumericKinds(context, a, left, right);
   return At(span, context.terms.Binary(Kind::kBool, SpellingOf(op), left, right));
 }
@@ -124,6 +131,12 @@ const Term* BindMembership(Context& context, const ast::Binary& binary, Span spa
   const Operand collection = Bind(context, *binary.right);
   const Term* array = nullptr;
   if (collection.field != nullptr && DeclaredKind(*collection.field) == Kind::kVerbatim) {
+    if (const SchemaField* sampled = collection.field->sampled;
+        sampled != nullptr && (sampled->shape == SchemaField::Shape::kObject ||
+                               sampled->shape == SchemaField::Shape::kMap)) {
+      context.Fail(collection.span, "this has members, not elements; write `{} in keys({})`",
+                   context.TextOf(value.span), context.TextOf(collection.span));
+    }
     const Kind own = KindOf(value);
     const Kind kind = IsNumeric(own) ? Kind::kNumber : IsText(own) ? Kind::kVerbatim : own;
     if (!HasNoParts(kind)) context.Fail(value.span, "this is {}, not one value", Describe(kind));

@@ -168,6 +168,15 @@ class Overload {
   std::vector<const Type*> types_;  // Of the parameters that have arguments.
 };
 
+// As in any other expression, a placeholder where a number is wanted makes the result absent.
+const Term* ExtremeOfUntyped(Context& context, std::string_view name, const Operand& a,
+                             const Operand& b) {
+  TermPool& terms = context.terms;
+  const Term* left = ReadOrdered(context, a);
+  const Term* extreme = terms.Call(Kind::kVerbatim, name, {left, ReadOrdered(context, b)});
+  return terms.Only(terms.Present(CompareUntyped(context, a, b)), extreme);
+}
+
 }  // namespace
 
 const Term* CallIntrinsic(Context& context, const Intrinsic& intrinsic,
@@ -192,6 +201,8 @@ const Term* CallIntrinsic(Context& context, const Intrinsic& intrinsic,
   Term* call =
       At(span, best->Call(intrinsic.name, arguments),
          fmt::format("to allow for that, write `orelse({}, absent)`", context.TextOf(span)));
+  if (call->kind() == Kind::kVerbatim && (intrinsic.name == "min" || intrinsic.name == "max"))
+    return ExtremeOfUntyped(context, intrinsic.name, arguments[0], arguments[1]);
   call->is_impure = intrinsic.effect == Effect::kVaries || intrinsic.effect == Effect::kExternal;
   if (intrinsic.effect == Effect::kVaries) call->is_invariant = false;
   if (intrinsic.effect != Effect::kExternal || !call->is_invariant) return call;

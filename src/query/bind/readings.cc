@@ -7,7 +7,7 @@
 #include "codec/duration.h"
 #include "codec/time/parse.h"
 #include "codec/value_text.h"
-#include "query/bind/appearance.h"
+#include "formats/text_order.h"
 #include "query/bind/fields.h"
 #include "runtime/number.h"
 #include "types/spelling.h"
@@ -35,16 +35,6 @@ namespace {
 
 Term* Convert(Context& context, const Operand& operand, const Term* value, Kind kind) {
   return At(operand.span, context.terms.Call(kind, BasicTypeName(kind), {value}));
-}
-
-// Respells text that appears to be a spreadsheet's numbers, so that it reads and sorts by value.
-const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
-  if (text->kind() != Kind::kVerbatim || text->appearance < Appearance::kPointNumber) return text;
-  const char* mark = text->appearance == Appearance::kPointNumber   ? "."
-                     : text->appearance == Appearance::kCommaNumber ? ","
-                                                                    : "";
-  return At(span,
-            context.terms.Call(Kind::kVerbatim, "plainnumber", {text, context.terms.String(mark)}));
 }
 
 // Such as 09:26:53.120.
@@ -255,7 +245,16 @@ const Term* ReadKey(Context& context, const Operand& operand) {
                Describe(key->kind()), context.TextOf(operand.span));
 }
 
-void CheckSortsAsText(const Context& context, const Operand& operand) {
+const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
+  if (text->kind() != Kind::kVerbatim || text->appearance < Appearance::kPointNumber) return text;
+  const char* mark = text->appearance == Appearance::kPointNumber   ? "."
+                     : text->appearance == Appearance::kCommaNumber ? ","
+                                                                    : "";
+  return At(span,
+            context.terms.Call(Kind::kVerbatim, "plainnumber", {text, context.terms.String(mark)}));
+}
+
+const Term* ReadOrdered(Context& context, const Operand& operand) {
   const std::string_view text = context.TextOf(operand.span);
   const Appearance appearance = AppearanceOf(operand);
   if (appearance == Appearance::kAmbiguousDate) {
@@ -272,11 +271,15 @@ void CheckSortsAsText(const Context& context, const Operand& operand) {
         "`number(plainnumber(strreplace({0}, {1}, \"\", true), \"\"))`, or write `string({0})`",
         text, unit);
   }
+  const Term* key = ReadKey(context, operand);
+  if (appearance != Appearance::kUnsettled) return WithPlainNumbers(context, key, operand.span);
+  return At(operand.span, context.terms.Call(Kind::kVerbatim, "sortable", {key}));
 }
 
-const Term* ReadOrdered(Context& context, const Operand& operand) {
-  CheckSortsAsText(context, operand);
-  return WithPlainNumbers(context, ReadKey(context, operand), operand.span);
+const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b) {
+  const Term* left = ReadOrdered(context, a);
+  return context.terms.Call(context.terms.OptionalOf(Kind::kInt), "comparevalues",
+                            {left, ReadOrdered(context, b)});
 }
 
 Kind KindOfText(std::string_view text) {

@@ -36,10 +36,14 @@ const Term* ReadQuantity(Context& context, const Operand& operand);
 // For a key, or for what `unique` counts.
 const Term* ReadKey(Context& context, const Operand& operand);
 
-// For `sort`, `min` and `max`. It refuses text whose order is plainly not that of its values.
+// Respells text that appears to be a spreadsheet's numbers, so that it reads and sorts by value.
+const Term* WithPlainNumbers(Context& context, const Term* text, Span span);
+
+// For `sort`, `min`, `max` and `<`. Text such as `$12` or `9/3/24`, whose order is not that of its
+// values, is refused here if the sample shows it, and otherwise when it is met.
 const Term* ReadOrdered(Context& context, const Operand& operand);
-// Refuses text such as `$12` or `9/3/24`, whose order as text is not that of its values.
-void CheckSortsAsText(const Context& context, const Operand& operand);
+// The order of two untyped texts, as -1, 0, 1 or absent.
+const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b);
 
 // The kind that a quoted constant reads as: a number, a time, a duration or else a string.
 Kind KindOfText(std::string_view text);

@@ -92,7 +92,10 @@ void BindStage(Context& context, const ast::EachStage& stage, Span span) {
   const std::string_view text = context.TextOf(collection.span);
   if (kind != Kind::kArray && kind != Kind::kMap) {
     context.Fail(collection.span, "this is {}, not an array{}", Describe(kind),
-                 IsText(kind) ? fmt::format("; `split({}, \",\")` makes one of it", text) : "");
+                 IsText(kind) ? fmt::format("; `split({}, \",\")` makes one of a list with commas, "
+                                            "and JSON needs its `each` before any grouping",
+                                            text)
+                              : "");
   }
   if (loop.is_over_map != (kind == Kind::kMap)) {
     context.Fail(span, "`{}` is {}, so write `each {} in {}`", text, Describe(kind),
