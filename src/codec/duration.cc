@@ -52,6 +52,17 @@ class DurationScanner {
     return total;
   }
 
+  // "2 days 03:04:05" as pandas and PostgreSQL write, or "2 days, 3:04:05" as Python does.
+  std::optional<Int128> DaysAndClock() {
+    const Amount days = TakeAmount();
+    if (!days.is_valid() || !rest_.starts_with(" day")) return std::nullopt;
+    rest_.remove_prefix(std::string_view(" day").size());
+    Take('s');
+    Take(',');
+    const std::optional<Int128> clock = Take(' ') ? Clock() : std::nullopt;
+    return clock ? std::optional(days.In(kNanosPerDay) + *clock) : std::nullopt;
+  }
+
   std::optional<Int128> Clock() {
     Int128 total = 0;
     for (const int64_t unit : {kNanosPerHour, kNanosPerMinute, kNanosPerSecond}) {
@@ -117,8 +128,19 @@ std::optional<int64_t> ReadDuration(std::string_view text) {
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
   std::optional<Int128> size = DurationScanner(text).AmountsWithUnits();
   if (!size) size = DurationScanner(text).Clock();
+  // Writers disagree on whether a sign before the days applies to the clock too.
+  if (!size && !is_negative) size = DurationScanner(text).DaysAndClock();
   if (!size || *size > Int128{INT64_MAX} + int{is_negative}) return std::nullopt;
   return static_cast<int64_t>(is_negative ? -*size : *size);
+}
+
+void AppendSeconds(int64_t nanos, std::string& out) {
+  const auto size = static_cast<uint64_t>(nanos < 0 ? -Int128{nanos} : nanos);
+  if (nanos < 0) out += '-';
+  out += fmt::format_int(size / kNanosPerSecond).c_str();
+  if (size % kNanosPerSecond == 0) return;
+  fmt::format_to(std::back_inserter(out), ".{:09}", size % kNanosPerSecond);
+  out.resize(out.find_last_not_of('0') + 1);
 }
 
 void AppendDuration(int64_t nanos, std::string& out) {

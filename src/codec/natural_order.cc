@@ -1,5 +1,7 @@
 #include "codec/natural_order.h"
 
+#include <limits>
+
 #include "codec/decimal.h"
 #include "codec/duration.h"
 #include "codec/time/parse.h"
@@ -18,6 +20,8 @@ NaturalRank ParseNaturalRank(std::string_view text) {
     if (const auto time = ParseTime(text, utc)) return {Class::kTime, Number::Uint(*time)};
     if (const auto early = ParseEarlyTime(text, utc)) return {Class::kTime, Number::Int(*early)};
   }
+  if (text == "-inf" || text == "-Inf" || text == "-Infinity")
+    return {Class::kNumber, Number::Float(-std::numeric_limits<double>::infinity())};
   const std::optional<int64_t> nanos = ReadDuration(text);
   return nanos ? NaturalRank{Class::kNumber, Number::Float(DurationInSeconds(*nanos))}
                : NaturalRank{};

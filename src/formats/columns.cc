@@ -91,7 +91,9 @@ bool IsNumberOrDate(std::string_view cell) {
 
 // Numeric names are ignored, since they could equally be data.
 HeaderTest::HeaderTest(std::vector<std::string> names, char delimiter)
-    : delimiter_(delimiter), names_(std::move(names)) {
+    : delimiter_(delimiter),
+      starts_unnamed_(!names.empty() && names[0].empty()),
+      names_(std::move(names)) {
   std::erase_if(names_,
                 [](const std::string& name) { return name.empty() || IsNumberOrDate(name); });
   std::ranges::sort(names_);
@@ -103,6 +105,7 @@ HeaderTest::HeaderTest(std::vector<std::string> names, char delimiter)
 
 bool HeaderTest::StartsWithName(std::string_view row) const {
   const CsvCell first = CsvCursor(row, static_cast<char>(delimiter_)).Next();
+  if (first.Text().empty()) return starts_unnamed_;
   return first.doubled_quotes != 0 || std::ranges::binary_search(names_, first.Text());
 }
 

@@ -136,6 +136,7 @@ class HeaderTest {
   static size_t SlotOf(uint64_t start) { return start * 0x9E37'79B9'7F4A'7C15 >> (64 - kSlotBits); }
 
   uint8_t delimiter_;
+  bool starts_unnamed_;                             // As the index of a data frame is.
   std::vector<std::string> names_;                  // Sorted.
   std::array<bool, 1 << kSlotBits> is_taken_ = {};  // By the start of some name.
 };

@@ -79,6 +79,10 @@ struct PlainNumber {
 
 }  // namespace
 
+bool IsNumberOfAnyLocale(std::string_view text) {
+  return RespellNumber(text, '.') || RespellNumber(text, ',');
+}
+
 void DecimalSigns::Add(std::string_view cell) {
   if (IsOnlyDigits(cell)) return void(++numbers);
   const bool fits_point = RespellNumber(cell, '.').has_value();

@@ -18,6 +18,8 @@ enum class DecimalMark : uint8_t {
   kUnclear,
 };
 
+bool IsNumberOfAnyLocale(std::string_view text);
+
 // What the cells of one column show of its decimal mark.
 struct DecimalSigns {
   void Add(std::string_view cell);

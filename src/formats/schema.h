@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "formats/decimal_mark.h"
 #include "formats/format.h"
+#include "formats/text_order.h"
 #include "intrinsics/call_site.h"
 
 namespace szl {
@@ -40,10 +41,10 @@ struct SchemaField {
   bool may_be_lacking = false;
 
   // The rest describes the sample. It may suggest, but must never decide an answer.
-  uint64_t present = 0;                 // How many values were seen.
-  std::string example;                  // The first value that is not a placeholder such as `NA`.
-  std::string sampled_type;             // The narrowest type that suits those values.
-  bool has_text_after_numbers = false;  // The example is a number, and some other value is not.
+  uint64_t present = 0;      // How many values were seen.
+  std::string example;       // The first value that is not a placeholder such as `NA`.
+  std::string sampled_type;  // The narrowest type that suits those values.
+  OrderSigns order_signs;
   DecimalMark decimal_mark = DecimalMark::kPlain;
 };
 

@@ -5,31 +5,164 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <vector>
 
+#include "codec/duration.h"
 #include "codec/natural_order.h"
 #include "codec/placeholders.h"
 #include "codec/time/parse.h"
+#include "codec/time/scanner.h"
+#include "codec/value_text.h"
+#include "formats/decimal_mark.h"
 #include "intrinsics/groups.h"
 #include "runtime/fatal.h"
 #include "runtime/strings.h"
+#include "runtime/utf8.h"
 
 namespace szl {
 namespace {
 
 using RankClass = NaturalRank::Class;
 
-void CompareTextValues(Context& /*context*/, const Value* args, Value& result) {
+// The formats of `parsetime` that fit a date such as 05/01/2025, which is January to some and May
+// to others, or a time of day such as 9:05.
+std::vector<std::string> TimeFormatsOf(std::string_view text) {
+  std::vector<std::string> formats;
+  const size_t lead = std::min(text.find_first_not_of("0123456789"), text.size());
+  if (lead == 0 || lead > 2 || lead == text.size()) return formats;
+  TimeZone utc = TimeZone::Utc();
+  const auto add_if_fits = [&](const std::string& format, std::string_view part) {
+    if (ParseFormattedTime(format, part, utc)) formats.push_back(format);
+  };
+  if (text[lead] == ':') {
+    for (const char* clock : {"%I:%M %p", "%r"}) add_if_fits(clock, text);
+    // With a leading zero, times of day do sort as text.
+    if (lead == 1) add_if_fits("%R", text);
+    return formats;
+  }
+  const std::string_view day = text.substr(0, text.find_first_of(" ,"));
+  if (std::ranges::count(day, text[lead]) != 2) return formats;
+  constexpr std::array kDates = {"%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y",
+                                 "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%y"};
+  for (const std::string date : kDates) {
+    for (const char* clock : {"", " %R", " %T", " %I:%M %p", " %r", ", %T", ", %r"})
+      add_if_fits(date + clock, text);
+  }
+  // The date alone is a start, if the time after it has some other format.
+  if (formats.empty()) {
+    for (const char* date : kDates) add_if_fits(date, day);
+  }
+  return formats;
+}
+
+// A month's name and then a number, perhaps after a weekday or a day: "Mar  9 10:00", "Mar-24".
+bool StartsWithMonth(std::string_view text) {
+  TimeScanner in(text);
+  const auto take_gap = [&] {
+    const bool has_mark = in.Take(',') || in.Take('-');
+    return in.TakeSpace() || has_mark;
+  };
+  int64_t number = 0;
+  if ((in.Name(kWeekdayNames, number) || in.Number(2, number)) && !take_gap()) return false;
+  return absl::ascii_isupper(in.Peek()) && in.Name(kMonthNames, number) && take_gap() &&
+         in.AtDigit();
+}
+
+struct Amount {
+  std::string_view currency;  // The `$` of $12K, or the `CHF ` of CHF 12.
+  std::string_view unit;      // The `K`, or the ` kg` of 12 kg.
+};
+
+bool EndsWithSign(std::string_view text) {
+  if (text.ends_with(' ')) text.remove_suffix(1);
+  return std::ranges::any_of(std::array{"$", "€", "£", "¥", "₹", "%"},
+                             [&](const char* sign) { return text.ends_with(sign); });
+}
+
+bool IsCurrency(std::string_view text) {
+  const bool is_code = text.size() == 4 && text.back() == ' ' &&
+                       std::ranges::all_of(text.substr(0, 3), absl::ascii_isupper);
+  return is_code || EndsWithSign(text);
+}
+
+// Hexadecimal digits and the classes of statuses, such as 4xx, are not units.
+bool IsUnit(std::string_view text) {
+  const bool is_word = std::ranges::all_of(text, absl::ascii_isalpha) &&
+                       text.find_first_not_of("abcdefxABCDEFX") != std::string_view::npos;
+  return is_word || text.starts_with(' ') || EndsWithSign(text);
+}
+
+// A number that may have a currency, a unit, or marks between its thousands.
+std::optional<Amount> ReadAmount(std::string_view text) {
+  constexpr size_t kLongestUnit = 4;
+  const size_t start = std::ranges::find_if(text, absl::ascii_isdigit) - text.begin();
+  if (start == text.size() || start > kLongestUnit + 1) return std::nullopt;
+  const size_t end = text.find_last_of("0123456789") + 1;
+  Amount amount = {text.substr(0, start), text.substr(end)};
+  if (amount.currency.starts_with('-')) amount.currency.remove_prefix(1);
+  if (amount.currency.ends_with('-')) amount.currency.remove_suffix(1);
+  const bool fits = amount.unit.size() <= kLongestUnit &&
+                    (amount.currency.empty() || IsCurrency(amount.currency)) &&
+                    (amount.unit.empty() || IsUnit(amount.unit));
+  const std::string_view digits = text.substr(start, end - start);
+  // Some addresses, such as 10.200.100.123, would pass for numbers.
+  const bool may_be_address = std::ranges::count(digits, '.') == 3;
+  return fits && !may_be_address && (ParseNumber(digits) || IsNumberOfAnyLocale(digits))
+             ? std::optional(amount)
+             : std::nullopt;
+}
+
+// For text that has no natural rank.
+bool HidesValue(std::string_view text) {
+  return ReadAmount(text) || StartsWithMonth(text) || !TimeFormatsOf(text).empty();
+}
+
+std::string HowToReadAmount(const Amount& amount, std::string_view name) {
+  const std::string_view letters = amount.unit.substr(amount.unit.starts_with(' ') ? 1 : 0);
+  if (letters.find_first_of("kKMGT") == 0) {
+    return fmt::format(
+        "multiply each by its unit, which `extract \"(?<n>[0-9.]+) ?(?<unit>.*)\" in {}` takes "
+        "apart",
+        name);
+  }
+  std::string digits(name);
+  for (const std::string_view part : {amount.currency, amount.unit}) {
+    if (part.empty() || !IsValidUtf8(part)) continue;
+    std::string literal;
+    AppendStringLiteral(part, literal);
+    digits = fmt::format("strreplace({}, {}, \"\", true)", digits, literal);
+  }
+  const bool is_bare = amount.currency.empty() && amount.unit.empty();
+  return fmt::format("read them as in `number(plainnumber({}, \"{}\"))`{}", digits,
+                     is_bare ? "." : "", is_bare ? ", with their decimal mark" : "");
+}
+
+// Zero needs no unit.
+bool AreAlike(const NaturalRank& left, const NaturalRank& right, std::string_view a,
+              std::string_view b) {
+  if (left.text_class != right.text_class) return false;
+  return left.text_class != RankClass::kNumber || left.value == Number() ||
+         right.value == Number() || ReadDuration(a).has_value() == ReadDuration(b).has_value();
+}
+
+bool CompareTextValues(Context& context, const Value* args, Value& result) {
   const std::string_view a = args[0].text();
   const std::string_view b = args[1].text();
   const NaturalRank left = NaturalRankOf(a);
   const NaturalRank right = NaturalRankOf(b);
-  const bool left_is_word = left.text_class == RankClass::kText && !IsPlaceholder(a);
-  const bool right_is_word = right.text_class == RankClass::kText && !IsPlaceholder(b);
-  const bool has_text = left.text_class == RankClass::kText || right.text_class == RankClass::kText;
-  if (has_text && !left_is_word && !right_is_word) return void(result = Value::Absent());
-  int order = Compare(left, right);
-  if (order == 0 && has_text) order = a.compare(b);
-  result = Value::Int(std::clamp(order, -1, 1));
+  const bool left_is_text = left.text_class == RankClass::kText;
+  const bool right_is_text = right.text_class == RankClass::kText;
+  const bool has_word = (left_is_text && !IsPlaceholder(a)) || (right_is_text && !IsPlaceholder(b));
+  if ((left_is_text || right_is_text) && !has_word) {
+    result = Value::Absent();
+    return true;
+  }
+  if (!AreAlike(left, right, a, b))
+    return context.Undefined("{text} cannot be compared with a value of another kind",
+                             right_is_text ? b : a);
+  result = Value::Int(std::clamp(has_word ? a.compare(b) : Compare(left, right), -1, 1));
+  return true;
 }
 
 // Fatal, not undefined: orelse() and --ignore_undefs would drop just the records in question.
@@ -51,75 +184,48 @@ void IsSameValue(Context& /*context*/, const Value* args, Value& result) {
 
 // Fatal for the same reason.
 void RequireSortable(Context& /*context*/, const Value* args, Value& result) {
-  const std::string_view text = args[0].text();
-  if (NaturalRankOf(text).text_class == RankClass::kText) {
-    if (const std::vector<std::string> formats = TimeFormatsOf(text); !formats.empty()) {
-      throw FatalError{
-          fmt::format("times such as \"{}\" do not sort as text; say how to read them, as in "
-                      "`parsetime(\"{}\", x)`, or write `string(x)`",
-                      text, fmt::join(formats, "\", x)` or `parsetime(\""))};
-    }
-    if (const std::string_view unit = UnitOf(text); !unit.empty()) {
-      throw FatalError{fmt::format(
-          "amounts such as \"{}\" do not sort as text; remove the sign or unit, as in "
-          "`number(plainnumber(strreplace(x, \"{}\", \"\", true), \"\"))`, or write `string(x)`",
-          text, unit)};
-    }
-  }
+  if (SortsFalsely(args[0].text()))
+    throw FatalError{ExplainFalseOrder(args[0].text(), args[1].text())};
   result = Retain(args[0]);
 }
 
 }  // namespace
 
-std::vector<std::string> TimeFormatsOf(std::string_view text) {
-  std::vector<std::string> formats;
-  const size_t lead = std::min(text.find_first_not_of("0123456789"), text.size());
-  if (lead == 0 || lead > 2 || lead == text.size()) return formats;
-  TimeZone utc = TimeZone::Utc();
-  const auto add_if_fits = [&](const std::string& format, std::string_view part) {
-    if (ParseFormattedTime(format, part, utc)) formats.push_back(format);
-  };
-  if (text[lead] == ':') {
-    for (const char* clock : {"%I:%M %p", "%r"}) add_if_fits(clock, text);
-    // With a leading zero, times of day do sort as text.
-    if (lead == 1) add_if_fits("%R", text);
-    return formats;
-  }
-  const std::string_view day = text.substr(0, text.find(' '));
-  if (std::ranges::count(day, text[lead]) != 2) return formats;
-  constexpr std::array kDates = {"%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y",
-                                 "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%y"};
-  for (const std::string date : kDates) {
-    for (const char* clock : {"", " %R", " %T", " %I:%M %p", " %r"})
-      add_if_fits(date + clock, text);
-  }
-  // The date alone is a start, if the time after it has some other format.
-  if (formats.empty()) {
-    for (const char* date : kDates) add_if_fits(date, day);
-  }
-  return formats;
+bool SortsFalsely(std::string_view text) {
+  return NaturalRankOf(text).text_class == RankClass::kText && HidesValue(text);
 }
 
-std::string_view UnitOf(std::string_view text) {
-  constexpr size_t kLongestUnit = 4;
-  const size_t start = text.find_first_of("0123456789");
-  if (start == std::string_view::npos) return {};
-  const size_t end = text.find_last_of("0123456789") + 1;
-  if (text.substr(0, end).find_first_not_of("0123456789.,", start) != std::string_view::npos)
-    return {};
-  std::string_view before = text.substr(0, start);
-  if (before.starts_with('-') || before.starts_with('+')) before.remove_prefix(1);
-  if (before.ends_with('-')) before.remove_suffix(1);
-  const std::string_view after = text.substr(end);
-  const auto is_sign = [](std::string_view sign) {
-    return std::ranges::count(std::array{"$", "€", "£", "¥", "₹", "%"}, sign) != 0;
-  };
-  if (after.empty()) return is_sign(before) ? before : "";
-  if (!before.empty() || after.size() > kLongestUnit) return {};
-  // Hexadecimal digits and the classes of statuses, such as 4xx, are not units.
-  const bool is_word = std::ranges::all_of(after, absl::ascii_isalpha) &&
-                       after.find_first_not_of("abcdefxABCDEFX") != std::string_view::npos;
-  return is_sign(after) || after[0] == ' ' || is_word ? after : "";
+std::string ExplainFalseOrder(std::string_view example, std::string_view name) {
+  const std::optional<Amount> amount =
+      StartsWithMonth(example) ? std::nullopt : ReadAmount(example);
+  std::string remedy = amount ? HowToReadAmount(*amount, name) : HowToParseTime(example, name);
+  if (remedy.empty())
+    remedy = fmt::format("say how to read them, with `parsetime(FORMAT, {})`", name);
+  std::string literal;
+  if (IsValidUtf8(example)) AppendStringLiteral(example, literal);
+  return fmt::format("{} such as {} do not sort as text; {}, or write `string({})`",
+                     amount ? "amounts" : "times", literal.empty() ? "these" : literal, remedy,
+                     name);
+}
+
+std::string HowToParseTime(std::string_view example, std::string_view name) {
+  std::vector<std::string> calls;
+  for (const std::string& format : TimeFormatsOf(example))
+    calls.push_back(fmt::format("`parsetime(\"{}\", {})`", format, name));
+  return calls.empty() ? ""
+                       : fmt::format("say how to read them, as in {}", fmt::join(calls, " or "));
+}
+
+void OrderSigns::Add(std::string_view text) {
+  constexpr size_t kEnoughValues = 100;
+  if (values == kEnoughValues) return;
+  ++values;
+  if (NaturalRankOf(text).text_class != RankClass::kText) return;
+  if (!HidesValue(text)) {
+    ++words;
+  } else if (false_example.empty()) {
+    false_example = text;
+  }
 }
 
 Intrinsic CompareValuesIntrinsic() {
@@ -127,8 +233,8 @@ Intrinsic CompareValuesIntrinsic() {
           .signatures = "(a: verbatim, b: verbatim): optional int",
           .doc =
               "-1, 0 or 1 as a is less than, equal to or greater than b. 5.50 and 5.5 are equal. "
-              "It is absent if a placeholder such as NA meets a number, a time "
-              "or another placeholder.",
+              "It is absent if a placeholder such as NA meets anything but a word, and undefined "
+              "if one is a number, a duration or a time and the other is not.",
           .bind = Always<CompareTextValues>};
 }
 
@@ -143,10 +249,10 @@ Intrinsic SameValueIntrinsic() {
 
 Intrinsic SortableIntrinsic() {
   return {.name = "sortable",
-          .signatures = "(text: verbatim): verbatim",
+          .signatures = "(text: verbatim, name: string): verbatim",
           .doc =
               "The text itself. An amount or a date that would not sort by its value, such as $12, "
-              "900MB or 9/3/24, stops the job.",
+              "900MB or 9/3/24, stops the job, with advice that calls it by this name.",
           .bind = Always<RequireSortable>};
 }
 

@@ -2,20 +2,34 @@
 // `$1200`, and `9/3/24` after `12/1/24`.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "intrinsics/intrinsic.h"
 
 namespace szl {
 
-// The formats of `parsetime` that fit a date such as 05/01/2025, which is January to some and May
-// to others, or a time of day such as 9:05.
-std::vector<std::string> TimeFormatsOf(std::string_view text);
+// Whether the text is a date or an amount that szl cannot order by its value.
+bool SortsFalsely(std::string_view text);
 
-// The `$` of $12, or the ` kg` of 12 kg. Empty if the text is no such amount.
-std::string_view UnitOf(std::string_view text);
+// The error for ordering such text in the expression `name`, with its remedy.
+std::string ExplainFalseOrder(std::string_view example, std::string_view name);
+
+// How to read a date that has several readings, such as 05/01/2025. Empty for any other text.
+std::string HowToParseTime(std::string_view example, std::string_view name);
+
+// What the first values of a field show of its order.
+struct OrderSigns {
+  void Add(std::string_view text);
+
+  // A few such values among words are words too, as `3M` is among the names of firms.
+  bool sorts_falsely() const { return !false_example.empty() && 2 * words < values; }
+
+  size_t values = 0;
+  size_t words = 0;  // Those that are no number, time or amount.
+  std::string false_example;
+};
 
 Intrinsic CompareValuesIntrinsic();
 Intrinsic SameValueIntrinsic();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codec/csv_cells.h"
+#include "codec/duration.h"
 #include "codec/value_text.h"
 #include "output/formats.h"
 #include "output/safe_text.h"
@@ -96,7 +97,7 @@ void PutOtherCell(const SzlType& type, const Value& cell, PutText* put_text, boo
   } else if (kind == SzlKind::kTime) {
     PutUtcTime(cell.as_uint(), text);
   } else if (kind == SzlKind::kDuration) {
-    PutSeconds(cell.as_int(), text);
+    AppendSeconds(cell.as_int(), text.Flush());
   } else if (type.is_composite()) {
     std::string json;
     RowText json_text(json);

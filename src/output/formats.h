@@ -64,9 +64,8 @@ void PutSzlValue(const SzlType& type, const Value& cell, RowText& text);
 void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, RowText& text);
 
 // For programs to read, with every digit. A time is RFC 3339 in UTC, or its number if it is too
-// late to have a date. A duration is in seconds.
+// late to have a date.
 void PutUtcTime(uint64_t time, RowText& text);
-void PutSeconds(int64_t nanoseconds, RowText& text);
 void PutExactFloat(double value, RowText& text);
 void PutExactNumber(Number number, RowText& text);
 

@@ -210,15 +210,6 @@ void PutUtcTime(uint64_t time, RowText& text) {
   text.PutBy([&](char* out) { return WriteUtcRfc3339(time, out); });
 }
 
-void PutSeconds(int64_t nanoseconds, RowText& text) {
-  const auto size = static_cast<uint64_t>(nanoseconds < 0 ? -Int128{nanoseconds} : nanoseconds);
-  if (nanoseconds < 0) text.Put('-');
-  text.PutNumber(size / kNanosPerSecond);
-  if (size % kNanosPerSecond == 0) return;
-  const std::string fraction = fmt::format(".{:09}", size % kNanosPerSecond);
-  text.Put(std::string_view(fraction).substr(0, fraction.find_last_not_of('0') + 1));
-}
-
 void PutExactFloat(double value, RowText& text) {
   if (!text.TryToPutShortDecimal(value))
     text.PutBy([&](char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); });
@@ -252,7 +243,7 @@ void PutJsonValue(const SzlType& type, const SzlType& shown, const Value& cell, 
       PutUtcTime(cell.as_uint(), text);
       return text.Put('"');
     case SzlKind::kDuration:
-      return PutSeconds(cell.as_int(), text);
+      return AppendSeconds(cell.as_int(), text.Flush());
     case SzlKind::kVerbatim:
       if ((shown.kind == SzlKind::kVerbatim ? ShownKind(cell.text()) : shown.kind) !=
           SzlKind::kString)

@@ -24,11 +24,10 @@ using Terms = std::vector<const Term*>;
 // times, or makes the query an error.
 enum class Appearance : uint8_t {
   kUnknown,
-  kUnsettled,  // The sample has no value, or has text after numbers.
+  kUnsettled,  // The sample has no value.
   kTime,
   kDuration,
-  kAmbiguousDate,
-  kAmount,  // A number with a sign or a unit, such as $12 or 12 kg.
+  kFalseOrder,  // Such as $12 or 9/3/24. See formats/text_order.h.
   // Numbers as a spreadsheet writes them, by their decimal mark.
   kPointNumber,
   kCommaNumber,

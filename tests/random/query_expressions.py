@@ -39,11 +39,13 @@ CREATE MACRO as_printed(x) AS x::VARCHAR::DECIMAL(38, 20);
 CREATE MACRO is_placeholder(x) AS x IN ('', '-', 'NA', 'N/A', 'NaN', 'null', 'none');
 CREATE MACRO is_word(x) AS NOT is_placeholder(x) AND as_mixed(x) IS NULL AND NOT is_date(x);
 CREATE MACRO value_of(x) AS row(natural_order(x)[1], natural_order(x)[2]);
-CREATE MACRO has_value(x) AS natural_order(x)[1] IS NOT NULL OR natural_order(x)[2] IS NOT NULL;
+CREATE MACRO class_of(x) AS CASE WHEN is_placeholder(x) THEN 'none' WHEN is_date(x) THEN 'time'
+  WHEN as_mixed(x) IS NOT NULL THEN 'number' WHEN natural_order(x)[1] IS NOT NULL THEN 'duration'
+  WHEN x IS NOT NULL THEN 'word' END;
 CREATE MACRO is_before(a, b) AS CASE
-  WHEN has_value(a) AND has_value(b) THEN value_of(a) < value_of(b)
-  WHEN NOT (has_value(a) OR is_placeholder(a)) OR NOT (has_value(b) OR is_placeholder(b))
-    THEN natural_order(a) < natural_order(b) END;
+  WHEN class_of(a) || class_of(b) IN ('wordword', 'wordnone', 'noneword') THEN a < b
+  WHEN class_of(a) || class_of(b) IN ('numbernumber', 'durationduration', 'timetime')
+    OR natural_order(a)[1] * sign(natural_order(b)[1]) = 0 THEN value_of(a) < value_of(b) END;
 CREATE MACRO is_junk(x) AS regexp_matches(x, '[a-z]');
 """
 
@@ -113,7 +115,7 @@ TESTS = [
     *((f"def(<{kind}>)", "({0} IS NOT NULL)") for kind in ("int", "text", "time", "bool")),
     ("def(<int?> / <int?>)", "({0} / nullif({1}, 0) IS NOT NULL)"),
     ("def(number(<junk>))", "(as_int({0}) IS NOT NULL)"),
-    ("(<text> < <text>)", "is_before({0}, {1})"),
+    ("orelse(<text> < <text>, absent)", "is_before({0}, {1})"),
     ('(<text> >= "b")', "({0} >= 'b')"),
     ('(<int~> < "10")', "({0} < 10)"),
     ('(<time~> > "2025-03-14")', "({0} > as_time('2025-03-14'))"),

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "codec/duration.h"
 #include "codec/json/document.h"
 #include "codec/json/plan.h"
 #include "codec/json/text.h"
@@ -13,6 +14,7 @@
 #include "codec/value_text.h"
 #include "runtime/arrays.h"
 #include "runtime/maps.h"
+#include "runtime/number.h"
 #include "runtime/tuples.h"
 
 namespace szl {
@@ -26,7 +28,12 @@ class JsonEncoder {
   bool Any(const Type& type, const Value& value, int depth) {
     // Values share their parts, so a small one may stand for an enormous text.
     if (out_.size() > kMaxValueSize) ThrowTooLarge(out_.size());
-    if (type.is_basic()) return Basic(type.kind, value);
+    if (type.is_optional()) {
+      if (!value.is_absent()) return Any(type.plain(), value, depth);
+      out_ += "null";
+      return true;
+    }
+    if (type.is_simple()) return Simple(type.kind, value);
     if (depth >= kMaxJsonDepth) {
       return context_.Undefined("JSON cannot be nested more than {0} deep", kMaxJsonDepth);
     }
@@ -37,7 +44,7 @@ class JsonEncoder {
   }
 
  private:
-  bool Basic(Kind kind, const Value& value) {
+  bool Simple(Kind kind, const Value& value) {
     switch (kind) {
       case Kind::kBool:
         out_ += value.as_bool() ? "true" : "false";
@@ -51,8 +58,16 @@ class JsonEncoder {
       case Kind::kFloat:
         AppendJsonFloat(value.as_float(), out_);
         return true;
+      case Kind::kNumber:
+        if (!Number(value).is_whole())
+          return Simple(Kind::kFloat, Value::Float(Number(value).ToFloat()));
+        AppendNumber(Number(value), out_);
+        return true;
       case Kind::kTime:
         return Time(value.as_uint());
+      case Kind::kDuration:
+        AppendSeconds(value.as_int(), out_);
+        return true;
       case Kind::kFingerprint:
         out_ += '"';
         AppendFingerprintLiteral(value.as_uint(), out_);
@@ -98,7 +113,7 @@ class JsonEncoder {
 
   bool Key(Kind kind, const Value& key) {
     const size_t start = out_.size();
-    if (!Basic(kind, key)) return false;
+    if (!Simple(kind, key)) return false;
     if (out_[start] != '"') out_.insert(start, 1, '"') += '"';
     out_ += ':';
     return true;

@@ -28,6 +28,14 @@ bool IsTotalLabel(std::string label) {
   return std::ranges::count(kLabels, absl::AsciiStrToLower(label)) != 0;
 }
 
+// psql's "(12 rows)".
+bool IsCountOfRows(std::string_view line) {
+  if (!line.starts_with('(')) return false;
+  const std::string_view after =
+      line.substr(std::min(line.find_first_not_of("0123456789", 1), line.size()));
+  return after == " rows)" || after == " row)";
+}
+
 // A number, perhaps with a currency or percent sign.
 bool IsAmount(std::string_view cell) {
   return std::ranges::any_of(cell, absl::ascii_isdigit) &&
@@ -71,6 +79,8 @@ Status CheckHasNoTotalRow(std::string_view tail, char delimiter, const FormatOpt
   const size_t line_end = last == std::string_view::npos ? last : tail.rfind('\n', last);
   if (line_end == std::string_view::npos) return {};
   const std::string_view row = tail.substr(line_end + 1, last - line_end);
+  if (IsCountOfRows(row) && !LineFilter{options.comment}.IsComment(row))
+    return Error("the last line is a count of the rows; give --comment='{}' to pass over it", row);
   std::vector<std::string> cells = CsvColumnNames(row, delimiter);
   std::erase_if(cells, HasNoValue);
   if (cells.size() < 2 || !IsTotalLabel(cells[0]) ||

@@ -135,7 +135,12 @@ class HeaderSearch {
       if (!row) break;
       if (wider) {
         const bool is_padded = title.cells.back().empty();
-        return row->cells.size() == wider->cells.size() &&
+        // A wider row that repeats all these names is the header of a file that was joined on.
+        const auto is_repeated = [&](const std::string& name) {
+          return std::ranges::count(wider->cells, name) != 0;
+        };
+        return !std::ranges::all_of(title.cells, is_repeated) &&
+               row->cells.size() == wider->cells.size() &&
                (is_padded || title.cells.size() < wider->cells.size()) &&
                std::ranges::none_of(wider->cells, IsNumberOrDate) &&
                (wider->follows_blank_row || (HasNameAboveNumber(wider->cells, row->cells) &&

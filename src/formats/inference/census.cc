@@ -10,7 +10,6 @@
 #include "codec/placeholders.h"
 #include "formats/field_names.h"
 #include "formats/scalars.h"
-#include "runtime/number.h"
 #include "types/spelling.h"
 
 namespace szl {
@@ -130,12 +129,9 @@ bool FieldCensus::AddPieces(Context& context, std::string_view record, const Inp
 
 void FieldCensus::AddValue(Node& node, std::string_view text) {
   ++node.field.present;
-  if (node.field.example.empty() && !IsPlaceholder(text)) {
-    node.field.example = text.substr(0, kLongestExample);
-    node.starts_with_number = ParseNumber(text).has_value();
-  } else if (node.starts_with_number && !ParseNumber(text) && !IsPlaceholder(text)) {
-    node.field.has_text_after_numbers = true;
-  }
+  if (IsPlaceholder(text)) return;
+  if (node.field.example.empty()) node.field.example = text.substr(0, kLongestExample);
+  node.field.order_signs.Add(text);
 }
 
 // A number with a leading zero is a code, a long one with a plus is a telephone's, and one too long
@@ -195,12 +191,14 @@ void FieldCensus::Report(Schema& schema, std::optional<DecimalMark> decimal_mark
   std::vector<DecimalSigns> signs;
   for (const std::unique_ptr<Node>& node : root_.members) signs.push_back(node->decimal_signs);
   const TableDecimalSigns table(signs, tables_with_semicolons_ != 0);
-  // Files may come from different locales, so a decimal comma in one settles the others' numbers
-  // only if all of them are separated by semicolons.
+  // Files may come from different locales, so one's decimal comma settles the others' numbers only
+  // if all of them are separated by semicolons, and its decimal point only if none is.
   const bool may_mix_locales = tables_ > 1 && tables_with_semicolons_ < tables_;
   const auto mark_of = [&](const DecimalSigns& column) {
     const DecimalMark mark = table.MarkOf(column);
-    return mark == DecimalMark::kComma && may_mix_locales ? DecimalMark::kUnclear : mark;
+    const bool is_in_doubt =
+        may_mix_locales && (mark == DecimalMark::kComma || tables_with_semicolons_ != 0);
+    return is_in_doubt ? DecimalMark::kUnclear : mark;
   };
   for (const std::unique_ptr<Node>& node : root_.members) {
     const bool is_unseen = node->is_rare && node->field.present == 0;

@@ -36,7 +36,6 @@ class FieldCensus {
 
     SchemaField field;  // Without its members.
     bool is_rare = false;
-    bool starts_with_number = false;
     DecimalSigns decimal_signs;
     std::vector<std::unique_ptr<Node>> members;
     std::map<std::string, Node*, std::less<>> by_name;

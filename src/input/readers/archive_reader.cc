@@ -1,5 +1,7 @@
 #include "input/readers/archive_reader.h"
 
+#include <array>
+#include <cstring>
 #include <utility>
 
 #include "input/columnar_file.h"
@@ -15,6 +17,23 @@ bool IsOfficeMember(std::string_view name) {
          name.starts_with("docProps/") || name == "_rels/.rels";
 }
 
+// A zip file's last record says where its directory lies. If that falls short of the record by the
+// size of an earlier zip file, the two were joined, and reading would end with the first.
+Status CheckIsOneZip(const InputFile& file) {
+  std::array<char, 22> end = {};
+  const uint64_t end_offset = file.info().size - std::min<uint64_t>(file.info().size, end.size());
+  SZL_RETURN_IF_ERROR(file.ReadPast(end_offset, end).status());
+  if (!std::string_view(end.data(), end.size()).starts_with("PK\5\6")) return {};
+  std::array<uint32_t, 2> size_and_offset = {};
+  std::memcpy(size_and_offset.data(), &end[12], sizeof size_and_offset);
+  const uint64_t directory_end = uint64_t{size_and_offset[0]} + size_and_offset[1];
+  if (directory_end >= end_offset) return {};
+  std::array<char, 4> seam = {};
+  SZL_RETURN_IF_ERROR(file.ReadPast(end_offset - directory_end, seam).status());
+  if (std::string_view(seam.data(), seam.size()) != "PK\3\4") return {};
+  return Error("several zip files were joined into this one; give them separately");
+}
+
 }  // namespace
 
 Status ArchiveReader::Open(OpenFile content) {
@@ -26,6 +45,7 @@ Status ArchiveReader::Open(OpenFile content) {
     content.stream = std::make_unique<PeekableStream>(Borrow(*copy_));
     SZL_RETURN_IF_ERROR(content.stream->Peek(2).status());
   }
+  if (content.stream->peeked().starts_with("PK")) SZL_RETURN_IF_ERROR(CheckIsOneZip(*whole));
   archive_ = std::make_unique<Archive>(std::move(content.stream), Archive::Layout::kZipOrTar);
   if (whole != nullptr) archive_->NoteLinksOfZip(*whole);
   return OpenNextMember();

@@ -173,7 +173,8 @@ const Term* ExtremeOfUntyped(Context& context, std::string_view name, const Oper
                              const Operand& b) {
   TermPool& terms = context.terms;
   const Term* left = ReadOrdered(context, a);
-  const Term* extreme = terms.Call(Kind::kVerbatim, name, {left, ReadOrdered(context, b)});
+  Term* extreme = terms.Call(Kind::kVerbatim, name, {left, ReadOrdered(context, b)});
+  extreme->appearance = left->appearance;
   return terms.Only(terms.Present(CompareUntyped(context, a, b)), extreme);
 }
 

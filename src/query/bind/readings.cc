@@ -1,7 +1,6 @@
 #include "query/bind/readings.h"
 
-#include <fmt/ranges.h>
-
+#include <algorithm>
 #include <bit>
 
 #include "codec/duration.h"
@@ -75,17 +74,16 @@ bool IsLongDecimal(const Operand& operand) {
          field->sampled->sampled_type == "number" && !field->alternatives;
 }
 
-// A column that an earlier stage made has no sample of its own.
-std::string_view ExampleOf(const Operand& operand, std::string_view otherwise) {
-  const bool is_sampled = operand.field != nullptr && operand.field->sampled != nullptr;
-  return is_sampled ? operand.field->sampled->example : otherwise;
-}
-
-std::string HowToParseTime(const Context& context, const Operand& operand) {
-  std::vector<std::string> calls;
-  for (const std::string& format : TimeFormatsOf(ExampleOf(operand, "01/02/2025")))
-    calls.push_back(fmt::format("`parsetime(\"{}\", {})`", format, context.TextOf(operand.span)));
-  return fmt::format("say how to read them, as in {}", fmt::join(calls, " or "));
+// Empty if the sample shows no such text. A later stage's column has no sample of its own, but a
+// key keeps the name of its field.
+std::string_view FalseExampleOf(const Context& context, const Operand& operand) {
+  if (AppearanceOf(operand) != Appearance::kFalseOrder) return "";
+  const OpenField* field = operand.field;
+  for (const OpenField& each : context.fields) {
+    if (field == nullptr && each.path == context.TextOf(operand.span)) field = &each;
+  }
+  if (field == nullptr || field->sampled == nullptr) return "";
+  return field->sampled->order_signs.false_example;
 }
 
 // Parses untyped text. A placeholder such as `NA` is absent.
@@ -96,12 +94,13 @@ const Term* Parse(Context& context, const Operand& operand, Kind kind) {
   const Term* text = Read(context, operand, Kind::kVerbatim);
   if (kind == Kind::kNumber) text = WithPlainNumbers(context, text, operand.span);
   if (kind == Kind::kTime) CheckMayBeTime(context, operand);
-  const bool needs_format =
-      kind == Kind::kTime && AppearanceOf(operand) == Appearance::kAmbiguousDate;
+  const std::string_view name = context.TextOf(operand.span);
+  std::string remedy =
+      kind == Kind::kTime ? HowToParseTime(FalseExampleOf(context, operand), name) : "";
+  if (remedy.empty())
+    remedy = fmt::format("to pass over such text, write `orelse({}({}), absent)`", function, name);
   return At(operand.span, context.terms.Call(context.terms.OptionalOf(kind), function, {text}),
-            needs_format ? HowToParseTime(context, operand)
-                         : fmt::format("to pass over such text, write `orelse({}({}), absent)`",
-                                       function, context.TextOf(operand.span)));
+            remedy);
 }
 
 const Term* ParseConstant(Context& context, const Operand& operand, Kind kind) {
@@ -255,31 +254,25 @@ const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
 }
 
 const Term* ReadOrdered(Context& context, const Operand& operand) {
-  const std::string_view text = context.TextOf(operand.span);
-  const Appearance appearance = AppearanceOf(operand);
-  if (appearance == Appearance::kAmbiguousDate) {
-    context.Fail(operand.span,
-                 "`{0}` holds times that do not sort as text; {1}, or write `string({0})`", text,
-                 HowToParseTime(context, operand));
-  }
-  if (appearance == Appearance::kAmount) {
-    std::string unit;
-    AppendStringLiteral(UnitOf(ExampleOf(operand, "$1")), unit);
-    context.Fail(
-        operand.span,
-        "`{0}` holds numbers with a sign or a unit, which do not sort as text; remove it, as in "
-        "`number(plainnumber(strreplace({0}, {1}, \"\", true), \"\"))`, or write `string({0})`",
-        text, unit);
-  }
+  const std::string_view name = context.TextOf(operand.span);
+  if (const std::string_view example = FalseExampleOf(context, operand); !example.empty())
+    context.Fail(operand.span, "{}", ExplainFalseOrder(example, name));
   const Term* key = ReadKey(context, operand);
-  if (appearance != Appearance::kUnsettled) return WithPlainNumbers(context, key, operand.span);
-  return At(operand.span, context.terms.Call(Kind::kVerbatim, "sortable", {key}));
+  const Appearance appearance = std::max(AppearanceOf(operand), key->appearance);
+  if (key->kind() != Kind::kVerbatim ||
+      (appearance != Appearance::kUnsettled && appearance != Appearance::kFalseOrder))
+    return WithPlainNumbers(context, key, operand.span);
+  return At(operand.span,
+            context.terms.Call(Kind::kVerbatim, "sortable", {key, context.terms.String(name)}));
 }
 
 const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b) {
   const Term* left = ReadOrdered(context, a);
-  return context.terms.Call(context.terms.OptionalOf(Kind::kInt), "comparevalues",
-                            {left, ReadOrdered(context, b)});
+  Term* order = context.terms.Call(context.terms.OptionalOf(Kind::kInt), "comparevalues",
+                                   {left, ReadOrdered(context, b)});
+  return At(Join(a.span, b.span), order,
+            fmt::format("say how to read them, as in `number({0})`, `time({0})` or `string({0})`",
+                        context.TextOf(a.span)));
 }
 
 Kind KindOfText(std::string_view text) {

@@ -2,6 +2,7 @@
 //! Sawzall.
 
 mod input;
+mod joined;
 mod reader;
 mod statistics;
 mod writer;

@@ -22,7 +22,7 @@ use parquet::schema::types::ColumnDescPtr;
 use std::slice;
 
 use crate::input::Storage;
-use crate::{Format, Result, statistics, without_panic};
+use crate::{Format, Result, joined, statistics, without_panic};
 
 type Batches = Box<dyn RecordBatchReader + Send>;
 
@@ -93,6 +93,7 @@ impl Reader {
             return Ok(Self { schema: open_ipc(&file, None)?.schema(), file, parquet: None });
         }
         let stored = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+        joined::check_parquet(&file.file, stored.metadata())?;
         let mut leaves = stored.parquet_schema().columns().iter();
         let fields = stored.schema().fields().iter();
         let fields: Vec<_> = fields.map(|field| as_decoded(field, &mut leaves)).collect();
@@ -250,7 +251,9 @@ fn open_ipc(file: &Cursor, columns: Option<Vec<usize>>) -> Result<Batches> {
     let mut start = [0; 6];
     file.clone().read_exact(&mut start)?;
     Ok(if &start == b"ARROW1" {
-        Box::new(FileReader::try_new_buffered(file.clone(), columns)?)
+        let reader = FileReader::try_new_buffered(file.clone(), columns)?;
+        joined::check_arrow(&file.file)?;
+        Box::new(reader)
     } else {
         whole_stream(StreamReader::try_new(file.clone(), columns)?)
     })
