@@ -25,16 +25,34 @@ namespace {
 
 using RankClass = NaturalRank::Class;
 
+// A month's name and then a number, perhaps after a weekday or a day: "Mar  9 10:00", "Mar-24".
+bool StartsWithMonth(std::string_view text) {
+  TimeScanner in(text);
+  const auto take_gap = [&] {
+    const bool has_mark = in.Take(',') || in.Take('-');
+    return in.TakeSpace() || has_mark;
+  };
+  int64_t number = 0;
+  if ((in.Name(kWeekdayNames, number) || in.Number(2, number)) && !take_gap()) return false;
+  return absl::ascii_isupper(in.Peek()) && in.Name(kMonthNames, number) && take_gap() &&
+         in.AtDigit();
+}
+
 // The formats of `parsetime` that fit a date such as 05/01/2025, which is January to some and May
 // to others, or a time of day such as 9:05.
 std::vector<std::string> TimeFormatsOf(std::string_view text) {
   std::vector<std::string> formats;
   const size_t lead = std::min(text.find_first_not_of("0123456789"), text.size());
-  if (lead == 0 || lead > 2 || lead == text.size()) return formats;
+  if (lead > 2 || lead == text.size()) return formats;
   TimeZone utc = TimeZone::Utc();
   const auto add_if_fits = [&](const std::string& format, std::string_view part) {
     if (ParseFormattedTime(format, part, utc)) formats.push_back(format);
   };
+  if (lead == 0) {
+    if (!StartsWithMonth(text)) return formats;
+    for (const char* date : {"%b %d %T", "%b-%y", "%A, %B %d, %Y"}) add_if_fits(date, text);
+    return formats;
+  }
   if (text[lead] == ':') {
     for (const char* clock : {"%I:%M %p", "%r"}) add_if_fits(clock, text);
     // With a leading zero, times of day do sort as text.
@@ -49,24 +67,11 @@ std::vector<std::string> TimeFormatsOf(std::string_view text) {
     for (const char* clock : {"", " %R", " %T", " %I:%M %p", " %r", ", %T", ", %r"})
       add_if_fits(date + clock, text);
   }
-  // The date alone is a start, if the time after it has some other format.
+  // If the clock has some other format, the date's alone is still a help to the user.
   if (formats.empty()) {
     for (const char* date : kDates) add_if_fits(date, day);
   }
   return formats;
-}
-
-// A month's name and then a number, perhaps after a weekday or a day: "Mar  9 10:00", "Mar-24".
-bool StartsWithMonth(std::string_view text) {
-  TimeScanner in(text);
-  const auto take_gap = [&] {
-    const bool has_mark = in.Take(',') || in.Take('-');
-    return in.TakeSpace() || has_mark;
-  };
-  int64_t number = 0;
-  if ((in.Name(kWeekdayNames, number) || in.Number(2, number)) && !take_gap()) return false;
-  return absl::ascii_isupper(in.Peek()) && in.Name(kMonthNames, number) && take_gap() &&
-         in.AtDigit();
 }
 
 struct Amount {
@@ -74,23 +79,25 @@ struct Amount {
   std::string_view unit;      // The `K`, or the ` kg` of 12 kg.
 };
 
-bool EndsWithSign(std::string_view text) {
+// A currency's sign or code, or a percent sign.
+bool IsSign(std::string_view text) {
   if (text.ends_with(' ')) text.remove_suffix(1);
-  return std::ranges::any_of(std::array{"$", "€", "£", "¥", "₹", "%"},
+  return std::ranges::any_of(std::array{"$", "€", "£", "¥", "₹", "%", "USD", "EUR", "GBP", "CHF"},
                              [&](const char* sign) { return text.ends_with(sign); });
 }
 
-bool IsCurrency(std::string_view text) {
-  const bool is_code = text.size() == 4 && text.back() == ' ' &&
-                       std::ranges::all_of(text.substr(0, 3), absl::ascii_isupper);
-  return is_code || EndsWithSign(text);
+// Such as the K, MB or GiB that multiplies a number.
+bool IsScale(std::string_view text) {
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  return text.find_first_of("kKMGT") == 0 &&
+         text.find_first_not_of("iBb", 1) == std::string_view::npos;
 }
 
 // Hexadecimal digits and the classes of statuses, such as 4xx, are not units.
 bool IsUnit(std::string_view text) {
   const bool is_word = std::ranges::all_of(text, absl::ascii_isalpha) &&
                        text.find_first_not_of("abcdefxABCDEFX") != std::string_view::npos;
-  return is_word || text.starts_with(' ') || EndsWithSign(text);
+  return is_word || text.starts_with(' ') || IsSign(text);
 }
 
 // A number that may have a currency, a unit, or marks between its thousands.
@@ -103,7 +110,7 @@ std::optional<Amount> ReadAmount(std::string_view text) {
   if (amount.currency.starts_with('-')) amount.currency.remove_prefix(1);
   if (amount.currency.ends_with('-')) amount.currency.remove_suffix(1);
   const bool fits = amount.unit.size() <= kLongestUnit &&
-                    (amount.currency.empty() || IsCurrency(amount.currency)) &&
+                    (amount.currency.empty() || IsSign(amount.currency)) &&
                     (amount.unit.empty() || IsUnit(amount.unit));
   const std::string_view digits = text.substr(start, end - start);
   // Some addresses, such as 10.200.100.123, would pass for numbers.
@@ -119,8 +126,7 @@ bool HidesValue(std::string_view text) {
 }
 
 std::string HowToReadAmount(const Amount& amount, std::string_view name) {
-  const std::string_view letters = amount.unit.substr(amount.unit.starts_with(' ') ? 1 : 0);
-  if (letters.find_first_of("kKMGT") == 0) {
+  if (IsScale(amount.unit)) {
     return fmt::format(
         "multiply each by its unit, which `extract \"(?<n>[0-9.]+) ?(?<unit>.*)\" in {}` takes "
         "apart",
@@ -138,7 +144,7 @@ std::string HowToReadAmount(const Amount& amount, std::string_view name) {
                      is_bare ? "." : "", is_bare ? ", with their decimal mark" : "");
 }
 
-// Zero needs no unit.
+// Whether both are numbers, durations, times or words. A zero may be a number or a duration.
 bool AreAlike(const NaturalRank& left, const NaturalRank& right, std::string_view a,
               std::string_view b) {
   if (left.text_class != right.text_class) return false;
@@ -172,7 +178,9 @@ void IsSameValue(Context& /*context*/, const Value* args, Value& result) {
   result = Value::Bool(a == b);
   if (a == b) return;
   const NaturalRank rank = NaturalRankOf(a);
-  if (rank.text_class == RankClass::kText || Compare(rank, NaturalRankOf(b)) != 0) return;
+  if (rank.text_class == RankClass::kText) return;
+  const NaturalRank other = NaturalRankOf(b);
+  if (Compare(rank, other) != 0 || !AreAlike(rank, other, a, b)) return;
   if (ParseNumber(a) && ParseNumber(b)) {
     throw FatalError{fmt::format(
         "\"{}\" and \"{}\" are one number, but would be two codes or versions; write `number(x)` "
@@ -182,18 +190,23 @@ void IsSameValue(Context& /*context*/, const Value* args, Value& result) {
   result = Value::Bool(true);
 }
 
+// One value is all the evidence here, so it must not be as likely a name, as `123qwe` is.
+bool SurelySortsFalsely(std::string_view text) {
+  if (NaturalRankOf(text).text_class != RankClass::kText) return false;
+  if (const std::optional<Amount> amount = ReadAmount(text))
+    return amount->unit.empty() || IsSign(amount->unit) || IsScale(amount->unit);
+  return (StartsWithMonth(text) && absl::ascii_isdigit(text.back())) ||
+         !TimeFormatsOf(text).empty();
+}
+
 // Fatal for the same reason.
 void RequireSortable(Context& /*context*/, const Value* args, Value& result) {
-  if (SortsFalsely(args[0].text()))
+  if (SurelySortsFalsely(args[0].text()))
     throw FatalError{ExplainFalseOrder(args[0].text(), args[1].text())};
   result = Retain(args[0]);
 }
 
 }  // namespace
-
-bool SortsFalsely(std::string_view text) {
-  return NaturalRankOf(text).text_class == RankClass::kText && HidesValue(text);
-}
 
 std::string ExplainFalseOrder(std::string_view example, std::string_view name) {
   const std::optional<Amount> amount =
@@ -232,9 +245,10 @@ Intrinsic CompareValuesIntrinsic() {
   return {.name = "comparevalues",
           .signatures = "(a: verbatim, b: verbatim): optional int",
           .doc =
-              "-1, 0 or 1 as a is less than, equal to or greater than b. 5.50 and 5.5 are equal. "
-              "It is absent if a placeholder such as NA meets anything but a word, and undefined "
-              "if one is a number, a duration or a time and the other is not.",
+              "-1, 0 or 1 as a is less than, equal to or greater than b, if both are numbers, "
+              "durations, times or words, and else undefined. 5.50 and 5.5 are equal. "
+              "A placeholder such as NA is a word beside a word, and otherwise makes the result "
+              "absent.",
           .bind = Always<CompareTextValues>};
 }
 

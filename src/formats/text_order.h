@@ -10,9 +10,6 @@
 
 namespace szl {
 
-// Whether the text is a date or an amount that szl cannot order by its value.
-bool SortsFalsely(std::string_view text);
-
 // The error for ordering such text in the expression `name`, with its remedy.
 std::string ExplainFalseOrder(std::string_view example, std::string_view name);
 

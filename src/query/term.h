@@ -24,7 +24,7 @@ using Terms = std::vector<const Term*>;
 // times, or makes the query an error.
 enum class Appearance : uint8_t {
   kUnknown,
-  kUnsettled,  // The sample has no value.
+  kUnsampled,  // The sample has no value, so each is looked at when it is met.
   kTime,
   kDuration,
   kFalseOrder,  // Such as $12 or 9/3/24. See formats/text_order.h.

@@ -11,6 +11,7 @@ Status MergeGuard::Admit(const Results& results) {
     return Error("{}; --force merges them all the same", cause.message());
   };
   if (const Status agrees = AdmitQueryAndZone(results.lineage); !agrees.ok()) return refuse(agrees);
+  SZL_RETURN_IF_ERROR(AdmitTablesOfQuery(results));
   for (const JobRecord& job : results.lineage.jobs) {
     if (const Status is_new = CheckIsNew(job, results); !is_new.ok()) return refuse(is_new);
   }
@@ -43,6 +44,21 @@ Status MergeGuard::AdmitQueryAndZone(const Lineage& lineage) {
   if (zone_.empty()) zone_ = zone;
   if (zone.empty() || IsSameZone(zone_, zone)) return {};
   return Error("the results were counted in different time zones, {} and {}", zone_, zone);
+}
+
+// To sort a spreadsheet's numbers, such as 1,200.5, a query needs more tables than for plain ones.
+// Its totals are then in a table of another name, and would not be added to the others'.
+Status MergeGuard::AdmitTablesOfQuery(const Results& results) {
+  const QueryRecord& query = results.lineage.query;
+  if (query.finisher.empty() || results.lineage.jobs.empty()) return {};
+  const auto tables = std::ranges::count(results.tables, false, &ResultTable::is_hidden);
+  if (tables == 0) return {};
+  if (!has_later_passes_) has_later_passes_ = tables > 1;
+  if (has_later_passes_ == (tables > 1)) return {};
+  return Error(
+      "the results of `{}` keep their totals in different tables, since their inputs write values "
+      "differently; save them again with `number(x)`, `time(x)` or `string(x)` in the query",
+      query.text);
 }
 
 Status MergeGuard::CheckIsNew(const JobRecord& job, const Results& results) const {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -30,12 +31,14 @@ class MergeGuard {
   };
 
   Status AdmitQueryAndZone(const Lineage& lineage);
+  Status AdmitTablesOfQuery(const Results& results);
   Status CheckIsNew(const JobRecord& job, const Results& results) const;
   Status CheckHasNotGrown(const JobRecord& job, const JobRecord::Input& input,
                           const Results& results) const;
   bool Overlaps(const Reading& earlier, const JobRecord& job, const Results& results) const;
 
   QueryRecord query_;
+  std::optional<bool> has_later_passes_;  // The query does not fill its answer directly.
   std::string zone_;
   std::set<std::string> job_ids_;
   // By a program's hash, and an input's size and fingerprint. Two programs may well read one file.

@@ -30,6 +30,8 @@ bool IsOrdered(const SzlType& type) {
   return type.kind != kArray && type.kind != kMap;
 }
 
+bool IsRank(const SzlType& type) { return !type.is_optional() && IsOrdered(type); }
+
 bool IsNumeric(const SzlType& type) {
   if (type.kind == kTuple) return AllFields(type, IsNumeric);
   return type.kind == kInt || type.kind == kUint || type.kind == kFloat;

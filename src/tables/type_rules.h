@@ -21,6 +21,11 @@ bool IsText(const SzlType& type);
 // A type with no array or map in it.
 bool IsOrdered(const SzlType& type);
 
+// What `max`, `maximum`, `quantile` and their kin can rank: an ordered type that is not optional,
+// since an absent value would rank above all others.
+bool IsRank(const SzlType& type);
+inline constexpr std::string_view kRankNeeded = "a basic value or a tuple of them";
+
 // An int, uint or float, or a tuple of numeric types.
 bool IsNumeric(const SzlType& type);
 

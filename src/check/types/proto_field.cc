@@ -21,6 +21,8 @@ std::optional<Constant> CheckDefault(CheckContext& context, const ast::TupleFiel
   if (IsError(value)) return std::nullopt;
   if (field.tag == nullptr) {
     context.Error(span, "only a field with an `@ tag` can have a default");
+  } else if (type.is_optional()) {
+    context.Error(span, "an optional field that was not sent is absent, so it has no default");
   } else if (const Constant* constant = ConstantOf(value)) {
     return *constant;
   } else {

@@ -199,6 +199,10 @@ class JsonEncoder {
   }
 
   bool Element(const Field& field, const Type& type, const Value& value, int depth) {
+    if (type.is_optional()) {
+      return value.is_absent() ? Any(type, value, depth)
+                               : Element(field, type.plain(), value, depth);
+    }
     const auto named = std::ranges::find(type.enum_values, value.as_int(), &EnumValue::number);
     if (named != type.enum_values.end()) {
       if (named->name != "NULL_VALUE" || type.enum_values.size() != 1) return Quoted(named->name);

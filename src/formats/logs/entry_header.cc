@@ -327,7 +327,9 @@ bool EntryHead::Read(std::string_view line, uint8_t believed) {
     } else if (item.kind == ItemKind::kLevel && !has_level) {
       const bool is_letter = item.text.size() == 1 && item.mark != ItemMark::kAttached;
       const bool is_weak = is_letter || (item.opener == '\0' && !IsUpperCase(item.text));
-      const uint8_t doubt = plain_words > 0 ? kWordBeforeLevel : is_weak ? kWeakLevel : 0;
+      const uint8_t doubt = is_weak && plain_words > 0   ? kLevelInProse
+                            : is_weak || plain_words > 0 ? kWeakLevel
+                                                         : 0;
       if ((doubt & ~believed) != 0) break;
       doubts |= doubt;
       level = item.text;

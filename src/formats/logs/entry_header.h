@@ -66,12 +66,12 @@ class HeaderReader {
 // Weak forms of head, which a continuation line or ordinary message could also match. Each is
 // accepted ("believed") only in a file where most entries have it. These are bit flags.
 enum HeadDoubt : uint8_t {
-  kWordBeforeStamp = 1,   // "Started 2025-03-14 09:26:53"
-  kWeakLevel = 2,         // "... error opening file"
-  kNoDate = 4,            // "09:26:53 up 3 days"
-  kNoStamp = 8,           // "ERROR: no such file"
-  kWordBeforeLevel = 16,  // "... got ERROR from", "... no error found"
-  kLevelDoubts = kWeakLevel | kWordBeforeLevel,
+  kWordBeforeStamp = 1,  // "Started 2025-03-14 09:26:53"
+  kWeakLevel = 2,        // "... error opening file", "... got ERROR from"
+  kNoDate = 4,           // "09:26:53 up 3 days"
+  kNoStamp = 8,          // "ERROR: no such file"
+  kLevelInProse = 16,    // "... no error found"
+  kLevelDoubts = kWeakLevel | kLevelInProse,
   kAllDoubts = 31,
 };
 

@@ -182,18 +182,17 @@ class StyleFinder {
   EntryStyle style_;
 };
 
-// A doubt is believed if most of the lines that could be entries have it. A word before a level is
-// so common in prose that nearly all must.
+// A doubt is believed if most of the lines that could be entries have it. For a level in prose,
+// nearly all must.
 uint8_t BelievedDoubts(std::span<const std::string_view> lines) {
   std::vector<uint8_t> doubts;
   for (const std::string_view line : lines) {
     if (EntryHead head; head.Read(line, kAllDoubts)) doubts.push_back(head.doubts);
   }
   uint8_t believed = 0;
-  for (const HeadDoubt doubt :
-       {kNoStamp, kNoDate, kWordBeforeStamp, kWordBeforeLevel, kWeakLevel}) {
+  for (const HeadDoubt doubt : {kNoStamp, kNoDate, kWordBeforeStamp, kLevelInProse, kWeakLevel}) {
     const auto has_it = [&](uint8_t bits) { return (bits & doubt) != 0; };
-    const int tenths = doubt == kWordBeforeLevel ? 9 : 5;
+    const int tenths = doubt == kLevelInProse ? 9 : 5;
     if (10 * std::ranges::count_if(doubts, has_it) > tenths * std::ssize(doubts)) {
       believed |= doubt;
     } else {

@@ -17,8 +17,8 @@ bool IsOfficeMember(std::string_view name) {
          name.starts_with("docProps/") || name == "_rels/.rels";
 }
 
-// A zip file's last record says where its directory lies. If that falls short of the record by the
-// size of an earlier zip file, the two were joined, and reading would end with the first.
+// Reading would end with the first of several zip files that were joined with `cat`. The last one's
+// end record counts offsets from its own start, which shows where that start is.
 Status CheckIsOneZip(const InputFile& file) {
   std::array<char, 22> end = {};
   const uint64_t end_offset = file.info().size - std::min<uint64_t>(file.info().size, end.size());
@@ -27,7 +27,8 @@ Status CheckIsOneZip(const InputFile& file) {
   std::array<uint32_t, 2> size_and_offset = {};
   std::memcpy(size_and_offset.data(), &end[12], sizeof size_and_offset);
   const uint64_t directory_end = uint64_t{size_and_offset[0]} + size_and_offset[1];
-  if (directory_end >= end_offset) return {};
+  constexpr uint64_t kZip64RecordsSize = 76;  // They may lie between the directory and the end.
+  if (directory_end + kZip64RecordsSize >= end_offset) return {};
   std::array<char, 4> seam = {};
   SZL_RETURN_IF_ERROR(file.ReadPast(end_offset - directory_end, seam).status());
   if (std::string_view(seam.data(), seam.size()) != "PK\3\4") return {};

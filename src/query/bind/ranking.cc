@@ -44,18 +44,37 @@ std::vector<std::string> KeepRows(Context& context, std::string_view name,
   return names;
 }
 
+// Puts the check on the first emit of the values. The tables and the later passes are then the same
+// with it and without, so results merge whatever each day's sample showed.
+void CheckOrderOfColumn(Context& context, Barrier& barrier, const std::string& name, Span span) {
+  for (auto* columns : {&barrier.table->indices, &barrier.table->columns}) {
+    const auto column = std::ranges::find(*columns, name, &TableColumn::name);
+    if (column == columns->end() || column->value->kind() != Kind::kVerbatim) continue;
+    for (Barrier& earlier : context.barriers) {
+      if (const std::string* source = ColumnOf(earlier, *column->value);
+          source != nullptr && &earlier != &barrier)
+        return CheckOrderOfColumn(context, earlier, *source, span);
+    }
+    column->value = WithOrderChecked(context, column->value, span);
+  }
+}
+
 }  // namespace
 
 void BindStage(Context& context, const ast::SortStage& stage, Span /*span*/) {
   std::vector<Key> keys;
+  std::vector<size_t> doubtful;
   for (const ast::SortKey& key : stage.keys) {
-    const Term* value = ReadOrdered(context, BindColumn(context, *key.value));
+    const auto [value, needs_check] = ReadSortKey(context, BindColumn(context, *key.value));
+    if (needs_check) doubtful.push_back(keys.size());
     if (value->is_invariant)
       context.Fail(key.value->span, "this is the same for every row; name a column to sort by");
     keys.push_back({NameLike(context, *key.value), value});
   }
   std::optional<std::vector<std::string>> names = ColumnsOfSource(context, keys);
   if (!names || context.source->table->limit) names = KeepRows(context, "sorted", keys);
+  for (const size_t i : doubtful)
+    CheckOrderOfColumn(context, *context.source, (*names)[i], stage.keys[i].value->span);
 
   // An earlier order is left to break ties.
   std::vector<SortColumn>& order = context.source->table->order;

@@ -253,17 +253,25 @@ const Term* WithPlainNumbers(Context& context, const Term* text, Span span) {
             context.terms.Call(Kind::kVerbatim, "plainnumber", {text, context.terms.String(mark)}));
 }
 
-const Term* ReadOrdered(Context& context, const Operand& operand) {
-  const std::string_view name = context.TextOf(operand.span);
+SortKey ReadSortKey(Context& context, const Operand& operand) {
   if (const std::string_view example = FalseExampleOf(context, operand); !example.empty())
-    context.Fail(operand.span, "{}", ExplainFalseOrder(example, name));
+    context.Fail(operand.span, "{}", ExplainFalseOrder(example, context.TextOf(operand.span)));
   const Term* key = ReadKey(context, operand);
   const Appearance appearance = std::max(AppearanceOf(operand), key->appearance);
-  if (key->kind() != Kind::kVerbatim ||
-      (appearance != Appearance::kUnsettled && appearance != Appearance::kFalseOrder))
-    return WithPlainNumbers(context, key, operand.span);
-  return At(operand.span,
-            context.terms.Call(Kind::kVerbatim, "sortable", {key, context.terms.String(name)}));
+  const bool is_in_doubt =
+      appearance == Appearance::kUnsampled || appearance == Appearance::kFalseOrder;
+  return {WithPlainNumbers(context, key, operand.span),
+          is_in_doubt && key->kind() == Kind::kVerbatim};
+}
+
+const Term* WithOrderChecked(Context& context, const Term* text, Span span) {
+  const Term* name = context.terms.String(context.TextOf(span));
+  return At(span, context.terms.Call(Kind::kVerbatim, "sortable", {text, name}));
+}
+
+const Term* ReadOrdered(Context& context, const Operand& operand) {
+  const SortKey key = ReadSortKey(context, operand);
+  return key.needs_check ? WithOrderChecked(context, key.value, operand.span) : key.value;
 }
 
 const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b) {

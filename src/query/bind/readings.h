@@ -39,8 +39,16 @@ const Term* ReadKey(Context& context, const Operand& operand);
 // Respells text that appears to be a spreadsheet's numbers, so that it reads and sorts by value.
 const Term* WithPlainNumbers(Context& context, const Term* text, Span span);
 
-// For `sort`, `min`, `max` and `<`. Text such as `$12` or `9/3/24`, whose order is not that of its
-// values, is refused here if the sample shows it, and otherwise when it is met.
+// Text such as `$12` or `9/3/24` has an order that is not that of its values. It is refused here if
+// the sample shows it. If there is no sample to go by, each value needs a check.
+struct SortKey {
+  const Term* value;
+  bool needs_check;
+};
+SortKey ReadSortKey(Context& context, const Operand& operand);
+const Term* WithOrderChecked(Context& context, const Term* text, Span span);
+
+// Both together, for `min`, `max` and `<`.
 const Term* ReadOrdered(Context& context, const Operand& operand);
 // The order of two untyped texts, as -1, 0, 1 or absent.
 const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b);

@@ -71,7 +71,7 @@ class QuantileWriter final : public AccumulatingWriter {
 }  // namespace
 
 WriterOrError CreateQuantile(const SzlTableType& type) {
-  if (!IsOrdered(type.element.type)) return BadElement(type, "a basic value or a tuple of them");
+  if (!IsRank(type.element.type)) return BadElement(type, kRankNeeded);
   SZL_RETURN_IF_ERROR(CheckRowCount(type));
   return std::make_unique<QuantileWriter>(type);
 }

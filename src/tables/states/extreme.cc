@@ -108,7 +108,7 @@ class ExtremeWriter final : public AccumulatingWriter {
 
 Result<std::unique_ptr<SzlTabWriter>> CreateExtremeWriter(const SzlTableType& type,
                                                           Extreme extreme) {
-  if (!IsOrdered(type.element.type)) return BadElement(type, "a basic value or a tuple of them");
+  if (!IsRank(type.element.type)) return BadElement(type, kRankNeeded);
   return std::make_unique<ExtremeWriter>(type, extreme);
 }
 

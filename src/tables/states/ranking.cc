@@ -324,7 +324,7 @@ std::unique_ptr<SzlTabEntry> RankingWriter::CreateEntry() const {
 
 Result<std::unique_ptr<SzlTabWriter>> CreateRankedByWeight(const SzlTableType& type,
                                                            RankingWriter::Best best) {
-  if (!IsOrdered(type.weight->type)) return BadWeight(type, "a basic value or a tuple of them");
+  if (!IsRank(type.weight->type)) return BadWeight(type, kRankNeeded);
   return std::make_unique<ByWeightWriter>(type, best);
 }
 

@@ -38,8 +38,9 @@ fn end_of_chunk(chunk: &ColumnChunkMetaData) -> u64 {
         .cast_unsigned()
 }
 
-/// Both formats start and end with `magic`, and have their footer's size before the end. If the
-/// data ends short of the footer by some bytes, those may be earlier files, and the seam is there.
+/// Both formats start and end with `magic`, and have their footer's size before the end. The
+/// footer counts offsets from its own file's start. So in a joined file its data seems to end early,
+/// by the size of the earlier files, and at that offset two magics meet.
 fn check(
     file: &Storage,
     magic: &[u8],
