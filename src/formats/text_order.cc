@@ -120,9 +120,24 @@ std::optional<Amount> ReadAmount(std::string_view text) {
              : std::nullopt;
 }
 
-// For text that has no natural rank.
-bool HidesValue(std::string_view text) {
-  return ReadAmount(text) || StartsWithMonth(text) || !TimeFormatsOf(text).empty();
+enum class Meaning : uint8_t {
+  kValue,        // A number, a duration or a time, which sorts as it should.
+  kHiddenValue,  // $12, 900MB, 1.2K or 9/3/24.
+  kEither,       // 12 kg, 3M or "May 5 party" may be an amount or a date, or a name.
+  kWord,
+};
+
+Meaning MeaningOf(std::string_view text) {
+  if (NaturalRankOf(text).text_class != RankClass::kText) return Meaning::kValue;
+  if (const std::optional<Amount> amount = ReadAmount(text)) {
+    const bool is_size =
+        IsScale(amount->unit) && text.find_first_of(".iBb") != std::string_view::npos;
+    const bool is_sure =
+        !amount->currency.empty() || amount->unit.empty() || IsSign(amount->unit) || is_size;
+    return is_sure ? Meaning::kHiddenValue : Meaning::kEither;
+  }
+  if (!TimeFormatsOf(text).empty()) return Meaning::kHiddenValue;
+  return StartsWithMonth(text) ? Meaning::kEither : Meaning::kWord;
 }
 
 std::string HowToReadAmount(const Amount& amount, std::string_view name) {
@@ -190,18 +205,9 @@ void IsSameValue(Context& /*context*/, const Value* args, Value& result) {
   result = Value::Bool(true);
 }
 
-// One value is all the evidence here, so it must not be as likely a name, as `123qwe` is.
-bool SurelySortsFalsely(std::string_view text) {
-  if (NaturalRankOf(text).text_class != RankClass::kText) return false;
-  if (const std::optional<Amount> amount = ReadAmount(text))
-    return amount->unit.empty() || IsSign(amount->unit) || IsScale(amount->unit);
-  return (StartsWithMonth(text) && absl::ascii_isdigit(text.back())) ||
-         !TimeFormatsOf(text).empty();
-}
-
 // Fatal for the same reason.
 void RequireSortable(Context& /*context*/, const Value* args, Value& result) {
-  if (SurelySortsFalsely(args[0].text()))
+  if (MeaningOf(args[0].text()) == Meaning::kHiddenValue)
     throw FatalError{ExplainFalseOrder(args[0].text(), args[1].text())};
   result = Retain(args[0]);
 }
@@ -233,12 +239,11 @@ void OrderSigns::Add(std::string_view text) {
   constexpr size_t kEnoughValues = 100;
   if (values == kEnoughValues) return;
   ++values;
-  if (NaturalRankOf(text).text_class != RankClass::kText) return;
-  if (!HidesValue(text)) {
-    ++words;
-  } else if (false_example.empty()) {
-    false_example = text;
-  }
+  const Meaning meaning = MeaningOf(text);
+  words += meaning == Meaning::kWord ? 1 : 0;
+  sure += meaning == Meaning::kHiddenValue ? 1 : 0;
+  doubtful += meaning == Meaning::kEither ? 1 : 0;
+  if (false_example.empty() && sure + doubtful != 0) false_example = text;
 }
 
 Intrinsic CompareValuesIntrinsic() {

@@ -20,11 +20,13 @@ std::string HowToParseTime(std::string_view example, std::string_view name);
 struct OrderSigns {
   void Add(std::string_view text);
 
-  // A few such values among words are words too, as `3M` is among the names of firms.
-  bool sorts_falsely() const { return !false_example.empty() && 2 * words < values; }
+  // A few amounts among words are words too, as `3M` is among the names of firms.
+  bool sorts_falsely() const { return sure > words || 2 * (sure + doubtful) > values; }
 
   size_t values = 0;
-  size_t words = 0;  // Those that are no number, time or amount.
+  size_t words = 0;     // Those that are no number, time or amount.
+  size_t sure = 0;      // Amounts and dates that can be nothing else.
+  size_t doubtful = 0;  // Those that may be names.
   std::string false_example;
 };
 

@@ -66,9 +66,13 @@ const Term* CompareFields(Context& context, TokenKind op, const Operand& a, cons
   TermPool& terms = context.terms;
   if (IsOrdering(op))
     return terms.Binary(Kind::kBool, SpellingOf(op), CompareUntyped(context, a, b), terms.Int(0));
-  const Term* left = WithPlainNumbers(context, Read(context, a, Kind::kVerbatim), a.span);
-  const Term* right = WithPlainNumbers(context, Read(context, b, Kind::kVerbatim), b.span);
-  const Term* same = At(span, terms.Call(Kind::kBool, "samevalue", {left, right}));
+  // With no known decimal mark, text such as `80,443` may well be a list.
+  const auto read = [&](const Operand& operand) {
+    const Term* text = Read(context, operand, Kind::kVerbatim);
+    const bool has_known_mark = text->appearance != Appearance::kUnclearNumber;
+    return has_known_mark ? WithPlainNumbers(context, text, operand.span) : text;
+  };
+  const Term* same = At(span, terms.Call(Kind::kBool, "samevalue", {read(a), read(b)}));
   return op == kEqual ? same : terms.Lifted(Term::Form::kUnary, same->type, "!", {same});
 }
 
