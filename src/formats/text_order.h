@@ -1,5 +1,4 @@
-// How untyped text compares, and which text only seems to have an order: `$900` sorts after
-// `$1200`, and `9/3/24` after `12/1/24`.
+// Text that only seems to have an order: `$900` sorts after `$1200`, and `9/3/24` after `12/1/24`.
 #pragma once
 
 #include <cstddef>
@@ -30,8 +29,6 @@ struct OrderSigns {
   std::string false_example;
 };
 
-Intrinsic CompareValuesIntrinsic();
-Intrinsic SameValueIntrinsic();
 Intrinsic SortableIntrinsic();
 
 }  // namespace szl

@@ -6,6 +6,7 @@
 #include "formats/field_names.h"
 #include "formats/record_json.h"
 #include "formats/text_order.h"
+#include "formats/value_comparison.h"
 #include "input/partitions.h"
 #include "input/reader.h"
 #include "input/side_records.h"
