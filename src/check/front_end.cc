@@ -1,7 +1,7 @@
 #include "check/front_end.h"
 
 #include "check/constructs.h"
-#include "input/side_files.h"
+#include "input/intrinsics.h"
 #include "syntax/loader.h"
 #include "syntax/parse.h"
 #include "syntax/printer.h"
@@ -30,7 +30,7 @@ void Check(const ast::Program& syntax, const FrontEndOptions& options, Diagnosti
 
 }  // namespace
 
-void LoadIntrinsics() { AddBuiltInIntrinsics(SideFileIntrinsics()); }
+void LoadIntrinsics() { AddBuiltInIntrinsics(InputIntrinsics()); }
 
 std::unique_ptr<CheckedProgram> CheckProgram(const std::vector<SourceFile>& files,
                                              const FrontEndOptions& options) {

@@ -2,14 +2,8 @@
 
 #include <simdjson.h>
 
-#include "formats/decimal_mark.h"
 #include "formats/field_names.h"
-#include "formats/record_json.h"
-#include "formats/text_order.h"
-#include "formats/value_comparison.h"
-#include "input/partitions.h"
 #include "input/reader.h"
-#include "input/side_records.h"
 #include "intrinsics/side_file.h"
 #include "runtime/fatal.h"
 #include "runtime/maps.h"
@@ -98,24 +92,17 @@ Routine BindLoadCsv(const CallSite& site) {
 
 }  // namespace
 
-std::vector<Intrinsic> SideFileIntrinsics() {
-  return {{.name = "loadcsv",
-           .signatures = "(file: string, key: string, value: string): map[string] of string\n"
-                         "(file: string, key: string): map[string] of map[string] of string",
-           .doc = "A CSV file with a header, compressed or not, as a map from its column `key` to "
-                  "its column "
-                  "`value`, or else to all the cells of the row by their names. Rows with no key "
-                  "are left out. "
-                  "Undefined if a key is there twice.",
-           .effect = Effect::kExternal,
-           .bind = BindLoadCsv},
-          CompareValuesIntrinsic(),
-          LoadRecordsIntrinsic(),
-          PartitionIntrinsic(),
-          PlainNumberIntrinsic(),
-          RecordJsonIntrinsic(),
-          SameValueIntrinsic(),
-          SortableIntrinsic()};
+Intrinsic LoadCsvIntrinsic() {
+  return {.name = "loadcsv",
+          .signatures =
+              "(file: string, key: string, value: string): map[string] of string\n"
+              "(file: string, key: string): map[string] of map[string] of string",
+          .doc =
+              "A CSV file with a header, compressed or not, as a map from its column `key` to its "
+              "column `value`, or else to all the cells of the row by their names. Rows with no "
+              "key are left out. Undefined if a key is there twice.",
+          .effect = Effect::kExternal,
+          .bind = BindLoadCsv};
 }
 
 }  // namespace szl
