@@ -214,9 +214,11 @@ Status LogTracker::PlanLog(Log& log) {
   }
   if (IsUrl(log.path)) SZL_RETURN_IF_ERROR(reading.content.reader->failure());
 
-  // Reserve a range of positions. A plain file has at most one record per byte.
+  // Reserve a range of positions. A plain file has at most one record per byte. The reader's size
+  // counts, since the file may have grown after `reading.file` was taken.
   const bool is_decoded = reading.content.log == nullptr || reading.content.log->is_decoded();
-  const uint64_t bytes = reading.file.size - std::min(reading.file.size, log.counted.offset());
+  const uint64_t size = is_decoded ? 0 : reading.content.reader->info().size;
+  const uint64_t bytes = size - std::min(size, log.counted.offset());
   reading.content.reader->set_position_base(next_position_ - log.counted.records);
   next_position_ += uint64_t{1} << (is_decoded ? 40 : std::bit_width(bytes));
   round_.push_back(std::move(reading));
