@@ -99,7 +99,10 @@ class MemorySource final : public Source {
    public:
     OpenNode(std::shared_ptr<Node> node, const MemorySource& source)
         : node_(std::move(node)), source_(source) {}
-    FileInfo Info() const override { return node_->info; }
+    FileInfo Info() const override {
+      source_.interleave();
+      return node_->info;
+    }
     Result<size_t> ReadAt(uint64_t offset, std::span<char> out) const override {
       source_.interleave();
       const std::string& bytes = node_->bytes;

@@ -51,6 +51,7 @@ class Counter {
     tracker_.emplace(TrackingOptions{.paths = paths_, .follows = follows}, *Ledger::Parse(state_),
                      options_);
     counts_ = saved_counts_;
+    next_position_ = 0;
   }
 
   Status ReadRound() {
@@ -58,6 +59,11 @@ class Counter {
     Reader reader(std::move(planned), 0, options_);
     for (Block block; reader.Next(block);) {
       for (size_t i = 0; i < block.size(); ++i) ++counts_[std::string(block.record(i))];
+      if (block.size() != 0) {
+        const uint64_t first = block.position_base + block.first_record;
+        EXPECT_GE(first, next_position_) << "later records must have later positions";
+        next_position_ = first + block.size();
+      }
       SZL_RETURN_IF_ERROR(block.error);
     }
     tracker_->CommitRound();
@@ -84,6 +90,7 @@ class Counter {
   const std::vector<std::string> paths_;
   InputOptions options_;
   std::optional<LogTracker> tracker_;
+  uint64_t next_position_ = 0;
   LineCounts counts_;
   LineCounts saved_counts_;
   std::string state_ = Ledger().Serialize();
@@ -256,6 +263,29 @@ TEST(Rotation, RepeatedLines) { EXPECT_LT(ExpectEachLineOnce(Lines::kRepeated), 
 void Put(MemorySource& files, const std::string& name, const std::string& bytes) {
   files.Create(name);
   files.Append(name, bytes);
+}
+
+TEST(Rotation, RecordsKeepTheirOrderWhenABurstComesAtAnyMoment) {
+  for (int moment = 0; moment < 40; ++moment) {
+    Counter counter;
+    MemorySource& files = counter.files();
+    files.Create("log");
+    files.Append("log", "first\n");
+    counter.Start(/*follows=*/true);
+    ASSERT_TRUE(counter.ReadRound().ok());
+
+    files.Append("log", "a\n");
+    int operations = 0;
+    files.interleave = [&] {
+      if (operations++ != moment) return;
+      for (int i = 0; i < 100; ++i) files.Append("log", "burst\n");
+    };
+    ASSERT_TRUE(counter.ReadRound().ok());
+    files.Append("log", "last\n");
+    ASSERT_TRUE(counter.ReadRound().ok());
+    counter.Save();
+    EXPECT_EQ(counter.saved_counts().count("last"), 1);
+  }
 }
 
 TEST(Ledger, UntouchedFilesAreNotOpened) {
