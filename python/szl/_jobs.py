@@ -199,7 +199,7 @@ def _run_interruptibly(
             report = f"szl: {records:,} records" + (f", {read / total:.0%}" if total else "")
             print(report, end="\r", file=sys.stderr, flush=True)
 
-    ending = []
+    ending = []  # Empty if Ctrl-C comes while the thread is starting.
     try:
         ending.append(in_background(run_to_end))
         return outcome(ending[0], show_progress)

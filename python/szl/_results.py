@@ -103,7 +103,7 @@ class Table:
         return polars.DataFrame(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Saves all the results that it is one of. For a query's answer, that is `--save`."""
+        """Saves this table and the others of its job, as `--save` does."""
         Results(self._results).save(path)
 
     def __len__(self) -> int:

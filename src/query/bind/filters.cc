@@ -65,10 +65,11 @@ const Term* BindMoment(Context& context, std::string_view flag, const std::strin
   return terms.Binary(Kind::kTime, "-", Now(context), Read(context, constant, kind));
 }
 
-// What BindMoment's term will come to. Nothing if the flag was not given.
+// The instant that BindMoment's term stands for. Nothing if the flag was not given.
 std::optional<uint64_t> InstantOf(const BindOptions& options, const std::string& text) {
   if (KindOfText(text) == Kind::kDuration)
-    return options.now - std::min<uint64_t>(options.now, *ReadDuration(text) / 1000);
+    return options.now -
+           std::min<uint64_t>(options.now, *ReadDuration(text) / kNanosPerMicrosecond);
   TimeZone zone = TimeZone::Find(options.library.time_zone).value_or(TimeZone::Utc());
   return ParseAnyTime(text, zone);
 }

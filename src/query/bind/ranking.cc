@@ -44,8 +44,8 @@ std::vector<std::string> KeepRows(Context& context, std::string_view name,
   return names;
 }
 
-// Puts the check on the first emit of the values. The tables and the later passes are then the same
-// with it and without, so results merge whatever each day's sample showed.
+// Checks the column's values where they are first emitted. A check in a later pass would need more
+// tables, and a day whose sample called for it would not merge with a day whose sample did not.
 void CheckOrderOfColumn(Context& context, Barrier& barrier, const std::string& name, Span span) {
   for (auto* columns : {&barrier.table->indices, &barrier.table->columns}) {
     const auto column = std::ranges::find(*columns, name, &TableColumn::name);

@@ -48,7 +48,7 @@ struct SortKey {
 SortKey ReadSortKey(Context& context, const Operand& operand);
 const Term* WithOrderChecked(Context& context, const Term* text, Span span);
 
-// Both together, for `min`, `max` and `<`.
+// A sort key with its check, for `min`, `max` and `<`.
 const Term* ReadOrdered(Context& context, const Operand& operand);
 // The order of two untyped texts, as -1, 0, 1 or absent.
 const Term* CompareUntyped(Context& context, const Operand& a, const Operand& b);
